@@ -1,0 +1,78 @@
+"""Views of a Morse-Smale complex, and saving them side by side."""
+
+from pathlib import Path
+
+from paraview import simple
+from paraview.servermanager import Proxy
+
+INK = [0.13, 0.15, 0.2]
+BLUE, TEAL, GOLD, RED = [0.1, 0.35, 0.85], [0.2, 0.7, 0.65], [0.98, 0.75, 0.2], [0.85, 0.15, 0.15]
+
+
+def new_view(title: str) -> Proxy:
+    view = simple.CreateRenderView(OrientationAxesVisibility=False, UseColorPaletteForBackground=False)
+    view.Background = [1, 1, 1]
+    simple.Show(simple.Text(Text=title), view, WindowLocation="Upper Center", Color=INK, FontSize=20)
+    return view
+
+
+def show_classes(
+    source: Proxy, view: Proxy, array: tuple[str, str], colours: list[list[float]], **style: object
+) -> None:
+    """Shows `source` with one colour for each value of `array`, from 0 up."""
+    table = simple.GetColorTransferFunction(array[1], simple.Show(source, view, **style), separate=True)
+    table.InterpretValuesAsCategories = True
+    table.Annotations = [str(value) for value in range(len(colours)) for _ in range(2)]
+    table.IndexedColors = [channel for colour in colours for channel in colour]
+    simple.Show(source, view, ColorArrayName=array, LookupTable=table)
+
+
+def show_skeleton(topology: Proxy, view: Proxy, radius: float, is_flat: bool) -> None:
+    """Shows critical points as balls, by index, and separatrices as lines, by type."""
+    balls = simple.Glyph(Input=topology, GlyphType="Sphere", GlyphMode="All Points", ScaleFactor=2 * radius)
+    balls.ScaleArray = ["POINTS", "No scale array"]
+    balls.GlyphType.ThetaResolution = balls.GlyphType.PhiResolution = 16
+    show_classes(balls, view, ("POINTS", "CellDimension"), [BLUE, GOLD, RED] if is_flat else [BLUE, TEAL, GOLD, RED])
+    colours = [BLUE, RED] if is_flat else [BLUE, [0.7, 0.72, 0.75], RED]
+    show_classes(simple.OutputPort(topology, 1), view, ("CELLS", "SeparatrixType"), colours, LineWidth=2)
+
+
+def draw_map(topology: Proxy, array: str, title: str, radius: float) -> Proxy:
+    """A 2D field from above, under its complex."""
+    view = new_view(title)
+    table = simple.GetColorTransferFunction(array)
+    table.RGBPoints = [-3, 0.45, 0.62, 0.8, 0, 0.97, 0.96, 0.92, 3, 0.8, 0.55, 0.38]
+    table.AutomaticRescaleRangeMode = "Never"
+    field = simple.OutputPort(topology, 3)
+    simple.Show(field, view, ColorArrayName=("POINTS", array), LookupTable=table, Translation=[0, 0, -1])
+    show_skeleton(topology, view, radius, is_flat=True)
+    left, right, bottom, top, _, _ = topology.Input.GetDataInformation().GetBounds()
+    centre = [(left + right) / 2, (bottom + top) * 0.535]
+    view.Set(CameraParallelProjection=True, CameraParallelScale=0.56 * (top - bottom), CameraViewUp=[0, 1, 0])
+    view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, top])
+    return view
+
+
+def draw_volume(topology: Proxy, title: str, radius: float) -> Proxy:
+    """The complex of a 3D field in its box."""
+    view = new_view(title)
+    simple.Show(simple.OutputPort(topology, 3), view, Representation="Outline", AmbientColor=INK, DiffuseColor=INK)
+    show_skeleton(topology, view, radius, is_flat=False)
+    size = topology.Input.GetDataInformation().GetBounds()[1]
+    view.Set(
+        CameraFocalPoint=[size / 2] * 3, CameraPosition=[3.4 * size, 1.9 * size, 1.6 * size], CameraViewUp=[0, 0, 1]
+    )
+    return view
+
+
+def save_row(views: list[Proxy], path: Path, size: int = 560) -> None:
+    layout = simple.CreateLayout()
+    cell = 0
+    for remaining, view in zip(range(len(views), 0, -1), views, strict=True):
+        if remaining > 1:
+            cell = layout.SplitHorizontal(cell, 1 / remaining)
+        layout.AssignView(cell, view)
+        cell += 1
+    layout.SetSize(size * len(views), size)
+    simple.SaveScreenshot(str(path), layout, SeparatorWidth=0)
+    print(f"wrote {path}")

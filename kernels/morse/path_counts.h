@@ -1,0 +1,79 @@
+// Path counting (Algorithm 3 of the gMSC supplement) by back-substitution: a node's row is the sum of its children's.
+#pragma once
+
+#include "morse/saddles.h"
+
+namespace thalweg {
+
+constexpr u32 SATURATED = ~0u;
+
+THALWEG_FN u32 saddle_of(Entry entry) { return entry.saddle_and_parity >> 1; }
+THALWEG_FN bool is_odd(Entry entry) { return entry.saddle_and_parity & 1; }
+
+THALWEG_FN bool row_has(const RowsView& rows, u32 node, u32 saddle) {
+  const u64 begin = rows.starts[node], end = begin + rows.lengths[node];
+  const u64 found = partition_point(begin, end, [&](u64 n) { return saddle_of(rows.entries[n]) < saddle; });
+  return found < end && saddle_of(rows.entries[found]) == saddle;
+}
+
+// Hands `emit` each entry of the sum of the rows of a node's children, in order.
+template <class Arguments, class Emit>
+THALWEG_FN void merge_children(const Arguments& a, u32 node, Emit emit) {
+  const Entry exhausted = {~0u, 0};
+  u64 at[4];
+  u32 left[4];
+  Entry head[4];
+  THALWEG_UNROLL
+  for (u32 n = 0; n < 4; ++n) {
+    const u32 child = a.children[4 * u64(node) + n];
+    at[n] = child == NO_NODE ? 0 : a.starts[child];
+    left[n] = child == NO_NODE ? 0 : a.lengths[child];
+    head[n] = left[n] ? a.entries[at[n]] : exhausted;
+  }
+  while (left[0] | left[1] | left[2] | left[3]) {
+    const u32 saddle =
+        lesser(lesser(saddle_of(head[0]), saddle_of(head[1])), lesser(saddle_of(head[2]), saddle_of(head[3])));
+    u64 paths = 0;
+    u32 parity = 0;
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 4; ++n) {
+      if (saddle_of(head[n]) != saddle) continue;
+      paths += head[n].paths;
+      parity ^= is_odd(head[n]);
+      head[n] = --left[n] ? a.entries[++at[n]] : exhausted;
+    }
+    emit(Entry{saddle << 1 | parity, u32(lesser<u64>(paths, SATURATED))});
+  }
+}
+
+// One path leads from a 1-saddle to itself.
+THALWEG_FN void run(const SeedRows& a, u64 saddle) {
+  a.starts[a.first_sink + saddle] = saddle;
+  a.lengths[a.first_sink + saddle] = 1;
+  a.entries[saddle] = Entry{u32(saddle) << 1 | 1, 1};
+}
+
+THALWEG_FN void run(const MarkFirstWave& a, u64 word) {
+  a.words[word] = word_where(word, a.waiting.len, [&](u64 node) { return a.waiting[node] == 0; });
+}
+
+THALWEG_FN void run(const MeasureRows& a, u64 index) {
+  const u32 node = u32(a.wave[index]);
+  u64 length = 0;
+  merge_children(a, node, [&](Entry) { ++length; });
+  a.offsets[index] = length;
+  for (u32 link = a.first_link[node]; link != NO_NODE; link = a.next_link[link]) {
+    if (atomic_add(a.waiting[link / 4], ~0u) == 1) a.next_wave[atomic_add(a.next_len[0], u64(1))] = link / 4;
+  }
+}
+
+THALWEG_FN void run(const MergeRows& a, u64 index) {
+  const u32 node = u32(a.wave[index]);
+  const u64 start = a.used + a.offsets[index];
+  u64 end = start;
+  merge_children(a, node, [&](Entry entry) { a.entries[end++] = entry; });
+  a.starts[node] = start;
+  a.lengths[node] = u32(end - start);
+}
+
+}  // namespace thalweg

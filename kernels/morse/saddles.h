@@ -1,0 +1,123 @@
+// The paths between saddles: reachability (Algorithm 1 of the gMSC supplement) and the junction minor (Algorithm 2).
+//
+// A path runs down from a 2-saddle to one of its edges, on to that edge's partner face, to another of its edges, and
+// so on to a 1-saddle. An edge is REACHED if a path leads from it to a 1-saddle, and LIVE if one also leads to it from
+// a 2-saddle. A live edge whose face has two or more ways on is a junction.
+#pragma once
+
+#include "device/index_set.h"
+#include "morse/arrows.h"
+
+namespace thalweg {
+
+constexpr Cell NO_CELL = ~u64(0);
+// A missing child in the minor, or the end of a list of links.
+constexpr u32 NO_NODE = ~0u;
+
+// Whether this thread is the one that set the mark.
+THALWEG_FN bool claim(u8& byte, u8 mark) { return !(atomic_or(byte, mark) & mark); }
+
+// Up from an edge, through a cofacet to that face's partner edge.
+THALWEG_FN Cell edge_above(const Flood& a, Cell edge, u32 n) {
+  const Cell face = step(a.grid, edge, nth_direction(7 ^ axes_of(edge), n));
+  const u8 byte = byte_or_absent(a.gradient, face);
+  return is_paired(byte) && leads_to_facet(face, arrow_of(byte)) ? step(a.grid, face, arrow_of(byte)) : NO_CELL;
+}
+
+// Searches depth first from one cell, and leaves what it has no room or time for to the next round.
+THALWEG_FN void run(const Flood& a, u64 index) {
+  Cell stack[FLOOD_STACK];
+  u32 size = 0;
+  stack[size++] = a.frontier[index];
+  const u8 needs = a.upward ? 0 : REACHED, mark = a.upward ? REACHED : LIVE;
+  for (u32 steps = 0; size > 0 && size + 3 <= FLOOD_STACK && steps < a.most_steps; ++steps) {
+    const Cell cell = stack[--size];
+    // Separate loops, so that each one's four memory accesses are under way together.
+    Cell edges[4];
+    u8 bytes[4];
+    bool claimed[4];
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 4; ++n) {
+      edges[n] = a.upward ? edge_above(a, cell, n) : step(a.grid, cell, nth_direction(axes_of(cell), n));
+    }
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 4; ++n) bytes[n] = edges[n] == NO_CELL ? mark : peek(a.gradient[edges[n]]);
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 4; ++n) claimed[n] = (bytes[n] & (needs | mark)) == needs && claim(a.gradient[edges[n]], mark);
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 4; ++n) {
+      if (claimed[n]) stack[size++] = a.upward ? edges[n] : step(a.grid, edges[n], arrow_of(bytes[n]));
+    }
+  }
+  if (size == 0) return;
+  const u64 first = atomic_add(a.next_len[0], u64(size));
+  for (u32 n = 0; n < size; ++n) a.next[first + n] = stack[n];
+}
+
+// Which of a face's four edges lead on to a 1-saddle, as a mask. The path came in by `entry`, if by any.
+THALWEG_FN u32 ways_on(const GridView& grid, const In<u8>& gradient, Cell face, Cell entry) {
+  u32 ways = 0;
+  THALWEG_UNROLL
+  for (u32 n = 0; n < 4; ++n) {
+    const Cell edge = step(grid, face, nth_direction(axes_of(face), n));
+    const u8 byte = gradient[edge];
+    ways |= u32((edge != entry) & (is_critical(byte) | bool(byte & LIVE))) << n;
+  }
+  return ways;
+}
+
+THALWEG_FN Cell partner_of(const GridView& grid, const In<u8>& gradient, Cell cell) {
+  return step(grid, cell, arrow_of(gradient[cell]));
+}
+
+THALWEG_FN bool is_several(u32 ways) { return ways & (ways - 1); }
+
+THALWEG_FN void run(const MarkJunctions& a, u64 word) {
+  u64 junctions = 0;
+  u64 live = slots_where(a.gradient, word, [](u64 bytes) { return bytes / LIVE & EACH_BYTE; });
+  for (; live; live &= live - 1) {
+    const Cell edge = word * 64 + lowest_bit(live);
+    if (is_several(ways_on(a.grid, a.gradient, partner_of(a.grid, a.gradient, edge), edge))) junctions |= live & -live;
+  }
+  a.words[word] = junctions;
+}
+
+// Follows way `n` from a face as far as the next junction or 1-saddle, and returns that edge. `visit` sees every cell
+// after `face`, up to that edge, and may end the walk early by returning false.
+template <class Visit>
+THALWEG_FN Cell follow(const GridView& grid, const In<u8>& gradient, Cell face, u32 n, Visit visit) {
+  while (true) {
+    const Cell edge = step(grid, face, nth_direction(axes_of(face), n));
+    if (!visit(edge) || is_critical(gradient[edge])) return edge;
+    face = partner_of(grid, gradient, edge);
+    const u32 ways = ways_on(grid, gradient, face, edge);
+    if (is_several(ways)) return edge;
+    visit(face);
+    n = lowest_bit(ways);
+  }
+}
+
+THALWEG_FN void run(const LinkMinor& a, u64 node) {
+  const u32 first_junction = u32(a.saddles.len), first_sink = u32(a.saddles.len + a.junctions.len);
+  const Cell entry = node < first_junction ? NO_CELL : a.junctions[node - first_junction];
+  const Cell face = node < first_junction ? a.saddles[node] : partner_of(a.grid, a.gradient, entry);
+  const u32 ways = ways_on(a.grid, a.gradient, face, entry);
+  u32 waiting = 0;
+  for (u32 n = 0; n < 4; ++n) {
+    u32 child = NO_NODE;
+    if (ways >> n & 1) {
+      const Cell edge = follow(a.grid, a.gradient, face, n, [](Cell) { return true; });
+      if (is_critical(a.gradient[edge])) {
+        child = first_sink + a.point_of[rank_in(a.critical_set, edge)] - a.minima;
+      } else {
+        child = first_junction + u32(rank_in(a.junction_set, edge));
+        a.next_link[4 * node + n] = atomic_swap(a.first_link[child], u32(4 * node + n));
+        ++waiting;
+      }
+    }
+    a.children[4 * node + n] = child;
+  }
+  a.waiting[node] = waiting;
+}
+
+}  // namespace thalweg

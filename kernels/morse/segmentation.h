@@ -1,0 +1,47 @@
+// Sizes of manifolds, and dense ids for the pairs of a minimum and a maximum.
+#pragma once
+
+#include "device/index_set.h"
+
+namespace thalweg {
+
+// Neighbours mostly share a label, so one atomic serves a whole run of them.
+THALWEG_FN void run(const CountLabels& a, u64 chunk) {
+  const u64 end = lesser((chunk + 1) * a.chunk, a.labels.len);
+  for (u64 vertex = chunk * a.chunk; vertex < end;) {
+    const u64 start = vertex;
+    const i32 label = a.labels[start];
+    while (++vertex < end && a.labels[vertex] == label) {
+    }
+    if (label >= 0) atomic_add(a.sizes[a.first + label], i32(vertex - start));
+  }
+}
+
+THALWEG_FN u64 pair_at(const LabelPairs& pairs, u64 vertex) {
+  return u64(pairs.descending[vertex]) * (pairs.maxima + 1) + u64(pairs.ascending[vertex] + 1);
+}
+
+// Keeps the first vertex of every pair, and drops most of the others.
+THALWEG_FN void run(const MarkNewPairs& a, u64 word) {
+  a.words[word] = word_where(word, a.pairs.descending.len, [&](u64 vertex) {
+    const u64 pair = pair_at(a.pairs, vertex);
+    const auto repeats = [&](u64 distance) {
+      return vertex >= distance && pair_at(a.pairs, vertex - distance) == pair;
+    };
+    return !repeats(1) && !repeats(a.row) && !repeats(a.slice);
+  });
+}
+
+THALWEG_FN void run(const GatherPairs& a, u64 index) { a.vertices[index] = pair_at(a.pairs, a.vertices[index]); }
+
+THALWEG_FN void run(const RankPairs& a, u64 chunk) {
+  u64 rank = 0;
+  for (u64 vertex = chunk * a.chunk; vertex < lesser((chunk + 1) * a.chunk, a.ids.len); ++vertex) {
+    const u64 pair = pair_at(a.pairs, vertex);
+    if (a.distinct[rank] != pair)
+      rank = partition_point(0, a.distinct.len, [&](u64 n) { return a.distinct[n] < pair; });
+    a.ids[vertex] = i32(rank);
+  }
+}
+
+}  // namespace thalweg

@@ -1,0 +1,143 @@
+<ServerManagerConfiguration>
+  <!-- ParaView derives Python names from labels, so labels are public API. -->
+  <ProxyGroup name="thalweg_bases">
+    <SourceProxy name="MorseSmaleAlgorithm" class="vtkMorseSmaleAlgorithm">
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkImageData"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1"/>
+        <Documentation>A 1D, 2D or 3D image with a scalar point array.</Documentation>
+      </InputProperty>
+
+      <StringVectorProperty name="ScalarField" label="Scalar Field" command="SetInputArrayToProcess"
+                            number_of_elements="5" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" attribute_type="Scalars" input_domain_name="input_array">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          The point array whose topology is computed. Values are compared in their own type, and equal ones by point
+          index.
+        </Documentation>
+      </StringVectorProperty>
+
+      <IntVectorProperty name="Gradient" command="SetGradient" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Lower Star"/>
+          <Entry value="1" text="Two Pass"/>
+        </EnumerationDomain>
+        <Documentation>
+          How cells are paired. Lower Star leaves the fewest critical points possible. Two Pass is the pairing of
+          gMSC and pyms3d: choose it to compare with them.
+        </Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="Device" command="SetDevice" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="GPU"/>
+          <Entry value="2" text="CPU"/>
+        </EnumerationDomain>
+        <Documentation>
+          Where to run. The result is the same on both. Auto takes an NVIDIA GPU if there is one with enough memory,
+          and otherwise the CPU. GPU gives an error instead.
+        </Documentation>
+      </IntVectorProperty>
+
+      <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1"
+                            default_values="" panel_visibility="default">
+        <SimpleStringInformationHelper/>
+        <Hints>
+          <Widget type="one_liner_wrapped"/>
+        </Hints>
+        <Documentation>Where the last run took place and how long it took, or why it failed.</Documentation>
+      </StringVectorProperty>
+
+      <IntVectorProperty name="Ascending1Separatrices" label="Ascending 1-Separatrices" command="SetAscending1Separatrices"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Draw the lines from saddles up to maxima: the ridges.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="Descending1Separatrices" label="Descending 1-Separatrices" command="SetDescending1Separatrices"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Draw the lines from 1-saddles down to minima: the valleys.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="SaddleConnectors" label="Saddle Connectors" command="SetSaddleConnectors"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>In a volume, draw one line for each 1-saddle and 2-saddle that a path joins.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="MaximumGeometrySize" label="Maximum Geometry Size" command="SetMaximumGeometrySize"
+                         number_of_elements="1" default_values="250000000" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          Separatrices with more steps than this in all are left out, with a warning that gives their size. A step
+          takes 4 bytes, and each cell that is passed takes 24.
+        </Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="AscendingSegmentation" label="Ascending Segmentation" command="SetAscendingSegmentation"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add AscendingManifold: each point's maximum, or -1 if its path leaves the image.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="DescendingSegmentation" label="Descending Segmentation" command="SetDescendingSegmentation"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add DescendingManifold: each point's minimum.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="MorseSmaleComplexSegmentation" label="Morse-Smale Complex Segmentation" command="SetMorseSmaleComplexSegmentation"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add MorseSmaleManifold: an id for each point's pair of minimum and maximum.</Documentation>
+      </IntVectorProperty>
+
+      <PropertyGroup label="Separatrices">
+        <Property name="Ascending1Separatrices"/>
+        <Property name="Descending1Separatrices"/>
+        <Property name="SaddleConnectors"/>
+        <Property name="MaximumGeometrySize"/>
+      </PropertyGroup>
+      <PropertyGroup label="Segmentation">
+        <Property name="AscendingSegmentation"/>
+        <Property name="DescendingSegmentation"/>
+        <Property name="MorseSmaleComplexSegmentation"/>
+      </PropertyGroup>
+
+      <OutputPort index="0" name="Critical Points"/>
+      <OutputPort index="1" name="1-Separatrices"/>
+      <OutputPort index="2" name="2-Separatrices"/>
+      <OutputPort index="3" name="Segmentation"/>
+      <OutputPort index="4" name="Arcs"/>
+    </SourceProxy>
+  </ProxyGroup>
+
+  <ProxyGroup name="filters">
+    <SourceProxy name="GPUMorseSmaleComplex" class="vtkGPUMorseSmaleComplex" label="GPU Morse-Smale Complex"
+                 base_proxygroup="thalweg_bases" base_proxyname="MorseSmaleAlgorithm">
+      <Documentation short_help="Compute the exact Morse-Smale complex of a scalar field."
+                     long_help="Compute critical points, separatrices and segmentations of a scalar field.">
+        Computes the discrete Morse-Smale complex of a scalar field on an image: its minima, saddles and maxima, the
+        gradient paths between them, and the region that belongs to each extremum. It runs on an NVIDIA GPU or on all
+        CPU cores, with the same result.
+      </Documentation>
+      <Hints>
+        <ShowInMenu category="Thalweg"/>
+        <View type="None" port="2"/>
+        <View type="None" port="4"/>
+      </Hints>
+    </SourceProxy>
+  </ProxyGroup>
+</ServerManagerConfiguration>

@@ -1,0 +1,13 @@
+// Turns any result into VTK data, without copying its arrays.
+#pragma once
+
+#include <vtkDataObject.h>
+
+#include "thalweg/src/ffi/bridge.rs.h"
+
+namespace thalweg {
+
+// Adds the arrays of `port`, and the name of the device, to `output`. A composite gets only the name.
+void FillOutput(vtkDataObject* output, const Results& results, int port);
+
+}  // namespace thalweg

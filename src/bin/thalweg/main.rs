@@ -1,0 +1,62 @@
+//! The `thalweg` command. Results go to stdout; a failure is one line on stderr.
+
+mod arguments;
+mod devices;
+mod timing;
+mod topology;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use arguments::{Command, CommandLine};
+use clap::Parser;
+use clap::error::ErrorKind;
+
+struct WarningsToStderr;
+
+impl log::Log for WarningsToStderr {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("thalweg")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            eprintln!("thalweg: warning: {}", record.args());
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+fn fail(cause: &str, code: u8) -> ExitCode {
+    eprintln!("thalweg: {}", cause.lines().map(str::trim).collect::<Vec<_>>().join(" "));
+    ExitCode::from(code)
+}
+
+fn main() -> ExitCode {
+    let command = match CommandLine::try_parse() {
+        Ok(line) => line.command,
+        Err(error) if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
+            error.exit()
+        }
+        Err(error) => {
+            let text = error.to_string();
+            return fail(text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: "), 2);
+        }
+    };
+    if log::set_logger(&WarningsToStderr).is_ok() {
+        log::set_max_level(log::LevelFilter::Warn);
+    }
+    // A panic is reported below, like any other failure.
+    std::panic::set_hook(Box::new(|panic| log::debug!("{panic}")));
+
+    let outcome = thalweg::catch_panic(|| match &command {
+        Command::Complex(arguments) => topology::complex(arguments),
+        Command::Devices { json } => devices::list(*json),
+    });
+    match outcome.map(|text| writeln!(std::io::stdout(), "{text}")) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(error)) => fail(&format!("cannot print the result: {error}"), 1),
+        Err(error) => fail(&error.to_string(), 1),
+    }
+}

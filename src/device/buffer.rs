@@ -1,0 +1,171 @@
+//! Typed device memory, and the spans through which kernels see it.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use bytemuck::Pod;
+
+use super::{HostBytes, cuda, host};
+use crate::Result;
+
+/// Counts the bytes in one device's buffers. While any meter lives, freed host memory is kept for reuse.
+#[derive(Default)]
+pub(super) struct Meter {
+    now: AtomicUsize,
+    peak: AtomicUsize,
+    _pool: host::PoolUser,
+}
+
+impl Meter {
+    pub fn take_peak(&self) -> usize {
+        self.peak.swap(self.now.load(Relaxed), Relaxed)
+    }
+}
+
+struct Charge(Arc<Meter>, usize);
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.0.now.fetch_sub(self.1, Relaxed);
+    }
+}
+
+pub(super) enum Memory {
+    Host(HostBytes),
+    Cuda(cuda::Allocation),
+}
+
+/// An array on a [`Device`](super::Device). Use it only with the device that made it.
+pub struct Buffer<T> {
+    memory: Memory,
+    len: usize,
+    _charge: Charge,
+    _type: PhantomData<T>,
+}
+
+const WRONG_DEVICE: &str = "a buffer was used with another device";
+
+impl<T: Pod> Buffer<T> {
+    pub(super) fn new(memory: Memory, len: usize, meter: &Arc<Meter>) -> Self {
+        let bytes = len * size_of::<T>();
+        meter.peak.fetch_max(meter.now.fetch_add(bytes, Relaxed) + bytes, Relaxed);
+        Self { memory, len, _charge: Charge(meter.clone(), bytes), _type: PhantomData }
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Whether there are no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// Copies the elements in `range` to the host, once earlier kernels are done.
+    pub fn get_range(&self, range: Range<usize>) -> Result<Vec<T>> {
+        assert!(range.end <= self.len, "{range:?} lies outside a buffer of {}", self.len);
+        let mut values = vec![T::zeroed(); range.len()];
+        let (offset, bytes) = (range.start * size_of::<T>(), bytemuck::cast_slice_mut(&mut values));
+        match &self.memory {
+            Memory::Host(host) => bytes.copy_from_slice(&host[offset..][..bytes.len()]),
+            Memory::Cuda(allocation) => allocation.read(offset, bytes)?,
+        }
+        Ok(values)
+    }
+
+    /// Copies one element to the host.
+    pub fn get(&self, index: usize) -> Result<T> {
+        Ok(self.get_range(index..index + 1)?[0])
+    }
+
+    /// Copies every element to the host.
+    pub fn to_vec(&self) -> Result<Vec<T>> {
+        self.get_range(0..self.len)
+    }
+
+    /// The span through which a kernel reads this.
+    pub(crate) fn read(&self) -> In<'_, T> {
+        let address = match &self.memory {
+            Memory::Host(host) => host.as_ptr() as u64,
+            Memory::Cuda(allocation) => allocation.address(),
+        };
+        In { address, len: self.len as u64, _borrow: PhantomData }
+    }
+
+    /// The span through which a kernel reads and writes this.
+    pub(crate) fn write(&mut self) -> Out<'_, T> {
+        let address = match &mut self.memory {
+            Memory::Host(host) => host.as_mut_ptr() as u64,
+            Memory::Cuda(allocation) => allocation.address(),
+        };
+        Out { address, len: self.len as u64, _borrow: PhantomData }
+    }
+
+    pub(super) fn host(&self) -> &[u8] {
+        let Memory::Host(host) = &self.memory else { panic!("{WRONG_DEVICE}") };
+        host
+    }
+
+    pub(super) fn host_mut(&mut self) -> &mut [u8] {
+        let Memory::Host(host) = &mut self.memory else { panic!("{WRONG_DEVICE}") };
+        host
+    }
+
+    pub(super) fn into_host(self) -> HostBytes {
+        let Memory::Host(host) = self.memory else { panic!("{WRONG_DEVICE}") };
+        host
+    }
+
+    pub(super) fn cuda(&self) -> &cuda::Allocation {
+        let Memory::Cuda(allocation) = &self.memory else { panic!("{WRONG_DEVICE}") };
+        allocation
+    }
+}
+
+/// A read-only span. Its twin is in `kernels/device/portable.h`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct In<'a, T> {
+    address: u64,
+    len: u64,
+    _borrow: PhantomData<&'a [T]>,
+}
+
+impl<T> In<'_, T> {
+    pub fn len(&self) -> usize {
+        self.len as usize
+    }
+
+    pub fn slice(self, range: Range<usize>) -> Self {
+        assert!(range.start <= range.end && range.end as u64 <= self.len, "{range:?} lies outside its span");
+        Self { address: self.address + (range.start * size_of::<T>()) as u64, len: range.len() as u64, ..self }
+    }
+}
+
+/// A writable span. Its twin is in `kernels/device/portable.h`.
+#[repr(C)]
+pub(crate) struct Out<'a, T> {
+    address: u64,
+    len: u64,
+    _borrow: PhantomData<&'a mut [T]>,
+}
+
+/// The caller's bytes, where kernels can read them.
+pub(crate) enum Lent<'a> {
+    Borrowed(&'a [u8]),
+    Copied(Buffer<u8>),
+}
+
+impl Lent<'_> {
+    pub fn read(&self) -> In<'_, u8> {
+        match self {
+            Self::Borrowed(bytes) => {
+                In { address: bytes.as_ptr() as u64, len: bytes.len() as u64, _borrow: PhantomData }
+            }
+            Self::Copied(buffer) => buffer.read(),
+        }
+    }
+}

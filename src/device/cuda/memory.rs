@@ -1,0 +1,106 @@
+//! GPU allocations, copies, and pinned host pages.
+
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use cudarc::driver::{result, sys};
+
+use super::{Context, Stream};
+use crate::{Error, Result};
+
+/// Bytes on the GPU, allocated and freed in stream order.
+pub(in crate::device) struct Allocation {
+    pub(super) stream: Arc<Stream>,
+    address: sys::CUdeviceptr,
+    size: usize,
+}
+
+impl Allocation {
+    pub fn new(stream: &Arc<Stream>, size: usize) -> Result<Self> {
+        // SAFETY: the pool and the stream are alive. CUDA refuses a size of zero.
+        match unsafe { result::mem_pool::alloc_async(stream.context.pool, size.max(1), stream.enter()?) } {
+            Ok(address) => Ok(Self { stream: stream.clone(), address, size }),
+            Err(result::DriverError(sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => {
+                Err(Error::OutOfMemory { place: "GPU", bytes: size })
+            }
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub fn address(&self) -> u64 {
+        self.address
+    }
+
+    pub fn fill(&self, byte: u8) -> Result<()> {
+        // SAFETY: the range is this allocation.
+        Ok(unsafe { result::memset_d8_async(self.address, byte, self.size, self.stream.enter()?) }?)
+    }
+
+    pub fn write(&self, source: &[u8]) -> Result<()> {
+        assert!(source.len() <= self.size);
+        // SAFETY: the bytes fit, and the copy is over before the borrow of `source` is.
+        unsafe { result::memcpy_htod_async(self.address, source, self.stream.enter()?) }?;
+        self.stream.synchronize()
+    }
+
+    pub fn read(&self, offset: usize, target: &mut [u8]) -> Result<()> {
+        assert!(offset + target.len() <= self.size);
+        // SAFETY: the range lies in this allocation, and the copy is over before the borrow of `target` is.
+        unsafe { result::memcpy_dtoh_async(target, self.address + offset as u64, self.stream.enter()?) }?;
+        self.stream.synchronize()
+    }
+
+    pub fn copy_from(&self, source: &Self, size: usize) -> Result<()> {
+        assert!(size <= self.size.min(source.size));
+        // SAFETY: both ranges lie in their allocations, which are freed in stream order.
+        Ok(unsafe { result::memcpy_dtod_async(self.address, source.address, size, self.stream.enter()?) }?)
+    }
+}
+
+impl Drop for Allocation {
+    fn drop(&mut self) {
+        if let Ok(stream) = self.stream.enter() {
+            // SAFETY: the address came from `new`, and all work on it is already queued on this stream.
+            let _ = unsafe { result::free_async(self.address, stream) };
+        }
+    }
+}
+
+/// Pinned pages cannot be swapped out, so the process pins no more than this.
+const PINNED_LIMIT: usize = 8 << 30;
+static PINNED: AtomicUsize = AtomicUsize::new(0);
+
+/// Keeps a range of host memory pinned.
+pub(in crate::device) struct Pin {
+    context: &'static Context,
+    start: usize,
+    size: usize,
+}
+
+impl Pin {
+    /// `None` past the limit, or if the driver refuses. Copies then still work, more slowly.
+    ///
+    /// # Safety
+    /// The range must stay mapped until the pin is dropped.
+    pub unsafe fn new(stream: &Stream, start: NonNull<u8>, size: usize) -> Option<Self> {
+        if PINNED.load(Relaxed) + size > PINNED_LIMIT {
+            return None;
+        }
+        stream.enter().ok()?;
+        // SAFETY: the caller keeps the range mapped.
+        unsafe { sys::cuMemHostRegister_v2(start.as_ptr().cast(), size, 0) }.result().ok()?;
+        PINNED.fetch_add(size, Relaxed);
+        Some(Self { context: stream.context, start: start.as_ptr() as usize, size })
+    }
+}
+
+impl Drop for Pin {
+    fn drop(&mut self) {
+        PINNED.fetch_sub(self.size, Relaxed);
+        if self.context.enter().is_ok() {
+            // SAFETY: `new` registered this range, and it is still mapped.
+            unsafe { sys::cuMemHostUnregister(self.start as *mut _) };
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Selection: a set of indices as a bit vector with ranks, and what is built on it.
+
+use super::kernels::{CountMembers, Gather64, Iota, ListMembers, MarkDistinct, SetView};
+use super::{Buffer, Device, Out};
+use crate::Result;
+
+/// A subset of `0..universe`. It lists its members in order, and finds a member's rank in constant time.
+pub(crate) struct IndexSet {
+    words: Buffer<u64>,
+    before: Buffer<u64>,
+    len: usize,
+}
+
+impl IndexSet {
+    /// The set whose members are the set bits of `words`, 64 to a word.
+    pub fn from_words(device: &Device, words: Buffer<u64>) -> Result<Self> {
+        let mut before = device.alloc(words.len() + 1)?;
+        device.launch(words.len(), CountMembers { words: words.read(), counts: before.write() })?;
+        let len = device.scan(&mut before)? as usize;
+        Ok(Self { words, before, len })
+    }
+
+    /// The set that `fill` writes, given the number of words and their span.
+    pub fn select(device: &Device, universe: usize, fill: impl FnOnce(usize, Out<u64>) -> Result<()>) -> Result<Self> {
+        let mut words = device.alloc(universe.div_ceil(64))?;
+        fill(words.len(), words.write())?;
+        Self::from_words(device, words)
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    pub fn view(&self) -> SetView<'_> {
+        SetView { words: self.words.read(), before: self.before.read() }
+    }
+
+    /// The members, ascending.
+    pub fn members(&self, device: &Device) -> Result<Buffer<u64>> {
+        let mut members = device.alloc(self.len)?;
+        device.launch(self.words.len(), ListMembers { set: self.view(), members: members.write() })?;
+        Ok(members)
+    }
+}
+
+impl Device {
+    /// 0, `step`, 2 `step` and so on.
+    pub(crate) fn iota(&self, len: usize, step: i32) -> Result<Buffer<i32>> {
+        let mut values = self.alloc(len)?;
+        self.launch(len, Iota { step, values: values.write() })?;
+        Ok(values)
+    }
+
+    /// The distinct keys, ascending. All are below `2^bits`.
+    pub fn distinct(&self, mut keys: Buffer<u64>, bits: u32) -> Result<Buffer<u64>> {
+        self.sort(&mut keys, bits)?;
+        let firsts =
+            IndexSet::select(self, keys.len(), |n, words| self.launch(n, MarkDistinct { sorted: keys.read(), words }))?;
+        let mut distinct = firsts.members(self)?;
+        self.launch(distinct.len(), Gather64 { values: keys.read(), indices: distinct.write() })?;
+        Ok(distinct)
+    }
+}

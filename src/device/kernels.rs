@@ -1,0 +1,49 @@
+//! Arguments of the kernels in `kernels/device/`.
+
+use super::{In, Out, kernels};
+
+kernels![CountMembers, ListMembers, Iota, MarkDistinct, Gather64];
+
+/// An [`IndexSet`](super::IndexSet), as kernels see it.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SetView<'a> {
+    pub words: In<'a, u64>,
+    /// How many members come before each word.
+    pub before: In<'a, u64>,
+}
+
+/// For each word.
+#[repr(C)]
+pub struct CountMembers<'a> {
+    pub words: In<'a, u64>,
+    pub counts: Out<'a, u64>,
+}
+
+/// For each word.
+#[repr(C)]
+pub struct ListMembers<'a> {
+    pub set: SetView<'a>,
+    pub members: Out<'a, u64>,
+}
+
+/// For each element: its index times `step`.
+#[repr(C)]
+pub struct Iota<'a> {
+    pub step: i32,
+    pub values: Out<'a, i32>,
+}
+
+/// For each word: which keys differ from the one before them.
+#[repr(C)]
+pub struct MarkDistinct<'a> {
+    pub sorted: In<'a, u64>,
+    pub words: Out<'a, u64>,
+}
+
+/// For each element: replaces an index by the value there.
+#[repr(C)]
+pub struct Gather64<'a> {
+    pub values: In<'a, u64>,
+    pub indices: Out<'a, u64>,
+}

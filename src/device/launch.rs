@@ -1,0 +1,56 @@
+//! Typed kernel launches.
+
+use std::ffi::c_void;
+
+use super::{Backend, Device};
+use crate::Result;
+
+/// The CPU entry of a kernel: its arguments and a range of indices.
+pub(crate) type CpuEntry = unsafe extern "C" fn(*const c_void, u64, u64);
+
+/// The argument struct of a kernel. Only the `kernels!` macro implements this.
+///
+/// # Safety
+/// Both entries must take exactly `Self`, and must stay within the spans in it.
+pub(crate) unsafe trait Kernel: Sync {
+    const CUDA_ENTRY: &'static str;
+    const CPU_ENTRY: CpuEntry;
+}
+
+/// Makes each named struct launchable. `build.rs` reads the same list to write the header and both entries.
+macro_rules! kernels {
+    ($($name:ident),* $(,)?) => {$(
+        #[allow(unsafe_code)]
+        const _: () = {
+            unsafe extern "C" {
+                #[link_name = concat!("thalweg_cpu_", stringify!($name))]
+                fn entry(arguments: *const std::ffi::c_void, begin: u64, end: u64);
+            }
+            // SAFETY: the C++ struct is generated from this one. Test builds check every index against its span.
+            unsafe impl $crate::device::Kernel for $name<'_> {
+                const CUDA_ENTRY: &'static str = concat!("thalweg_cuda_", stringify!($name));
+                const CPU_ENTRY: unsafe extern "C" fn(*const std::ffi::c_void, u64, u64) = entry;
+            }
+        };
+    )*};
+}
+pub(crate) use kernels;
+
+impl Device {
+    /// Runs the kernel once for each index below `count`, in no particular order.
+    pub(crate) fn launch<K: Kernel>(&self, count: usize, arguments: K) -> Result<()> {
+        if count == 0 {
+            return Ok(());
+        }
+        match &self.backend {
+            Backend::Cpu(threads) => {
+                threads.for_ranges(count, |range| {
+                    // SAFETY: the entry takes a `K`, whose spans borrow their buffers until this call returns.
+                    unsafe { K::CPU_ENTRY((&raw const arguments).cast(), range.start as u64, range.end as u64) }
+                });
+                Ok(())
+            }
+            Backend::Cuda(stream) => stream.launch(count, &arguments),
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Memory and kernel launches on either of two back ends: CUDA, or CPU threads.
+//!
+//! Code above this layer never asks which one it has. Calls take effect in order, and a kernel sees everything that
+//! earlier calls wrote.
+#![allow(unsafe_code)]
+
+mod buffer;
+mod cpu;
+mod cuda;
+mod host;
+mod index_set;
+pub(crate) mod kernels;
+mod launch;
+
+use std::sync::Arc;
+
+use bytemuck::Pod;
+
+use crate::Result;
+pub use buffer::Buffer;
+pub(crate) use buffer::{In, Lent, Out};
+use buffer::{Memory, Meter};
+pub use cuda::{GpuInfo, list_gpus};
+pub use host::HostBytes;
+pub(crate) use index_set::IndexSet;
+pub(crate) use launch::{Kernel, kernels};
+
+/// A place to keep buffers and run kernels. Each has its own CUDA stream, so two can work on two threads.
+#[derive(Clone)]
+pub struct Device {
+    backend: Backend,
+    meter: Arc<Meter>,
+}
+
+#[derive(Clone)]
+enum Backend {
+    Cpu(Arc<cpu::Threads>),
+    Cuda(Arc<cuda::Stream>),
+}
+
+impl Device {
+    /// The CPU back end, with `threads` threads, or one for each core if that is 0.
+    pub fn cpu(threads: usize) -> Result<Self> {
+        Ok(Self { backend: Backend::Cpu(Arc::new(cpu::Threads::new(threads)?)), meter: Arc::default() })
+    }
+
+    /// The first visible CUDA device, or the reason that there is none.
+    pub fn gpu() -> Result<Self> {
+        Ok(Self { backend: Backend::Cuda(Arc::new(cuda::Stream::new()?)), meter: Arc::default() })
+    }
+
+    /// `gpu` or `cpu`.
+    pub fn kind(&self) -> &'static str {
+        self.tuned("gpu", "cpu")
+    }
+
+    /// The device in words, such as `the CPU (16 threads)`.
+    pub fn description(&self) -> String {
+        match &self.backend {
+            Backend::Cpu(threads) if threads.count() == 1 => "the CPU (1 thread)".into(),
+            Backend::Cpu(threads) => format!("the CPU ({} threads)", threads.count()),
+            Backend::Cuda(stream) => format!("the GPU ({})", stream.gpu_name()),
+        }
+    }
+
+    /// Picks the setting that suits this back end. No result may depend on it.
+    pub(crate) fn tuned<T>(&self, gpu: T, cpu: T) -> T {
+        if matches!(self.backend, Backend::Cuda(_)) { gpu } else { cpu }
+    }
+
+    /// The most bytes that buffers have held at once since this was last called.
+    pub fn take_peak_bytes(&self) -> usize {
+        self.meter.take_peak()
+    }
+
+    /// A buffer whose contents are arbitrary.
+    pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        let bytes = len.saturating_mul(size_of::<T>());
+        let memory = match &self.backend {
+            Backend::Cpu(_) => Memory::Host(HostBytes::new(bytes)?),
+            Backend::Cuda(stream) => Memory::Cuda(cuda::Allocation::new(stream, bytes)?),
+        };
+        let mut buffer = Buffer::new(memory, len, &self.meter);
+        if cfg!(debug_assertions) {
+            // Fresh pages are zero and reused ones are not: make tests fail on code that counts on zeros.
+            self.fill_bytes(&mut buffer, 0xA5)?;
+        }
+        Ok(buffer)
+    }
+
+    /// A buffer of zeros.
+    pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.repeated_byte(len, 0)
+    }
+
+    /// A buffer with every bit set: -1, or the largest unsigned value.
+    pub fn all_ones<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
+        self.repeated_byte(len, 0xFF)
+    }
+
+    fn repeated_byte<T: Pod>(&self, len: usize, byte: u8) -> Result<Buffer<T>> {
+        let mut buffer = self.alloc(len)?;
+        self.fill_bytes(&mut buffer, byte)?;
+        Ok(buffer)
+    }
+
+    /// Sets every byte of `buffer`.
+    pub(crate) fn fill_bytes<T: Pod>(&self, buffer: &mut Buffer<T>, byte: u8) -> Result<()> {
+        match &self.backend {
+            Backend::Cpu(threads) => threads.fill(buffer.host_mut(), byte),
+            Backend::Cuda(_) => buffer.cuda().fill(byte)?,
+        }
+        Ok(())
+    }
+
+    /// A buffer that holds a copy of `values`.
+    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
+        let mut buffer = self.alloc(values.len())?;
+        match &self.backend {
+            Backend::Cpu(threads) => threads.copy(bytemuck::cast_slice(values), buffer.host_mut()),
+            Backend::Cuda(_) => buffer.cuda().write(bytemuck::cast_slice(values))?,
+        }
+        Ok(buffer)
+    }
+
+    /// Makes `bytes` readable by kernels, without a copy on the CPU.
+    pub(crate) fn lend<'a>(&self, bytes: &'a [u8]) -> Result<Lent<'a>> {
+        Ok(match self.backend {
+            Backend::Cpu(_) => Lent::Borrowed(bytes),
+            Backend::Cuda(_) => Lent::Copied(self.upload(bytes)?),
+        })
+    }
+
+    /// A buffer of `len` elements that starts with as much of `source` as fits.
+    pub fn resized<T: Pod>(&self, source: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
+        let mut target = self.alloc(len)?;
+        let bytes = len.min(source.len()) * size_of::<T>();
+        match &self.backend {
+            Backend::Cpu(threads) => threads.copy(&source.host()[..bytes], &mut target.host_mut()[..bytes]),
+            Backend::Cuda(_) => target.cuda().copy_from(source.cuda(), bytes)?,
+        }
+        Ok(target)
+    }
+
+    /// A copy of `buffer` in pooled host memory.
+    pub(crate) fn download<T: Pod>(&self, buffer: &Buffer<T>) -> Result<HostBytes> {
+        let mut bytes = HostBytes::new(buffer.len() * size_of::<T>())?;
+        match &self.backend {
+            Backend::Cpu(threads) => threads.copy(buffer.host(), &mut bytes),
+            Backend::Cuda(stream) => {
+                bytes.pin(stream);
+                buffer.cuda().read(0, &mut bytes)?;
+            }
+        }
+        Ok(bytes)
+    }
+
+    /// Like [`download`](Self::download), but without a copy on the CPU.
+    pub(crate) fn hand_over<T: Pod>(&self, buffer: Buffer<T>) -> Result<HostBytes> {
+        match self.backend {
+            Backend::Cpu(_) => Ok(buffer.into_host()),
+            Backend::Cuda(_) => self.download(&buffer),
+        }
+    }
+
+    /// Replaces each count by the sum of those before it, and returns the last of these sums.
+    ///
+    /// The last count is ignored: give `n + 1` elements to get `n` ranges and their total.
+    pub fn scan(&self, counts: &mut Buffer<u64>) -> Result<u64> {
+        let Some(last) = counts.len().checked_sub(1) else { return Ok(0) };
+        match &self.backend {
+            Backend::Cpu(threads) => threads.scan(bytemuck::cast_slice_mut(counts.host_mut())),
+            Backend::Cuda(_) => cuda::cub::scan(self, counts)?,
+        }
+        counts.get(last)
+    }
+
+    /// Sorts keys that are all below `2^bits`.
+    pub fn sort(&self, keys: &mut Buffer<u64>, bits: u32) -> Result<()> {
+        match &self.backend {
+            Backend::Cpu(threads) => threads.sort(bytemuck::cast_slice_mut(keys.host_mut())),
+            Backend::Cuda(_) => cuda::cub::sort(self, keys, bits)?,
+        }
+        Ok(())
+    }
+
+    /// Waits for all work so far, and reports any that failed.
+    pub fn synchronize(&self) -> Result<()> {
+        match &self.backend {
+            Backend::Cpu(_) => Ok(()),
+            Backend::Cuda(stream) => stream.synchronize(),
+        }
+    }
+}
+
+/// How many bits hold every number below `limit`.
+pub(crate) fn bits_below(limit: u64) -> u32 {
+    u64::BITS - limit.saturating_sub(1).leading_zeros()
+}

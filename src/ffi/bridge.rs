@@ -1,0 +1,83 @@
+//! The types and functions that both languages see.
+
+use super::results::{Results, take_back};
+use super::session::{Session, new_session};
+pub(super) use shared::*;
+
+#[cxx::bridge(namespace = "thalweg")]
+mod shared {
+    /// A scalar array on a `vtkImageData`.
+    struct Image<'a> {
+        name: String,
+        extent: [i32; 6],
+        origin: [f64; 3],
+        spacing: [f64; 3],
+        direction: [f64; 9],
+        /// As in VTK's XML files, such as `UInt8`.
+        scalar_type: String,
+        bytes: &'a [u8],
+    }
+
+    /// The filter's properties. Numbers are those of its enumerations.
+    struct ComplexSettings {
+        device: i32,
+        gradient: i32,
+        ascending_separatrices: bool,
+        descending_separatrices: bool,
+        saddle_connectors: bool,
+        ascending_segmentation: bool,
+        descending_segmentation: bool,
+        morse_smale_segmentation: bool,
+        maximum_geometry_size: u64,
+    }
+
+    /// Where an array belongs in its data set.
+    enum Role {
+        Points,
+        /// Of the cells whose connectivity comes next.
+        Offsets,
+        Vertices,
+        Lines,
+        PointData,
+        CellData,
+    }
+
+    struct ArrayInfo {
+        port: usize,
+        role: Role,
+        name: String,
+        scalar_type: String,
+        components: usize,
+        tuples: usize,
+    }
+
+    unsafe extern "C++" {
+        include!("ffi/observer.h");
+
+        type Observer;
+        #[cxx_name = "Proceed"]
+        fn proceed(self: Pin<&mut Observer>, fraction: f64, stage: &str) -> bool;
+        #[cxx_name = "Inform"]
+        fn inform(self: Pin<&mut Observer>, message: &str);
+        #[cxx_name = "Warn"]
+        fn warn(self: Pin<&mut Observer>, message: &str);
+    }
+
+    extern "Rust" {
+        type Session;
+        fn new_session() -> Box<Session>;
+        fn complex(
+            self: &mut Session,
+            image: &Image,
+            settings: &ComplexSettings,
+            observer: Pin<&mut Observer>,
+        ) -> Result<Box<Results>>;
+
+        type Results;
+        fn device(self: &Results) -> &str;
+        fn status(self: &Results) -> &str;
+        fn arrays(self: &Results) -> Vec<ArrayInfo>;
+        fn lend(self: &Results, array: usize) -> usize;
+        fn take_back(address: usize);
+    }
+}

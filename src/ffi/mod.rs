@@ -1,0 +1,7 @@
+//! The cxx bridge to `plugin/`: the only place that knows of C++. No panic crosses it.
+#![allow(unsafe_code)]
+
+mod bridge;
+mod observer;
+mod results;
+mod session;

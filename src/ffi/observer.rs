@@ -1,0 +1,48 @@
+//! Passing progress and `log` records to the C++ caller.
+
+use std::cell::RefCell;
+use std::pin::Pin;
+
+use super::bridge::Observer;
+use crate::progress::Monitor;
+use crate::{Result, catch_panic};
+
+thread_local! {
+    /// Jobs log on their caller's thread, so each caller gets its own records.
+    static RECORDS: RefCell<Vec<(log::Level, String)>> = const { RefCell::new(Vec::new()) };
+}
+
+struct Collector;
+
+impl log::Log for Collector {
+    fn enabled(&self, metadata: &log::Metadata) -> bool {
+        metadata.target().starts_with("thalweg")
+    }
+
+    fn log(&self, record: &log::Record) {
+        if self.enabled(record.metadata()) {
+            RECORDS.with_borrow_mut(|records| records.push((record.level(), record.args().to_string())));
+        }
+    }
+
+    fn flush(&self) {}
+}
+
+/// Runs `job` under the eyes of `observer`. A panic becomes an error.
+pub(super) fn observed<T>(
+    mut observer: Pin<&mut Observer>,
+    job: impl FnOnce(&mut dyn Monitor) -> Result<T>,
+) -> Result<T> {
+    if log::set_logger(&Collector).is_ok() {
+        log::set_max_level(log::LevelFilter::Info);
+    }
+    let outcome = catch_panic(|| job(&mut |fraction, stage: &str| observer.as_mut().proceed(fraction, stage)));
+    for (level, message) in RECORDS.take() {
+        if level <= log::Level::Warn {
+            observer.as_mut().warn(&message);
+        } else {
+            observer.as_mut().inform(&message);
+        }
+    }
+    outcome
+}

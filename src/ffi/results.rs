@@ -1,0 +1,84 @@
+//! A job's outputs as a flat list of arrays, which VTK borrows without a copy.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use super::bridge::{ArrayInfo, Role};
+use crate::jobs::Report;
+use crate::output::{Array, CellKind, PolyData};
+
+pub struct Results {
+    device: &'static str,
+    status: String,
+    arrays: Vec<(usize, Role, Array)>,
+}
+
+/// A share of each array that VTK holds. VTK gives one back by its address alone.
+fn loans() -> MutexGuard<'static, Vec<Array>> {
+    static LOANS: Mutex<Vec<Array>> = Mutex::new(Vec::new());
+    LOANS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn address_of(array: &Array) -> usize {
+    array.bytes().as_ptr() as usize
+}
+
+/// Ends one loan made by [`Results::lend`].
+pub fn take_back(address: usize) {
+    let mut loans = loans();
+    if let Some(position) = loans.iter().position(|array| address_of(array) == address) {
+        loans.swap_remove(position);
+    }
+}
+
+impl Results {
+    pub(super) fn new(report: &Report) -> Self {
+        let status = format!("Ran in {:.3} s on {}", report.seconds, report.description);
+        log::info!("{status}");
+        Self { device: report.device, status, arrays: Vec::new() }
+    }
+
+    pub(super) fn add(&mut self, port: usize, role: Role, arrays: impl IntoIterator<Item = Array>) {
+        self.arrays.extend(arrays.into_iter().map(|array| (port, role, array)));
+    }
+
+    pub(super) fn add_poly_data(&mut self, port: usize, data: PolyData) {
+        let connectivity = match data.cells.kind {
+            CellKind::Vertices => Role::Vertices,
+            CellKind::Lines => Role::Lines,
+        };
+        self.add(port, Role::Points, [data.points]);
+        self.add(port, Role::Offsets, [data.cells.offsets]);
+        self.add(port, connectivity, [data.cells.connectivity]);
+        self.add(port, Role::PointData, data.point_data);
+        self.add(port, Role::CellData, data.cell_data);
+    }
+
+    /// `gpu` or `cpu`.
+    pub fn device(&self) -> &str {
+        self.device
+    }
+
+    /// A sentence on where the job ran.
+    pub fn status(&self) -> &str {
+        &self.status
+    }
+
+    pub fn arrays(&self) -> Vec<ArrayInfo> {
+        let describe = |&(port, role, ref array): &(usize, Role, Array)| ArrayInfo {
+            port,
+            role,
+            name: array.name().to_owned(),
+            scalar_type: array.scalar().name().to_owned(),
+            components: array.components(),
+            tuples: array.tuples(),
+        };
+        self.arrays.iter().map(describe).collect()
+    }
+
+    /// The address of an array's values, which stay there until [`take_back`]; or 0 if it has none.
+    pub fn lend(&self, array: usize) -> usize {
+        let Some((.., array)) = self.arrays.get(array).filter(|(.., array)| array.tuples() > 0) else { return 0 };
+        loans().push(array.clone());
+        address_of(array)
+    }
+}

@@ -1,0 +1,147 @@
+//! Files: reading volumes, and writing results as VTK XML.
+//!
+//! A reader believes no size in a header until the data behind it has arrived, and a writer leaves no partial file.
+
+mod legacy;
+mod npy;
+mod raw;
+mod vti;
+mod writer;
+mod xml_data;
+
+use std::io::Read;
+use std::path::Path;
+
+use crate::domain::{Field, Grid, Placement, ScalarType};
+use crate::error::refuse;
+use crate::{Error, Result};
+pub use raw::parse_dims;
+pub use writer::OutputFolder;
+
+/// What a file may leave unsaid.
+#[derive(Debug, Clone, Default)]
+pub struct ReadOptions {
+    /// The size of a raw file.
+    pub dims: Option<[usize; 3]>,
+    /// The type of a raw file's values.
+    pub scalar: Option<ScalarType>,
+    /// Which point array of a VTK file to take.
+    pub array: Option<String>,
+}
+
+/// A field that owns its values.
+pub struct Volume {
+    name: String,
+    grid: Grid,
+    placement: Placement,
+    scalar: ScalarType,
+    bytes: Vec<u8>,
+}
+
+impl Volume {
+    /// Reads a `.vti`, `.vtk`, `.npy`, `.raw` or `.raw.gz` file.
+    pub fn read(path: &Path, options: &ReadOptions) -> Result<Self> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+        let reader = match name.rsplit_once('.') {
+            Some((_, "vti")) => vti::read,
+            Some((_, "vtk")) => legacy::read,
+            Some((_, "npy")) => npy::read,
+            _ if name.ends_with(".raw") || name.ends_with(".raw.gz") => raw::read,
+            _ => return Err(Error::file(path, "a field must be a .vti, .vtk, .npy, .raw or .raw.gz file")),
+        };
+        crate::catch_panic(|| reader(path, options)).map_err(|error| Error::file(path, error))
+    }
+
+    /// The values and their grid.
+    pub fn field(&self) -> Result<Field<'_>> {
+        Ok(Field::from_bytes(&self.name, self.grid, self.scalar, &self.bytes)?.placed(self.placement))
+    }
+}
+
+/// Words another library's error as ours.
+fn bad_input(error: impl ToString) -> Error {
+    Error::Input(error.to_string())
+}
+
+/// An empty vector with room for `size` bytes. The system commits them only as they are written.
+fn room_for(size: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    bytes.try_reserve_exact(size).map_err(|_| Error::OutOfMemory { place: "host", bytes: size })?;
+    Ok(bytes)
+}
+
+/// Reads values that must fill exactly `size` bytes.
+fn read_all(source: impl Read, size: usize) -> Result<Vec<u8>> {
+    let mut bytes = room_for(size + 1)?;
+    let outcome = source.take(size as u64 + 1).read_to_end(&mut bytes);
+    outcome.map_err(|error| Error::Input(format!("the data is damaged or cut off: {error}")))?;
+    if bytes.len() > size {
+        refuse!("there is more data than the {size} bytes that the size and type call for");
+    }
+    expect_size(&bytes, size)?;
+    Ok(bytes)
+}
+
+fn expect_size(bytes: &[u8], size: usize) -> Result<()> {
+    if bytes.len() < size {
+        refuse!("the data is cut off: {size} bytes are needed, and there are {}", bytes.len());
+    }
+    Ok(())
+}
+
+fn to_native_order(bytes: &mut [u8], scalar: ScalarType, is_big_endian: bool) {
+    if is_big_endian != cfg!(target_endian = "big") {
+        bytes.chunks_exact_mut(scalar.width()).for_each(<[u8]>::reverse);
+    }
+}
+
+/// Exactly `N` numbers, set apart by white space.
+fn numbers<T: std::str::FromStr, const N: usize>(text: &str, what: &str) -> Result<[T; N]> {
+    let parsed: Option<Vec<T>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
+    parsed
+        .and_then(|list| list.try_into().ok())
+        .ok_or_else(|| bad_input(format!("{what} must be {N} numbers, not {text:?}")))
+}
+
+/// A point array in a VTK file, before its values are read.
+struct Candidate<T> {
+    name: String,
+    components: usize,
+    is_active: bool,
+    data: T,
+}
+
+/// The array that was asked for; or else the active scalars, or the only array with one component.
+fn choose_array<T>(mut arrays: Vec<Candidate<T>>, wanted: Option<&str>) -> Result<Candidate<T>> {
+    let names = arrays.iter().map(|array| format!("{:?}", array.name)).collect::<Vec<_>>().join(", ");
+    if arrays.is_empty() {
+        refuse!("there is no point array; convert cell data with Cell Data to Point Data");
+    }
+    if let Some(wanted) = wanted {
+        arrays.retain(|array| array.name == wanted);
+        if arrays.is_empty() {
+            refuse!("there is no point array {wanted:?}, only {names}");
+        }
+    }
+    if arrays.iter().any(|array| array.components == 1) {
+        arrays.retain(|array| array.components == 1);
+    }
+    let position = arrays.iter().position(|array| array.is_active).or((arrays.len() == 1).then_some(0));
+    let Some(position) = position else { refuse!("choose one of the point arrays {names} with --array") };
+    let array = arrays.swap_remove(position);
+    if array.components != 1 {
+        refuse!("array {:?} has {} components, and a scalar field has one", array.name, array.components);
+    }
+    Ok(array)
+}
+
+/// VTK's array of flags for points that are not plain data.
+const GHOST_ARRAY: &str = "vtkGhostType";
+
+fn refuse_hidden_points(ghost_flags: &[u8]) -> Result<()> {
+    const HIDDEN_POINT: u8 = 2;
+    if ghost_flags.iter().any(|flags| flags & HIDDEN_POINT != 0) {
+        refuse!("the image has hidden points, and a domain with holes is not supported");
+    }
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! VTK XML images, in every encoding that ParaView writes.
+//!
+//! vtkio cannot read these: appended raw data, which is ParaView's default, is not XML.
+
+use std::path::Path;
+
+use memchr::memmem;
+use roxmltree::{Document, Node};
+
+use super::xml_data::Encoding;
+use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, numbers, refuse_hidden_points};
+use crate::Result;
+use crate::domain::{Placement, ScalarType};
+use crate::error::refuse;
+
+pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
+    let file = std::fs::read(path).map_err(bad_input)?;
+    let (text, appended) = split_off_appended(&file)?;
+    let document =
+        Document::parse(&text).map_err(|error| bad_input(format!("the XML is damaged or cut off: {error}")))?;
+    let root = document.root_element();
+    let Some(image) = children(root, "ImageData").next() else {
+        refuse!("this is not an image, but {}", root.attribute("type").unwrap_or(root.tag_name().name()));
+    };
+
+    let extent: [i32; 6] = numbers(image.attribute("WholeExtent").unwrap_or_default(), "WholeExtent")?;
+    let (grid, start) = Placement::split_extent(extent)?;
+    let Some(piece) = children(image, "Piece").find(|piece| attribute(*piece, "Extent", [0; 6]).ok() == Some(extent))
+    else {
+        refuse!("the image is split into pieces; save it as one");
+    };
+    let unplaced = Placement::default();
+    let placement = Placement {
+        start,
+        origin: attribute(image, "Origin", unplaced.origin)?,
+        spacing: attribute(image, "Spacing", unplaced.spacing)?,
+        direction: attribute(image, "Direction", unplaced.direction)?,
+    };
+
+    let encoding = Encoding::of(root, appended)?;
+    let mut arrays = Vec::new();
+    for data in children(piece, "PointData").flat_map(|section| children(section, "DataArray")) {
+        let name = data.attribute("Name").unwrap_or_default();
+        if name == GHOST_ARRAY {
+            refuse_hidden_points(&encoding.decode(data, ScalarType::UInt8, grid.vertices())?)?;
+            continue;
+        }
+        let [components] = attribute(data, "NumberOfComponents", [1])?;
+        let is_active = data.parent().and_then(|section| section.attribute("Scalars")) == Some(name);
+        arrays.push(Candidate { name: name.to_owned(), components, is_active, data });
+    }
+    let Candidate { name, data, .. } = choose_array(arrays, options.array.as_deref())?;
+    let type_name = data.attribute("type").unwrap_or_default();
+    let Some(scalar) = ScalarType::from_name(type_name) else {
+        refuse!("array {name:?} has the type {type_name:?}, which is not a number");
+    };
+    Ok(Volume { name, grid, placement, scalar, bytes: encoding.decode(data, scalar, grid.vertices())? })
+}
+
+fn children<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {
+    node.children().filter(move |child| child.has_tag_name(tag))
+}
+
+fn attribute<T: std::str::FromStr, const N: usize>(node: Node, name: &str, default: [T; N]) -> Result<[T; N]> {
+    node.attribute(name).map_or(Ok(default), |text| numbers(text, name))
+}
+
+/// A well-formed document, and the bytes that follow the underscore in its `AppendedData` element.
+fn split_off_appended(file: &[u8]) -> Result<(String, &[u8])> {
+    let Some(tag) = memmem::find(file, b"<AppendedData") else {
+        return Ok((String::from_utf8_lossy(file).into_owned(), &[]));
+    };
+    let Some(underscore) = memchr::memchr(b'_', &file[tag..]).map(|distance| tag + distance) else {
+        refuse!("the file is cut off before its data");
+    };
+    let head = String::from_utf8_lossy(&file[..underscore]);
+    Ok((format!("{head}</AppendedData></VTKFile>"), &file[underscore + 1..]))
+}

@@ -1,0 +1,162 @@
+//! Writing results as VTK XML files with appended raw data.
+//!
+//! vtkio's model has no field data, no direction matrix and only single-precision origins, so it cannot write these.
+
+use std::fs::{self, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use tempfile::NamedTempFile;
+
+use crate::domain::{Field, ScalarType};
+use crate::output::{Array, CellKind, PolyData, names};
+use crate::{Error, Result};
+
+/// A set of files that appear together, when [`finish`](Self::finish) is called, or not at all.
+pub struct OutputFolder {
+    folder: PathBuf,
+    device: &'static str,
+    written: Vec<(NamedTempFile, PathBuf)>,
+}
+
+impl OutputFolder {
+    /// Creates `folder` if need be. Each file will name `device` in its field data.
+    pub fn create(folder: &Path, device: &'static str) -> Result<Self> {
+        fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
+        Ok(Self { folder: folder.to_owned(), device, written: Vec::new() })
+    }
+
+    /// Adds a `.vtp` file.
+    pub fn add_poly_data(&mut self, name: &str, data: &PolyData) -> Result<()> {
+        let cells = match data.cells.kind {
+            CellKind::Vertices => "Verts",
+            CellKind::Lines => "Lines",
+        };
+        let mut file = Xml::open("PolyData", "", self.device);
+        file.text += &format!(
+            "<Piece NumberOfPoints=\"{}\" NumberOf{cells}=\"{}\">\n",
+            data.points.tuples(),
+            data.cells.count()
+        );
+        file.section("PointData", data.point_data.iter().map(Column::of));
+        file.section("CellData", data.cell_data.iter().map(Column::of));
+        file.section("Points", [Column::of(&data.points)]);
+        // The files leave out the first offset, which is always 0.
+        let offsets = Column::of(&data.cells.offsets);
+        let offsets = Column { bytes: &offsets.bytes[offsets.scalar.width()..], ..offsets };
+        file.section(cells, [Column::of(&data.cells.connectivity), offsets]);
+        self.add(name, file)
+    }
+
+    /// Adds a `.vti` file with `field` and more `arrays` on its points.
+    pub fn add_image(&mut self, name: &str, field: &Field, arrays: &[Array]) -> Result<()> {
+        let (placement, dims) = (field.placement(), field.grid().dims());
+        let extent = list((0..6).map(|n| i64::from(placement.start[n / 2]) + (n % 2 * (dims[n / 2] - 1)) as i64));
+        let (origin, spacing, direction) = (list(placement.origin), list(placement.spacing), list(placement.direction));
+        let geometry =
+            format!(" WholeExtent=\"{extent}\" Origin=\"{origin}\" Spacing=\"{spacing}\" Direction=\"{direction}\"");
+        let mut file = Xml::open("ImageData", &geometry, self.device);
+        file.text += &format!("<Piece Extent=\"{extent}\">\n");
+        let input_name = names::beside(arrays, field.name());
+        let input = Column { name: &input_name, scalar: field.scalar(), components: 1, bytes: field.bytes() };
+        file.section("PointData", [input].into_iter().chain(arrays.iter().map(Column::of)));
+        self.add(name, file)
+    }
+
+    fn add(&mut self, name: &str, xml: Xml) -> Result<()> {
+        let path = self.folder.join(name);
+        if path.is_dir() {
+            return Err(Error::file(&path, "a folder is in the way"));
+        }
+        let draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&self.folder);
+        let draft = draft.and_then(|draft| xml.write(BufWriter::new(draft.as_file())).map(|()| draft));
+        self.written.push((draft.map_err(|error| Error::file(&path, error))?, path));
+        Ok(())
+    }
+
+    /// Gives the files their names, replacing any that are there.
+    pub fn finish(self) -> Result<()> {
+        for (draft, path) in self.written {
+            draft.persist(&path).map_err(|failure| Error::file(&path, failure.error))?;
+        }
+        Ok(())
+    }
+}
+
+struct Column<'a> {
+    name: &'a str,
+    scalar: ScalarType,
+    components: usize,
+    bytes: &'a [u8],
+}
+
+impl<'a> Column<'a> {
+    fn of(array: &'a Array) -> Self {
+        Self { name: array.name(), scalar: array.scalar(), components: array.components(), bytes: array.bytes() }
+    }
+}
+
+/// A file with one piece.
+struct Xml<'a> {
+    kind: &'static str,
+    text: String,
+    appended: Vec<&'a [u8]>,
+}
+
+impl<'a> Xml<'a> {
+    fn open(kind: &'static str, attributes: &str, device: &str) -> Self {
+        let order = if cfg!(target_endian = "big") { "BigEndian" } else { "LittleEndian" };
+        let text = format!(
+            "<?xml version=\"1.0\"?>\n\
+             <VTKFile type=\"{kind}\" version=\"1.0\" byte_order=\"{order}\" header_type=\"UInt64\">\n\
+             <{kind}{attributes}>\n<FieldData>\n\
+             <Array type=\"String\" Name=\"{}\" NumberOfTuples=\"1\" format=\"ascii\">{} 0</Array>\n</FieldData>\n",
+            names::DEVICE,
+            list(device.bytes()),
+        );
+        Self { kind, text, appended: Vec::new() }
+    }
+
+    fn section(&mut self, tag: &str, columns: impl IntoIterator<Item = Column<'a>>) {
+        let mut columns = columns.into_iter().peekable();
+        self.text += &match columns.peek().filter(|_| tag.ends_with("Data")) {
+            Some(first) => format!("<{tag} Scalars=\"{}\">\n", escape(first.name)),
+            None => format!("<{tag}>\n"),
+        };
+        for Column { name, scalar, components, bytes } in columns {
+            let offset: usize = self.appended.iter().map(|earlier| size_of::<u64>() + earlier.len()).sum();
+            self.text += &format!(
+                "<DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{components}\" format=\"appended\" offset=\"{offset}\"/>\n",
+                scalar.name(),
+                escape(name),
+            );
+            self.appended.push(bytes);
+        }
+        self.text += &format!("</{tag}>\n");
+    }
+
+    fn write(&self, mut file: impl Write) -> io::Result<()> {
+        write!(file, "{}</Piece>\n</{}>\n<AppendedData encoding=\"raw\">\n_", self.text, self.kind)?;
+        for bytes in &self.appended {
+            file.write_all(&(bytes.len() as u64).to_ne_bytes())?;
+            file.write_all(bytes)?;
+        }
+        file.write_all(b"\n</AppendedData>\n</VTKFile>\n")?;
+        file.flush()
+    }
+}
+
+fn list<T: std::fmt::Debug>(values: impl IntoIterator<Item = T>) -> String {
+    values.into_iter().map(|value| format!("{value:?}")).collect::<Vec<_>>().join(" ")
+}
+
+/// Text as an attribute value. XML has no way to spell most control characters.
+fn escape(text: &str) -> String {
+    let spell = |letter: char| match letter {
+        '&' | '<' | '>' | '"' | '\t' | '\n' | '\r' => format!("&#{};", u32::from(letter)),
+        '\0'..' ' | '\u{FFFE}' | '\u{FFFF}' => char::REPLACEMENT_CHARACTER.into(),
+        _ => letter.into(),
+    };
+    text.chars().map(spell).collect()
+}

@@ -1,0 +1,8 @@
+//! The jobs that users run: options, the choice of device, and what is reported. Every front end is a thin layer over
+//! this one.
+
+mod complex;
+mod engine;
+
+pub use complex::{ComplexOptions, ComplexResult, Summary};
+pub use engine::{DeviceChoice, Engine, Report};

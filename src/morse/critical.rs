@@ -1,0 +1,100 @@
+//! The critical cells, ordered by index and then by cell id. A *point* is a position in that order, and a *rank* is
+//! a position among the points of one index.
+
+use std::ops::Range;
+
+use super::kernels::{DescribeCritical, FindIndexStarts, KeyCritical, MarkCritical, PointsView};
+use crate::Result;
+use crate::device::{Buffer, Device, In, IndexSet, bits_below};
+use crate::domain::{DeviceField, ScalarType};
+use crate::error::fits_index;
+
+pub(crate) struct CriticalPoints {
+    /// The dimension of the domain, and so the index of its maxima.
+    pub dimension: usize,
+    /// The first point of each index, and then the number of points.
+    pub starts: [u32; 5],
+    pub scalar: ScalarType,
+    pub cells: Buffer<u64>,
+    /// Each cell's highest vertex.
+    pub vertices: Buffer<u32>,
+    /// The bits of that vertex's value.
+    pub values: Buffer<u64>,
+}
+
+impl CriticalPoints {
+    pub fn len(&self) -> usize {
+        self.cells.len()
+    }
+
+    pub fn range(&self, index: usize) -> Range<usize> {
+        self.starts[index] as usize..self.starts[index + 1] as usize
+    }
+
+    pub fn counts(&self) -> [usize; 4] {
+        std::array::from_fn(|index| self.range(index).len())
+    }
+
+    pub fn cells_in(&self, range: Range<usize>) -> In<'_, u64> {
+        self.cells.read().slice(range)
+    }
+
+    /// The 1-saddles and the 2-saddles that connectors join. Only a volume has any.
+    pub fn connected_saddles(&self) -> [Range<usize>; 2] {
+        if self.dimension == 3 { [self.range(1), self.range(2)] } else { [0..0, 0..0] }
+    }
+
+    pub fn view(&self) -> PointsView<'_> {
+        PointsView {
+            dimension: self.dimension as u32,
+            starts: self.starts,
+            format: self.scalar.format(),
+            cells: self.cells.read(),
+            vertices: self.vertices.read(),
+            values: self.values.read(),
+        }
+    }
+}
+
+/// Finds a critical cell's point from its slot.
+pub(super) struct PointFinder {
+    pub slots: IndexSet,
+    /// By rank in `slots`.
+    pub point_of: Buffer<u32>,
+}
+
+pub(super) fn find(
+    device: &Device,
+    field: &DeviceField,
+    gradient: &Buffer<u8>,
+) -> Result<(CriticalPoints, PointFinder)> {
+    let (grid, id_bits) = (field.grid.view(), bits_below(field.grid.cells()));
+    let slots = IndexSet::select(device, gradient.len(), |n, words| {
+        device.launch(n, MarkCritical { gradient: gradient.read(), words })
+    })?;
+    let count = fits_index(slots.len() as u64, "critical points")?;
+
+    let mut cells = slots.members(device)?;
+    device.launch(count, KeyCritical { grid, id_bits, cells: cells.write() })?;
+    device.sort(&mut cells, id_bits + 2)?;
+    let mut starts = device.alloc(5)?;
+    device.launch(5, FindIndexStarts { keys: cells.read(), id_bits, starts: starts.write() })?;
+
+    let (mut vertices, mut values, mut point_of) = (device.alloc(count)?, device.alloc(count)?, device.alloc(count)?);
+    let describe = DescribeCritical {
+        grid,
+        field: field.view(),
+        set: slots.view(),
+        id_bits,
+        cells: cells.write(),
+        vertices: vertices.write(),
+        values: values.write(),
+        point_of: point_of.write(),
+    };
+    device.launch(count, describe)?;
+
+    let starts = starts.to_vec()?.try_into().expect("five were allocated");
+    let points =
+        CriticalPoints { dimension: field.grid.dimension(), starts, scalar: field.scalar, cells, vertices, values };
+    Ok((points, PointFinder { slots, point_of }))
+}

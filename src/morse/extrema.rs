@@ -1,0 +1,80 @@
+//! Where the gradient leads: each vertex to a minimum, and each top cell to a maximum or out of the domain.
+
+use super::critical::CriticalPoints;
+use super::kernels::{FindExtremaOfSaddles, JumpPointers, LabelByHighestTopCell, PointAlongGradient, SeedExtrema};
+use crate::Result;
+use crate::device::{Buffer, Device};
+use crate::domain::{DeviceField, Grid};
+use crate::progress::Run;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Extremum {
+    Minimum,
+    Maximum,
+}
+
+/// Ranks of extrema of one kind, or -1 for the outside.
+pub(super) struct Flow {
+    /// For each vertex, or for each top cell by its lowest vertex.
+    pub labels: Buffer<i32>,
+    /// Two for each saddle next in index to the extrema.
+    pub extrema_of_saddles: Buffer<i32>,
+}
+
+impl Flow {
+    pub fn follow(
+        run: &mut Run,
+        grid: Grid,
+        gradient: &Buffer<u8>,
+        points: &CriticalPoints,
+        to: Extremum,
+    ) -> Result<Self> {
+        let (device, vertices, top) = (run.device, grid.vertices(), points.dimension);
+        let (axes, extrema, saddles) = match to {
+            Extremum::Minimum => (0, points.range(0), points.range(1)),
+            // On a line, the arcs from maxima down to minima are all the arcs there are.
+            Extremum::Maximum => {
+                (grid.top_axes(), points.range(top), if top < 2 { 0..0 } else { points.range(top - 1) })
+            }
+        };
+        let (grid, gradient) = (grid.view(), gradient.read());
+
+        let mut labels = device.alloc(vertices)?;
+        device.launch(vertices, PointAlongGradient { grid, gradient, axes, labels: labels.write() })?;
+        device.launch(extrema.len(), SeedExtrema { extrema: points.cells_in(extrema), labels: labels.write() })?;
+        // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop.
+        jump_pointers(run, &mut labels, to == Extremum::Maximum)?;
+
+        let mut ends = device.alloc(2 * saddles.len())?;
+        let saddles = points.cells_in(saddles);
+        device.launch(
+            ends.len(),
+            FindExtremaOfSaddles { grid, gradient, axes, saddles, labels: labels.read(), extrema: ends.write() },
+        )?;
+        Ok(Self { labels, extrema_of_saddles: ends })
+    }
+}
+
+/// Replaces every pointer by the label at the end of its chain. Each round shortens a chain many times over.
+fn jump_pointers(run: &mut Run, labels: &mut Buffer<i32>, backwards: bool) -> Result<()> {
+    let (compress, most_hops) = run.device.tuned((false, 64), (true, 256));
+    loop {
+        let mut unfinished = run.device.zeros::<u32>(1)?;
+        run.device.launch(
+            labels.len(),
+            JumpPointers { labels: labels.write(), backwards, compress, most_hops, unfinished: unfinished.write() },
+        )?;
+        if unfinished.get(0)? == 0 {
+            return Ok(());
+        }
+        run.poll()?;
+    }
+}
+
+/// Gives each vertex the label of its highest top cell.
+pub(super) fn label_vertices(device: &Device, field: &DeviceField, top_labels: &Buffer<i32>) -> Result<Buffer<i32>> {
+    let mut labels = device.alloc(top_labels.len())?;
+    let (grid, field, top_labels) = (field.grid.view(), field.view(), top_labels.read());
+    device.launch(labels.len(), LabelByHighestTopCell { grid, field, top_labels, labels: labels.write() })?;
+    Ok(labels)
+}

@@ -1,0 +1,406 @@
+//! Arguments of the kernels in `kernels/morse/`. Each comment says what one thread stands for.
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::device::kernels::SetView;
+use crate::device::{In, Out, kernels};
+use crate::domain::kernels::{FieldView, Format, GridView};
+
+kernels![
+    LowerStarGradient,
+    TwoPassGradient,
+    MarkCritical,
+    KeyCritical,
+    FindIndexStarts,
+    DescribeCritical,
+    PointAlongGradient,
+    SeedExtrema,
+    JumpPointers,
+    FindExtremaOfSaddles,
+    LabelByHighestTopCell,
+    CountLabels,
+    MarkNewPairs,
+    GatherPairs,
+    RankPairs,
+    Flood,
+    MarkJunctions,
+    LinkMinor,
+    SeedRows,
+    MarkFirstWave,
+    MeasureRows,
+    MergeRows,
+    CountArcs,
+    ListArcs,
+    MarkWantedLines,
+    MeasureLines,
+    TraceLines,
+    PointArrays,
+    LineArrays
+];
+
+/// How many cells one thread of [`Flood`] can keep, and so can leave to the next round.
+pub const FLOOD_STACK: u32 = 12;
+
+/// The paths from a node of the minor to one 1-saddle.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Entry {
+    /// Twice the saddle's rank, plus 1 if the true number of paths is odd.
+    pub saddle_and_parity: u32,
+    /// Saturates.
+    pub paths: u32,
+}
+
+/// [`CriticalPoints`](super::critical::CriticalPoints).
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct PointsView<'a> {
+    pub dimension: u32,
+    pub starts: [u32; 5],
+    pub format: Format,
+    pub cells: In<'a, u64>,
+    pub vertices: In<'a, u32>,
+    pub values: In<'a, u64>,
+}
+
+/// [`Rows`](super::path_counts::Rows).
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct RowsView<'a> {
+    pub starts: In<'a, u64>,
+    pub lengths: In<'a, u32>,
+    pub entries: In<'a, Entry>,
+}
+
+/// [`Graph`](super::graph::Graph), whose first `connected` rows belong to 2-saddles.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct GraphView<'a> {
+    pub points: PointsView<'a>,
+    pub minima_of: In<'a, i32>,
+    pub maxima_of: In<'a, i32>,
+    pub rows: RowsView<'a>,
+    pub connected: u64,
+}
+
+/// Both labels of every vertex.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct LabelPairs<'a> {
+    pub descending: In<'a, i32>,
+    pub ascending: In<'a, i32>,
+    pub maxima: u64,
+}
+
+/// What a walk along the gradient needs.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Paths<'a> {
+    pub grid: GridView,
+    pub gradient: In<'a, u8>,
+    pub children: In<'a, u32>,
+    pub rows: RowsView<'a>,
+}
+
+/// The separatrices to draw: `ids` index [`Arcs`](super::graph::Arcs).
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Lines<'a> {
+    pub points: PointsView<'a>,
+    pub ids: In<'a, u64>,
+    pub ends: In<'a, i32>,
+    pub sides: In<'a, u8>,
+}
+
+/// For each vertex.
+#[repr(C)]
+pub struct LowerStarGradient<'a> {
+    pub grid: GridView,
+    pub field: FieldView<'a>,
+    pub gradient: Out<'a, u8>,
+}
+
+/// For each vertex.
+#[repr(C)]
+pub struct TwoPassGradient<'a> {
+    pub grid: GridView,
+    pub field: FieldView<'a>,
+    pub gradient: Out<'a, u8>,
+}
+
+/// For each word of a set of slots.
+#[repr(C)]
+pub struct MarkCritical<'a> {
+    pub gradient: In<'a, u8>,
+    pub words: Out<'a, u64>,
+}
+
+/// For each critical cell: turns its slot into a sort key.
+#[repr(C)]
+pub struct KeyCritical<'a> {
+    pub grid: GridView,
+    pub id_bits: u32,
+    pub cells: Out<'a, u64>,
+}
+
+/// For each index from 0 to 4.
+#[repr(C)]
+pub struct FindIndexStarts<'a> {
+    pub keys: In<'a, u64>,
+    pub id_bits: u32,
+    pub starts: Out<'a, u32>,
+}
+
+/// For each critical point: turns its sort key back into a slot.
+#[repr(C)]
+pub struct DescribeCritical<'a> {
+    pub grid: GridView,
+    pub field: FieldView<'a>,
+    pub set: SetView<'a>,
+    pub id_bits: u32,
+    pub cells: Out<'a, u64>,
+    pub vertices: Out<'a, u32>,
+    pub values: Out<'a, u64>,
+    pub point_of: Out<'a, u32>,
+}
+
+/// For each cell with these `axes`.
+#[repr(C)]
+pub struct PointAlongGradient<'a> {
+    pub grid: GridView,
+    pub gradient: In<'a, u8>,
+    pub axes: u32,
+    pub labels: Out<'a, i32>,
+}
+
+/// For each extremum.
+#[repr(C)]
+pub struct SeedExtrema<'a> {
+    pub extrema: In<'a, u64>,
+    pub labels: Out<'a, i32>,
+}
+
+/// For each label.
+#[repr(C)]
+pub struct JumpPointers<'a> {
+    pub labels: Out<'a, i32>,
+    pub backwards: bool,
+    pub compress: bool,
+    pub most_hops: u32,
+    pub unfinished: Out<'a, u32>,
+}
+
+/// For each side of each saddle.
+#[repr(C)]
+pub struct FindExtremaOfSaddles<'a> {
+    pub grid: GridView,
+    pub gradient: In<'a, u8>,
+    pub axes: u32,
+    pub saddles: In<'a, u64>,
+    pub labels: In<'a, i32>,
+    pub extrema: Out<'a, i32>,
+}
+
+/// For each vertex.
+#[repr(C)]
+pub struct LabelByHighestTopCell<'a> {
+    pub grid: GridView,
+    pub field: FieldView<'a>,
+    pub top_labels: In<'a, i32>,
+    pub labels: Out<'a, i32>,
+}
+
+/// For each `chunk` of vertices. Label 0 is counted at `first`.
+#[repr(C)]
+pub struct CountLabels<'a> {
+    pub labels: In<'a, i32>,
+    pub chunk: u64,
+    pub first: u64,
+    pub sizes: Out<'a, i32>,
+}
+
+/// For each word of a set of vertices.
+#[repr(C)]
+pub struct MarkNewPairs<'a> {
+    pub pairs: LabelPairs<'a>,
+    pub row: u64,
+    pub slice: u64,
+    pub words: Out<'a, u64>,
+}
+
+/// For each listed vertex: replaces it by its pair.
+#[repr(C)]
+pub struct GatherPairs<'a> {
+    pub pairs: LabelPairs<'a>,
+    pub vertices: Out<'a, u64>,
+}
+
+/// For each `chunk` of vertices.
+#[repr(C)]
+pub struct RankPairs<'a> {
+    pub pairs: LabelPairs<'a>,
+    pub distinct: In<'a, u64>,
+    pub chunk: u64,
+    pub ids: Out<'a, i32>,
+}
+
+/// For each cell of the frontier: edges going up, faces going down.
+#[repr(C)]
+pub struct Flood<'a> {
+    pub grid: GridView,
+    pub gradient: Out<'a, u8>,
+    pub upward: bool,
+    pub most_steps: u32,
+    pub frontier: In<'a, u64>,
+    pub next: Out<'a, u64>,
+    pub next_len: Out<'a, u64>,
+}
+
+/// For each word of a set of slots.
+#[repr(C)]
+pub struct MarkJunctions<'a> {
+    pub grid: GridView,
+    pub gradient: In<'a, u8>,
+    pub words: Out<'a, u64>,
+}
+
+/// For each 2-saddle and junction.
+#[repr(C)]
+pub struct LinkMinor<'a> {
+    pub grid: GridView,
+    pub gradient: In<'a, u8>,
+    pub saddles: In<'a, u64>,
+    pub junctions: In<'a, u64>,
+    pub junction_set: SetView<'a>,
+    pub critical_set: SetView<'a>,
+    pub point_of: In<'a, u32>,
+    pub minima: u32,
+    pub children: Out<'a, u32>,
+    pub waiting: Out<'a, u32>,
+    pub first_link: Out<'a, u32>,
+    pub next_link: Out<'a, u32>,
+}
+
+/// For each 1-saddle.
+#[repr(C)]
+pub struct SeedRows<'a> {
+    pub first_sink: u64,
+    pub starts: Out<'a, u64>,
+    pub lengths: Out<'a, u32>,
+    pub entries: Out<'a, Entry>,
+}
+
+/// For each word of a set of nodes.
+#[repr(C)]
+pub struct MarkFirstWave<'a> {
+    pub waiting: In<'a, u32>,
+    pub words: Out<'a, u64>,
+}
+
+/// For each node of a wave. Also gathers the next wave.
+#[repr(C)]
+pub struct MeasureRows<'a> {
+    pub wave: In<'a, u64>,
+    pub children: In<'a, u32>,
+    pub starts: In<'a, u64>,
+    pub lengths: In<'a, u32>,
+    pub entries: In<'a, Entry>,
+    pub offsets: Out<'a, u64>,
+    pub first_link: In<'a, u32>,
+    pub next_link: In<'a, u32>,
+    pub waiting: Out<'a, u32>,
+    pub next_wave: Out<'a, u64>,
+    pub next_len: Out<'a, u64>,
+}
+
+/// For each node of a wave.
+#[repr(C)]
+pub struct MergeRows<'a> {
+    pub wave: In<'a, u64>,
+    pub children: In<'a, u32>,
+    pub offsets: In<'a, u64>,
+    pub used: u64,
+    pub starts: Out<'a, u64>,
+    pub lengths: Out<'a, u32>,
+    pub entries: Out<'a, Entry>,
+}
+
+/// For each source of arcs.
+#[repr(C)]
+pub struct CountArcs<'a> {
+    pub graph: GraphView<'a>,
+    pub joined: bool,
+    pub offsets: Out<'a, u64>,
+}
+
+/// For each source of arcs.
+#[repr(C)]
+pub struct ListArcs<'a> {
+    pub graph: GraphView<'a>,
+    pub joined: bool,
+    pub offsets: In<'a, u64>,
+    pub ends: Out<'a, i32>,
+    pub types: Out<'a, i8>,
+    pub multiplicities: Out<'a, u32>,
+    pub is_odd: Out<'a, i8>,
+    pub sides: Out<'a, u8>,
+}
+
+/// For each word of a set of separatrices.
+#[repr(C)]
+pub struct MarkWantedLines<'a> {
+    pub types: In<'a, i8>,
+    pub wanted_types: u32,
+    pub words: Out<'a, u64>,
+}
+
+/// For each line.
+#[repr(C)]
+pub struct MeasureLines<'a> {
+    pub paths: Paths<'a>,
+    pub lines: Lines<'a>,
+    pub give_up_after: u64,
+    pub reported: Out<'a, u64>,
+    pub used_cells: Out<'a, u64>,
+    pub offsets: Out<'a, u64>,
+}
+
+/// For each line.
+#[repr(C)]
+pub struct TraceLines<'a> {
+    pub paths: Paths<'a>,
+    pub lines: Lines<'a>,
+    pub used_cells: SetView<'a>,
+    pub offsets: In<'a, u64>,
+    pub narrow_offsets: Out<'a, i32>,
+    pub connectivity: Out<'a, i32>,
+}
+
+/// For each critical point.
+#[repr(C)]
+pub struct PointArrays<'a> {
+    pub grid: GridView,
+    pub points: PointsView<'a>,
+    pub dimensions: Out<'a, i8>,
+    pub cell_ids: Out<'a, i64>,
+    pub vertex_ids: Out<'a, i64>,
+    pub on_boundary: Out<'a, i8>,
+    pub manifold_ids: Out<'a, i32>,
+    pub values: Out<'a, u8>,
+}
+
+/// For each line.
+#[repr(C)]
+pub struct LineArrays<'a> {
+    pub grid: GridView,
+    pub lines: Lines<'a>,
+    pub arc_multiplicities: In<'a, u32>,
+    pub types: Out<'a, i8>,
+    pub sources: Out<'a, i64>,
+    pub destinations: Out<'a, i64>,
+    pub multiplicities: Out<'a, u32>,
+    pub minima: Out<'a, u8>,
+    pub maxima: Out<'a, u8>,
+    pub differences: Out<'a, f64>,
+    pub on_boundary: Out<'a, i8>,
+}

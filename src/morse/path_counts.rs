@@ -1,0 +1,85 @@
+//! Path counting: the matrix G = D + A(I + B + B^2 + ...)B* of the gMSC supplement's Algorithm 3.
+//!
+//! The paper multiplies until a power of B vanishes. Here each node's row is computed once, as the sum of its
+//! children's rows, in topological waves. Counts saturate at 2^32 - 1, and their parity stays exact.
+
+use super::DagSize;
+use super::kernels::{Entry, MarkFirstWave, MeasureRows, MergeRows, RowsView, SeedRows};
+use super::minor::Minor;
+use crate::Result;
+use crate::device::{Buffer, IndexSet};
+use crate::progress::Run;
+
+/// Sparse rows over the 1-saddles, each sorted by rank. Where a row lies in `entries` is arbitrary.
+pub(crate) struct Rows {
+    pub starts: Buffer<u64>,
+    pub lengths: Buffer<u32>,
+    pub entries: Buffer<Entry>,
+}
+
+impl Rows {
+    pub fn view(&self) -> RowsView<'_> {
+        RowsView { starts: self.starts.read(), lengths: self.lengths.read(), entries: self.entries.read() }
+    }
+}
+
+/// A row for each node of the minor.
+pub(super) fn count(run: &mut Run, minor: &mut Minor) -> Result<(Rows, DagSize)> {
+    let (device, nodes, sinks) = (run.device, minor.waiting.len(), minor.sinks);
+    // Real volumes need about six entries for each node.
+    let (mut starts, mut lengths) = (device.alloc(nodes + sinks)?, device.alloc(nodes + sinks)?);
+    let mut entries = device.alloc(sinks + 6 * nodes)?;
+    device.launch(
+        sinks,
+        SeedRows {
+            first_sink: nodes as u64,
+            starts: starts.write(),
+            lengths: lengths.write(),
+            entries: entries.write(),
+        },
+    )?;
+
+    let first = IndexSet::select(device, nodes, |n, words| {
+        device.launch(n, MarkFirstWave { waiting: minor.waiting.read(), words })
+    })?;
+    let mut wave = device.resized(&first.members(device)?, nodes)?;
+    let mut next_wave = device.alloc(nodes)?;
+    let (mut wave_len, mut used, mut waves) = (first.len(), sinks, 0);
+    while wave_len > 0 {
+        let (mut offsets, mut next_len) = (device.alloc(wave_len + 1)?, device.zeros(1)?);
+        let measure = MeasureRows {
+            wave: wave.read(),
+            children: minor.children.read(),
+            starts: starts.read(),
+            lengths: lengths.read(),
+            entries: entries.read(),
+            offsets: offsets.write(),
+            first_link: minor.first_link.read(),
+            next_link: minor.next_link.read(),
+            waiting: minor.waiting.write(),
+            next_wave: next_wave.write(),
+            next_len: next_len.write(),
+        };
+        device.launch(wave_len, measure)?;
+        let needed = used + device.scan(&mut offsets)? as usize;
+        let following = next_len.get(0)? as usize;
+        if needed > entries.len() {
+            entries = device.resized(&entries, needed + needed / 2)?;
+        }
+        let merge = MergeRows {
+            wave: wave.read(),
+            children: minor.children.read(),
+            offsets: offsets.read(),
+            used: used as u64,
+            starts: starts.write(),
+            lengths: lengths.write(),
+            entries: entries.write(),
+        };
+        device.launch(wave_len, merge)?;
+
+        std::mem::swap(&mut wave, &mut next_wave);
+        (wave_len, used, waves) = (following, needed, waves + 1);
+        run.poll()?;
+    }
+    Ok((Rows { starts, lengths, entries }, DagSize { junctions: minor.junctions, waves, matrix_entries: used - sinks }))
+}

@@ -1,0 +1,242 @@
+//! A complex as users get it: points, lines and named arrays in host memory.
+
+use super::Complex;
+use super::graph::{Arcs, Twins};
+use super::kernels::{LineArrays, Lines, MarkWantedLines, PointArrays};
+use super::separatrices::{self, MOST_STEPS, Traced};
+use crate::Result;
+use crate::device::{Buffer, Device, In, IndexSet};
+use crate::domain::kernels::PlaceCells;
+use crate::domain::{Field, ScalarType};
+use crate::output::{Array, Cells, PolyData, names};
+use crate::progress::Run;
+
+/// Which optional outputs to make. None of them changes another.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Outputs {
+    /// Lines from saddles up to maxima.
+    pub ascending_separatrices: bool,
+    /// Lines from 1-saddles down to minima.
+    pub descending_separatrices: bool,
+    /// Lines from 1-saddles up to 2-saddles.
+    pub saddle_connectors: bool,
+    pub ascending_segmentation: bool,
+    pub descending_segmentation: bool,
+    pub morse_smale_segmentation: bool,
+    /// Separatrices with more steps than this in all are left out, with a warning.
+    pub maximum_geometry_size: u64,
+}
+
+impl Default for Outputs {
+    fn default() -> Self {
+        Self {
+            ascending_separatrices: true,
+            descending_separatrices: true,
+            saddle_connectors: true,
+            ascending_segmentation: true,
+            descending_segmentation: true,
+            morse_smale_segmentation: true,
+            maximum_geometry_size: 250_000_000,
+        }
+    }
+}
+
+impl Outputs {
+    /// Critical points, arcs and both label volumes.
+    pub fn without_geometry() -> Self {
+        Self {
+            ascending_separatrices: false,
+            descending_separatrices: false,
+            saddle_connectors: false,
+            morse_smale_segmentation: false,
+            ..Self::default()
+        }
+    }
+
+    /// A bit for each wanted `SeparatrixType`.
+    fn line_types(&self, dimension: usize) -> u32 {
+        let middle = if dimension == 3 { self.saddle_connectors } else { self.ascending_separatrices };
+        u32::from(self.descending_separatrices) | u32::from(middle) << 1 | u32::from(self.ascending_separatrices) << 2
+    }
+}
+
+/// The outputs of a topology filter. `docs/morse-smale.md` lists their arrays.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Ports {
+    pub critical_points: PolyData,
+    pub separatrices: PolyData,
+    /// Arrays for the points of the input.
+    pub segmentation: Vec<Array>,
+    pub arcs: PolyData,
+    /// The number of arcs, by the index of their lower end.
+    pub arc_counts: [usize; 3],
+    /// What was left out, and why.
+    pub warnings: Vec<String>,
+}
+
+impl Complex {
+    /// The outputs of this complex, which was computed from `field` on `run`'s device.
+    pub fn ports(&self, run: &mut Run, field: &Field, outputs: &Outputs) -> Result<Ports> {
+        let builder = Builder { device: run.device, complex: self, field, outputs };
+        let mut warnings = Vec::new();
+        let critical_points = run.stage("critical points", 0.78, |_| builder.critical_points())?;
+        let (arcs, arc_counts) = run.stage("arcs", 0.8, |_| builder.arcs(&critical_points))?;
+        let segmentation = run.stage("segmentation", 0.85, |_| builder.segmentation())?;
+        let separatrices = run.stage("separatrices", 1.0, |_| builder.separatrices(&mut warnings))?;
+        Ok(Ports { critical_points, separatrices, segmentation, arcs, arc_counts, warnings })
+    }
+}
+
+struct Builder<'a> {
+    device: &'a Device,
+    complex: &'a Complex,
+    field: &'a Field<'a>,
+    outputs: &'a Outputs,
+}
+
+impl Builder<'_> {
+    fn centres(&self, cells: In<u64>) -> Result<Array> {
+        let mut points = self.device.alloc(3 * cells.len())?;
+        let (grid, placement) = (self.complex.grid.view(), self.field.placement().view());
+        self.device.launch(cells.len(), PlaceCells { grid, placement, cells, points: points.write() })?;
+        Ok(Array::take(self.device, names::POINTS, points)?.with_components(3))
+    }
+
+    /// Room for `count` values of the field's type.
+    fn values(&self, count: usize) -> Result<Buffer<u8>> {
+        self.device.alloc(count * self.field.scalar().width())
+    }
+
+    fn critical_points(&self) -> Result<PolyData> {
+        let (device, points) = (self.device, &self.complex.graph.points);
+        let count = points.len();
+        let (mut dimensions, mut on_boundary) = (device.alloc(count)?, device.alloc(count)?);
+        let (mut cell_ids, mut vertex_ids) = (device.alloc(count)?, device.alloc(count)?);
+        let (mut manifold_ids, mut values) = (device.alloc(count)?, self.values(count)?);
+        let describe = PointArrays {
+            grid: self.complex.grid.view(),
+            points: points.view(),
+            dimensions: dimensions.write(),
+            cell_ids: cell_ids.write(),
+            vertex_ids: vertex_ids.write(),
+            on_boundary: on_boundary.write(),
+            manifold_ids: manifold_ids.write(),
+            values: values.write(),
+        };
+        device.launch(count, describe)?;
+
+        let mut point_data = vec![
+            Array::take(device, names::CELL_DIMENSION, dimensions)?,
+            Array::take(device, names::CELL_ID, cell_ids)?,
+            Array::take(device, names::VERTEX_ID, vertex_ids)?,
+            Array::take(device, names::IS_ON_BOUNDARY, on_boundary)?,
+            Array::take(device, names::MANIFOLD_ID, manifold_ids)?,
+            Array::take(device, names::MANIFOLD_SIZE, self.complex.segmentation.manifold_sizes(device, points)?)?,
+        ];
+        let name = names::beside(&point_data, self.field.name());
+        point_data.push(Array::take(device, &name, values)?.retyped(self.field.scalar()));
+        Ok(PolyData {
+            points: self.centres(points.cells.read())?,
+            cells: Cells::vertices(device, count)?,
+            point_data,
+            cell_data: Vec::new(),
+        })
+    }
+
+    fn arcs(&self, critical_points: &PolyData) -> Result<(PolyData, [usize; 3])> {
+        let device = self.device;
+        let arcs = self.complex.graph.arcs(device, Twins::Joined)?;
+        let cells = Cells::lines(device, device.iota(arcs.types.len() + 1, 2)?, arcs.ends)?;
+        let cell_data = vec![
+            Array::take(device, names::SEPARATRIX_TYPE, arcs.types)?,
+            Array::take(device, names::MULTIPLICITY, arcs.multiplicities)?,
+            Array::take(device, names::IS_ODD, arcs.is_odd)?,
+        ];
+        Ok((PolyData { cells, cell_data, ..critical_points.clone() }, arcs.counts))
+    }
+
+    fn segmentation(&self) -> Result<Vec<Array>> {
+        let (device, complex) = (self.device, self.complex);
+        let mut arrays = Vec::new();
+        if self.outputs.descending_segmentation {
+            arrays.push(Array::copy(device, names::DESCENDING_MANIFOLD, &complex.segmentation.descending)?);
+        }
+        if self.outputs.ascending_segmentation {
+            arrays.push(Array::copy(device, names::ASCENDING_MANIFOLD, &complex.segmentation.ascending)?);
+        }
+        if self.outputs.morse_smale_segmentation {
+            let ids = complex.segmentation.morse_smale_ids(device, complex.grid, &complex.graph.points)?;
+            arrays.push(Array::take(device, names::MORSE_SMALE_MANIFOLD, ids)?);
+        }
+        Ok(arrays)
+    }
+
+    /// A line's id is its place among all separatrices, wanted or not.
+    fn separatrices(&self, warnings: &mut Vec<String>) -> Result<PolyData> {
+        let (device, graph, limit) = (self.device, &self.complex.graph, self.outputs.maximum_geometry_size);
+        let arcs = graph.arcs(device, Twins::Apart)?;
+        let mut wanted_types = self.outputs.line_types(graph.points.dimension);
+        loop {
+            let wanted = IndexSet::select(device, arcs.types.len(), |n, words| {
+                device.launch(n, MarkWantedLines { types: arcs.types.read(), wanted_types, words })
+            })?;
+            let ids = wanted.members(device)?;
+            let lines = Lines {
+                points: graph.points.view(),
+                ids: ids.read(),
+                ends: arcs.ends.read(),
+                sides: arcs.sides.read(),
+            };
+            match separatrices::trace(device, self.complex, lines, limit)? {
+                Traced::Drawn(polylines) => {
+                    let mut cell_data = self.line_arrays(lines, &arcs)?;
+                    cell_data.insert(1, Array::take(device, names::SEPARATRIX_ID, ids)?.retyped(ScalarType::Int64));
+                    let points = self.centres(polylines.cells.read())?;
+                    let cells = Cells::lines(device, polylines.offsets, polylines.connectivity)?;
+                    return Ok(PolyData { points, cells, point_data: Vec::new(), cell_data });
+                }
+                Traced::OverLimit(steps) => {
+                    let steps = steps.map_or(format!("more than {MOST_STEPS}"), |steps| steps.to_string());
+                    warnings.push(format!(
+                        "the separatrices are left out: they have {steps} steps, and the maximum geometry size is \
+                         {limit}. Simplify the field first, switch some kinds off, or raise the limit"
+                    ));
+                    // Once more with no lines, so that the empty output still has its arrays.
+                    wanted_types = 0;
+                }
+            }
+        }
+    }
+
+    fn line_arrays(&self, lines: Lines, arcs: &Arcs) -> Result<Vec<Array>> {
+        let (device, count, scalar) = (self.device, lines.ids.len(), self.field.scalar());
+        let (mut types, mut on_boundary) = (device.alloc(count)?, device.alloc(count)?);
+        let (mut sources, mut destinations) = (device.alloc(count)?, device.alloc(count)?);
+        let (mut multiplicities, mut differences) = (device.alloc(count)?, device.alloc(count)?);
+        let (mut minima, mut maxima) = (self.values(count)?, self.values(count)?);
+        let describe = LineArrays {
+            grid: self.complex.grid.view(),
+            lines,
+            arc_multiplicities: arcs.multiplicities.read(),
+            types: types.write(),
+            sources: sources.write(),
+            destinations: destinations.write(),
+            multiplicities: multiplicities.write(),
+            minima: minima.write(),
+            maxima: maxima.write(),
+            differences: differences.write(),
+            on_boundary: on_boundary.write(),
+        };
+        device.launch(count, describe)?;
+        Ok(vec![
+            Array::take(device, names::SEPARATRIX_TYPE, types)?,
+            Array::take(device, names::SOURCE_ID, sources)?,
+            Array::take(device, names::DESTINATION_ID, destinations)?,
+            Array::take(device, names::MULTIPLICITY, multiplicities)?,
+            Array::take(device, names::FUNCTION_MINIMUM, minima)?.retyped(scalar),
+            Array::take(device, names::FUNCTION_MAXIMUM, maxima)?.retyped(scalar),
+            Array::take(device, names::FUNCTION_DIFFERENCE, differences)?,
+            Array::take(device, names::POINTS_ON_BOUNDARY, on_boundary)?,
+        ])
+    }
+}

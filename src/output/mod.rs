@@ -1,0 +1,142 @@
+//! Results that describe themselves: points, cells and named, typed arrays in host memory.
+//!
+//! The VTK bridge and the file writers read this description, and know nothing of any algorithm.
+
+pub mod names;
+
+use std::fmt;
+use std::sync::Arc;
+
+use crate::Result;
+use crate::device::{Buffer, Device, HostBytes};
+use crate::domain::{Scalar, ScalarType};
+
+/// A named array of tuples. Clones share the values.
+#[derive(Clone)]
+pub struct Array {
+    name: String,
+    scalar: ScalarType,
+    components: usize,
+    bytes: Arc<HostBytes>,
+}
+
+impl Array {
+    /// An array of single values.
+    pub fn new(name: &str, scalar: ScalarType, bytes: HostBytes) -> Self {
+        Self { name: name.to_owned(), scalar, components: 1, bytes: Arc::new(bytes) }
+    }
+
+    pub(crate) fn take<T: Scalar>(device: &Device, name: &str, buffer: Buffer<T>) -> Result<Self> {
+        Ok(Self::new(name, T::TYPE, device.hand_over(buffer)?))
+    }
+
+    pub(crate) fn copy<T: Scalar>(device: &Device, name: &str, buffer: &Buffer<T>) -> Result<Self> {
+        Ok(Self::new(name, T::TYPE, device.download(buffer)?))
+    }
+
+    /// The same bytes, read as another type.
+    pub(crate) fn retyped(self, scalar: ScalarType) -> Self {
+        Self { scalar, ..self }
+    }
+
+    pub(crate) fn with_components(self, components: usize) -> Self {
+        Self { components, ..self }
+    }
+
+    /// The array's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The values' type.
+    pub fn scalar(&self) -> ScalarType {
+        self.scalar
+    }
+
+    /// Values in one tuple.
+    pub fn components(&self) -> usize {
+        self.components
+    }
+
+    /// The number of tuples.
+    pub fn tuples(&self) -> usize {
+        self.bytes.len() / self.scalar.width() / self.components
+    }
+
+    /// The values, in the machine's byte order.
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The values, if they are of type `T`.
+    pub fn values<T: Scalar>(&self) -> Option<&[T]> {
+        (T::TYPE == self.scalar).then(|| bytemuck::cast_slice(&self.bytes))
+    }
+}
+
+/// Equal to the byte.
+impl PartialEq for Array {
+    fn eq(&self, other: &Self) -> bool {
+        (&self.name, self.scalar, self.components) == (&other.name, other.scalar, other.components)
+            && self.bytes() == other.bytes()
+    }
+}
+
+impl fmt::Debug for Array {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}: {} x {} {}", self.name, self.tuples(), self.components, self.scalar.name())
+    }
+}
+
+/// The array with this name.
+pub fn find<'a>(arrays: &'a [Array], name: &str) -> Option<&'a Array> {
+    arrays.iter().find(|array| array.name == name)
+}
+
+/// What the cells of a [`PolyData`] are.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CellKind {
+    Vertices,
+    Lines,
+}
+
+/// Cells of one kind, laid out as in `vtkCellArray`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Cells {
+    pub kind: CellKind,
+    /// Where each cell starts in `connectivity`, and then where the last one ends. 32-bit.
+    pub offsets: Array,
+    /// Point indices. 32-bit.
+    pub connectivity: Array,
+}
+
+impl Cells {
+    fn new(device: &Device, kind: CellKind, offsets: Buffer<i32>, connectivity: Buffer<i32>) -> Result<Self> {
+        let offsets = Array::take(device, "offsets", offsets)?;
+        Ok(Self { kind, offsets, connectivity: Array::take(device, "connectivity", connectivity)? })
+    }
+
+    /// A cell for each point.
+    pub(crate) fn vertices(device: &Device, count: usize) -> Result<Self> {
+        Self::new(device, CellKind::Vertices, device.iota(count + 1, 1)?, device.iota(count, 1)?)
+    }
+
+    pub(crate) fn lines(device: &Device, offsets: Buffer<i32>, connectivity: Buffer<i32>) -> Result<Self> {
+        Self::new(device, CellKind::Lines, offsets, connectivity)
+    }
+
+    /// The number of cells.
+    pub fn count(&self) -> usize {
+        self.offsets.tuples() - 1
+    }
+}
+
+/// Points in space, cells on them, and arrays on both. The first array of each kind is the one to colour by.
+#[derive(Debug, Clone, PartialEq)]
+pub struct PolyData {
+    /// Three doubles each.
+    pub points: Array,
+    pub cells: Cells,
+    pub point_data: Vec<Array>,
+    pub cell_data: Vec<Array>,
+}

@@ -1,0 +1,33 @@
+//! The names of output arrays. They are public API, and most are TTK's.
+
+use super::Array;
+
+pub const POINTS: &str = "Points";
+pub const DEVICE: &str = "Device";
+
+pub const CELL_DIMENSION: &str = "CellDimension";
+pub const CELL_ID: &str = "CellId";
+pub const VERTEX_ID: &str = "VertexId";
+pub const IS_ON_BOUNDARY: &str = "IsOnBoundary";
+pub const MANIFOLD_ID: &str = "ManifoldId";
+pub const MANIFOLD_SIZE: &str = "ManifoldSize";
+
+pub const SEPARATRIX_ID: &str = "SeparatrixId";
+pub const SEPARATRIX_TYPE: &str = "SeparatrixType";
+pub const SOURCE_ID: &str = "SourceId";
+pub const DESTINATION_ID: &str = "DestinationId";
+pub const MULTIPLICITY: &str = "Multiplicity";
+pub const IS_ODD: &str = "IsOdd";
+pub const FUNCTION_MINIMUM: &str = "SeparatrixFunctionMinimum";
+pub const FUNCTION_MAXIMUM: &str = "SeparatrixFunctionMaximum";
+pub const FUNCTION_DIFFERENCE: &str = "SeparatrixFunctionDifference";
+pub const POINTS_ON_BOUNDARY: &str = "NumberOfCriticalPointsOnBoundary";
+
+pub const DESCENDING_MANIFOLD: &str = "DescendingManifold";
+pub const ASCENDING_MANIFOLD: &str = "AscendingManifold";
+pub const MORSE_SMALE_MANIFOLD: &str = "MorseSmaleManifold";
+
+/// The name under which an input array stands beside `ours`: its own, or with `_Input` added if that is taken.
+pub fn beside(ours: &[Array], input: &str) -> String {
+    if ours.iter().any(|array| array.name() == input) { format!("{input}_Input") } else { input.to_owned() }
+}

@@ -1,0 +1,156 @@
+// The filters in plain VTK pipelines. Usage: pipeline_test cpu|gpu
+
+#include <vtkErrorCode.h>
+#include <vtkGPUMorseSmaleComplex.h>
+#include <vtkLogger.h>
+
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+#include <thread>
+
+#include "checks.h"
+
+namespace {
+
+using Complex = vtkGPUMorseSmaleComplex;
+
+std::string DeviceName;
+
+vtkSmartPointer<Complex> ComplexOf(vtkImageData* image, const std::string& device = DeviceName) {
+  auto filter = vtkSmartPointer<Complex>::New();
+  filter->SetDevice(device == "gpu" ? Complex::DEVICE_GPU : Complex::DEVICE_CPU);
+  filter->SetInputData(image);
+  return filter;
+}
+
+std::string FreshBytes(vtkImageData* image) {
+  const auto filter = ComplexOf(image, "cpu");
+  filter->Update();
+  return BytesOf(filter);
+}
+
+// Two periods of three cosines, from trough to trough: 3 minima and 2 maxima along each axis.
+void CosinesHaveTheKnownComplex() {
+  const auto wave = [](int n) { return -std::round(1000 * std::cos(n * M_PI / 4)); };
+  const auto filter = ComplexOf(MakeImage(17, [&](int x, int y, int z) { return wave(x) + wave(y) + wave(z); }));
+  filter->Update();
+  CHECK(CountsByIndex(filter->GetOutput()) == std::vector<int>({27, 54, 36, 8}));
+  CHECK(filter->GetOutput(Complex::ARCS)->GetNumberOfLines() == 2 * 54 + 4 * 36 + 6 * 8);
+  CHECK(filter->GetOutput(Complex::SEPARATRICES_1)->GetNumberOfLines() == 2 * 54 + 4 * 36 + 6 * 8);
+  for (int port = 0; port <= Complex::ARCS; ++port) CHECK(DeviceOf(filter->GetOutputDataObject(port)) == DeviceName);
+  CHECK(std::string(filter->GetStatus()).find(DeviceName == "gpu" ? "the GPU" : "the CPU") != std::string::npos);
+}
+
+void OutputsOutliveTheFilter() {
+  const auto image = MakeNoise(48, 1);
+  auto filter = ComplexOf(image);
+  filter->Update();
+  const vtkSmartPointer<vtkPolyData> arcs = filter->GetOutput(Complex::ARCS);
+  const auto counts = CountsByIndex(arcs);
+  // Port 0 shares these arrays. Another run would reuse their memory if they had been given back.
+  filter = ComplexOf(MakeNoise(48, 2));
+  filter->Update();
+  CHECK(CountsByIndex(arcs) == counts && CountsByIndex(filter->GetOutput()) != counts);
+  // Growing a lent array moves it to VTK's own memory.
+  arcs->GetPointData()->GetArray("CellDimension")->InsertNextTuple1(0);
+  CHECK(CountsByIndex(arcs) == counts);
+  CHECK(image->GetPointData()->GetNumberOfArrays() == 1 && image->GetFieldData()->GetNumberOfArrays() == 0);
+}
+
+void AbortsHalfWayAndRunsAgain() {
+  const auto image = MakeNoise(24, 3);
+  const auto filter = ComplexOf(image);
+  bool aborts = true;
+  int errors = 0;
+  std::vector<double> progress;
+  Observe(filter, vtkCommand::ErrorEvent, [&](void*) { ++errors; });
+  Observe(filter, vtkCommand::ProgressEvent, [&](void* fraction) {
+    progress.push_back(*static_cast<double*>(fraction));
+    if (aborts && progress.back() >= 0.5) filter->SetAbortExecute(true);
+  });
+  filter->Update();
+  CHECK(filter->GetOutput()->GetNumberOfPoints() == 0 && std::string(filter->GetStatus()) == "Aborted");
+  aborts = false;
+  progress.clear();
+  filter->SetAbortExecute(false);
+  filter->Update();
+  CHECK(errors == 0 && BytesOf(filter) == FreshBytes(image));
+  CHECK(progress.size() > 8 && std::is_sorted(progress.begin(), progress.end()) && progress.back() == 1);
+}
+
+void FailureIsOneErrorAndCanBeMended() {
+  const auto image = MakeNoise(8, 4);
+  const auto filter = ComplexOf(image);
+  std::vector<std::string> errors;
+  Observe(filter, vtkCommand::ErrorEvent, [&](void* text) { errors.emplace_back(static_cast<char*>(text)); });
+  filter->Update();
+  filter->SetGradient(7);
+  filter->Update();
+  CHECK(errors.size() == 1 && errors[0].find("Gradient is 7") != std::string::npos);
+  CHECK(filter->GetErrorCode() != vtkErrorCode::NoError && BytesOf(filter).empty());
+  filter->SetGradient(Complex::LOWER_STAR);
+  filter->Update();
+  CHECK(filter->GetErrorCode() == vtkErrorCode::NoError && BytesOf(filter) == FreshBytes(image));
+}
+
+void MemoryReturns() {
+  const auto image = MakeNoise(40, 5);
+  const std::string expected = FreshBytes(image);
+  long settled = 0;
+  for (int round = 0; round < 50; ++round) {
+    if (round == 10) settled = ResidentMebibytes();
+    const auto filter = ComplexOf(image);
+    filter->Update();
+    CHECK(BytesOf(filter) == expected);
+  }
+  // Forty leaked results would be several hundred MiB.
+  CHECK(expected.size() > (10 << 20) && ResidentMebibytes() < settled + 40);
+}
+
+void TwoFiltersRunOnTwoThreads() {
+  bool isRight[2] = {};
+  const auto work = [&](int number) {
+    const auto image = MakeNoise(32, 6 + number);
+    const std::string expected = FreshBytes(image);
+    const auto filter = ComplexOf(image);
+    isRight[number] = true;
+    for (int round = 0; round < 10; ++round) {
+      image->Modified();
+      filter->Update();
+      isRight[number] &= BytesOf(filter) == expected;
+    }
+  };
+  std::thread other(work, 1);
+  work(0);
+  other.join();
+  CHECK(isRight[0] && isRight[1]);
+}
+
+}  // namespace
+
+#define TEST(name) {#name, name}
+
+int main(int argc, char** argv) {
+  DeviceName = argc == 2 ? argv[1] : "";
+  if (DeviceName != "cpu" && DeviceName != "gpu") {
+    std::cerr << "usage: pipeline_test cpu|gpu\n";
+    return 2;
+  }
+  vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_WARNING);
+  const std::pair<const char*, void (*)()> tests[] = {
+      TEST(CosinesHaveTheKnownComplex),      TEST(OutputsOutliveTheFilter), TEST(AbortsHalfWayAndRunsAgain),
+      TEST(FailureIsOneErrorAndCanBeMended), TEST(MemoryReturns),           TEST(TwoFiltersRunOnTwoThreads),
+  };
+  int failures = 0;
+  for (const auto& [name, test] : tests) {
+    try {
+      test();
+      std::cout << name << " on the " << DeviceName << " ... ok\n";
+    } catch (const std::exception& error) {
+      std::cout << name << " on the " << DeviceName << " ... FAILED, " << error.what() << "\n";
+      ++failures;
+    }
+  }
+  return failures > 0;
+}

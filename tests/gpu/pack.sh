@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Packs the GPU bundle: pack.sh BUILD_FOLDER TARGET_FOLDER. Called by ./run, with the toolchain active.
+set -euo pipefail
+here=$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")
+build=$1
+mkdir -p "$2"
+target=$(readlink -f "$2")
+stage=$(mktemp -d)
+trap 'rm -rf "$stage"' EXIT
+mkdir "$stage"/{bin,lib,tests}
+
+cd "$here/../.."
+cp "$build/cargo/release/thalweg" "$build/plugin/bin/pipeline_test" "$stage/bin"
+for name in topology volumes; do
+  cp "$(cargo test --release --locked --no-run --test "$name" --message-format json --quiet |
+    sed -n 's#.*"executable":"\([^"]*/deps/[^"]*\)".*#\1#p')" "$stage/tests/$name"
+done
+# The host has its own C library, but neither VTK nor so new a C++ library.
+ldd "$stage"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u | grep -F -e "$CONDA_PREFIX" -e "$build" |
+  xargs -d '\n' cp --dereference --target-directory "$stage/lib"
+"$STRIP" "$stage"/*/*
+
+tar --create --directory "$stage" . | xz --threads=0 -3 >"$target/programs.tar.xz"
+cp "$here/run" "$target/run"
+echo "run: packed $(du -sh "$target/programs.tar.xz" | cut -f1) into $target; start its ./run on the GPU host" >&2

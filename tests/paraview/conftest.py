@@ -1,0 +1,28 @@
+import pytest
+from paraview import simple
+from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
+
+
+class Messages:
+    """The errors and warnings that a user would see."""
+
+    def __init__(self):
+        self.window = vtkStringOutputWindow()
+        self.seen = 0
+
+    def take(self):
+        text = self.window.GetOutput()
+        fresh, self.seen = text[self.seen :], len(text)
+        return [message.strip() for message in fresh.split("\n\n") if message.strip()]
+
+
+@pytest.fixture(autouse=True)
+def messages():
+    """Fails a test that leaves a message untaken, and clears the pipeline after it."""
+    before, collected = vtkOutputWindow.GetInstance(), Messages()
+    vtkOutputWindow.SetInstance(collected.window)
+    yield collected
+    for source in reversed(sorted(simple.GetSources().items(), key=lambda item: int(item[0][1]))):
+        simple.Delete(source[1])
+    vtkOutputWindow.SetInstance(before)
+    assert collected.take() == []

@@ -1,0 +1,96 @@
+"""The real ParaView window on a virtual display, and the demo. THALWEG_PICTURES names a folder to keep pictures in."""
+
+import ast
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from xml.sax.saxutils import quoteattr
+
+import numpy as np
+import pytest
+from helpers import ROOT, add_array, columns, counts, output
+from paraview import simple
+from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkIOImage import vtkPNGWriter
+
+WINDOW = "pqClientMainWindow"
+APPLY = (f"{WINDOW}/propertiesDock/propertiesPanel/Accept", "activate", "")
+
+
+@pytest.fixture
+def pictures(tmp_path):
+    folder = Path(os.environ.get("THALWEG_PICTURES", tmp_path)).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder
+
+
+def menu(path, item):
+    return (f"{WINDOW}/menubar/{path}", "activate", item)
+
+
+def python(line):
+    return (f"{WINDOW}/pythonShellDock/pythonShell/consoleWidget", "executeCommand", line)
+
+
+def save_xwd(dump, picture):
+    header = np.frombuffer(dump, ">u4", 25)
+    width, height = int(header[4]), int(header[5])
+    pixels = np.frombuffer(dump, "u1", 4 * width * height, int(header[0] + 12 * header[19])).reshape(height, width, 4)
+    image = vtkImageData(dimensions=(width, height, 1))
+    add_array(image.GetPointData(), "rgb", pixels[::-1, :, 2::-1], components=3)
+    image.GetPointData().SetActiveScalars("rgb")
+    vtkPNGWriter(input_data=image, file_name=str(picture)).Write()
+
+
+def play(events, report, folder, picture):
+    """Plays the events in a fresh ParaView, saves a picture of its window, and returns the value of `report` there."""
+    if not shutil.which("xvfb-run"):
+        pytest.skip("needs xvfb-run")
+    shell = menu("menu_View", "Python Shell")
+    # The display's memory is a file, which goes when the display does.
+    finish = "import shutil, pathlib; shutil.copy('Xvfb_screen0', 'screen'); "
+    finish += f"pathlib.Path('report').write_text(repr({report}))"
+    events = [(WINDOW, "pause", "10"), *events, shell, (WINDOW, "pause", "1000"), python(finish)]
+    lines = [
+        f"<pqevent object={quoteattr(at)} command={quoteattr(do)} arguments={quoteattr(to)}/>" for at, do, to in events
+    ]
+    (folder / "test.xml").write_text("<pqevents>" + "\n".join(lines) + "</pqevents>")
+    display = ["xvfb-run", "--auto-servernum", f"--server-args=-screen 0 1400x1200x24 -fbdir {folder}"]
+    paraview = ["paraview", "--dr", "--geometry", "1400x1200+0+0", "--test-script=test.xml", "--exit"]
+    result = subprocess.run(display + paraview, cwd=folder, capture_output=True, text=True, timeout=300)
+    assert result.returncode == 0, result.stdout + result.stderr
+    save_xwd((folder / "screen").read_bytes(), picture)
+    return ast.literal_eval((folder / "report").read_text())
+
+
+def colours_in(picture):
+    return len(
+        np.unique(next(iter(columns(output(simple.OpenDataFile(str(picture))).GetPointData()).values())), axis=0)
+    )
+
+
+def test_the_demo_prints_counts_and_draws(pictures):
+    result = subprocess.run(
+        ["pvpython", "--force-offscreen-rendering", ROOT / "examples/demo.py", pictures],
+        capture_output=True,
+        text=True,
+        timeout=600,
+    )
+    assert result.returncode == 0 and "ERR" not in result.stderr, result.stderr
+    assert "critical points by index" in result.stdout and " s on the " in result.stdout
+    assert colours_in(pictures / "morse-smale.png") > 1000
+
+
+def test_the_filter_is_applied_from_its_own_menu(tmp_path, pictures):
+    events = [
+        menu("menuSources/Alphabetical", "RTAnalyticSource"),
+        APPLY,
+        (f"{WINDOW}/menubar", "activate", "menuFilters"),
+        menu("menuFilters/Thalweg", "GPUMorseSmaleComplex"),
+        APPLY,
+    ]
+    report = "GetActiveSource().GetDataInformation().GetNumberOfPoints()"
+    points = play(events, report, tmp_path, pictures / "gui-morse-smale.png")
+    assert points == sum(counts(simple.GPUMorseSmaleComplex(Input=simple.Wavelet()))) > 1
+    assert colours_in(pictures / "gui-morse-smale.png") > 1000

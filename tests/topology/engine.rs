@@ -1,0 +1,59 @@
+//! Choosing a device, cancelling, and panics.
+
+use thalweg::Error;
+use thalweg::device::Device;
+use thalweg::jobs::{ComplexOptions, DeviceChoice, Engine};
+use thalweg::progress::Unwatched;
+
+use crate::case::*;
+
+fn on(device: DeviceChoice) -> ComplexOptions {
+    ComplexOptions { device, ..ComplexOptions::default() }
+}
+
+#[test]
+fn auto_takes_the_gpu_or_says_why_not() {
+    let (sample, mut engine) = (Sample::random(1), Engine::default());
+    let auto = engine.complex(&sample.field(), &on(DeviceChoice::Auto), &mut Unwatched).unwrap();
+    let forced = engine.complex(&sample.field(), &on(DeviceChoice::Gpu), &mut Unwatched);
+    assert_eq!(auto.ports, ports_of(&sample.field()));
+    match Device::gpu() {
+        Ok(_) => assert_eq!((auto.report.device, forced.unwrap().report.device), ("gpu", "gpu")),
+        Err(reason) => {
+            assert_eq!(auto.report.device, "cpu");
+            assert!(auto.report.description.contains(&reason.to_string()));
+            assert!(matches!(forced, Err(Error::NoGpu(_))));
+        }
+    }
+}
+
+#[test]
+fn a_job_can_be_cancelled_at_every_poll_and_run_again() {
+    let (sample, mut engine) = (Sample::noise([9, 9, 9], 0, 1), Engine::default());
+    for allowed in 0.. {
+        let mut polls = 0;
+        let mut monitor = |_, _: &str| {
+            polls += 1;
+            polls <= allowed
+        };
+        match engine.complex(&sample.field(), &on(choice()), &mut monitor) {
+            Err(error) => assert!(matches!(error, Error::Cancelled) && polls == allowed + 1),
+            Ok(result) => {
+                assert!(allowed > 12);
+                return assert_eq!(result.ports, ports_of(&sample.field()));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_panic_becomes_an_error_and_the_engine_lives_on() {
+    let (sample, mut engine) = (Sample::random(2), Engine::default());
+    let mut monitor = |fraction, _: &str| fraction < 0.5 || panic!("half way");
+    let error = engine.complex(&sample.field(), &on(choice()), &mut monitor).unwrap_err();
+    assert_eq!(error.to_string(), "internal error: half way");
+    assert_eq!(
+        engine.complex(&sample.field(), &on(choice()), &mut Unwatched).unwrap().ports,
+        ports_of(&sample.field())
+    );
+}

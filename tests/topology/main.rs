@@ -1,0 +1,11 @@
+//! The algorithms against slow, obvious oracles and against invariants, on seeded random fields.
+//!
+//! They run on the CPU, or on the GPU if `THALWEG_TEST_DEVICE` is `gpu`.
+
+mod case;
+mod complex;
+mod engine;
+mod hard_fields;
+mod oracle;
+mod primitives;
+mod separatrices;
