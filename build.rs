@@ -17,11 +17,13 @@ fn main() {
     println!("cargo::rustc-check-cfg=cfg(cuda)");
 
     write_entries(&out);
-    compile_for_cpu(&out);
-    match find_nvcc() {
-        Ok(nvcc) => compile_for_cuda(&nvcc, &out),
-        Err(reason) => println!("cargo::warning={reason}: this build of Thalweg is CPU-only"),
-    }
+    std::thread::scope(|scope| {
+        scope.spawn(|| compile_for_cpu(&out));
+        match find_nvcc() {
+            Ok(nvcc) => compile_for_cuda(&nvcc, &out),
+            Err(reason) => println!("cargo::warning={reason}: this build of Thalweg is CPU-only"),
+        }
+    });
 
     println!("cargo::rerun-if-changed=src/ffi/bridge.rs");
     println!("cargo::rerun-if-changed=src/ffi/observer.h");
@@ -68,6 +70,7 @@ fn write_entries(out: &Path) {
     }
 }
 
+/// On x86-64 there is a second build with AVX2, in a namespace of its own, which is chosen at run time.
 fn compile_for_cpu(out: &Path) {
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").file(out.join("entries.cpp")).include("kernels").include(out);
@@ -76,6 +79,11 @@ fn compile_for_cpu(out: &Path) {
     build.warnings_into_errors(variable("THALWEG_WERROR").is_some());
     if env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some() {
         build.define("THALWEG_CHECKED", None);
+    }
+    if env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("x86_64") {
+        let mut wide = build.clone();
+        wide.define("thalweg", "thalweg_avx2").flags(["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]);
+        wide.out_dir(out.join("avx2")).compile("thalweg_avx2");
     }
     build.compile("thalweg_cpu");
 }

@@ -4,17 +4,16 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from drawing import draw_map, draw_volume, save_row
+from drawing import draw_diagram, draw_map, draw_volume, save_row
 from fields import as_source, waves
-from paraview import servermanager, simple
+from paraview import simple
 from paraview.servermanager import Proxy
-from vtkmodules.util.numpy_support import vtk_to_numpy
 
 
 def report(name: str, topology: Proxy) -> None:
-    indices = vtk_to_numpy(servermanager.Fetch(topology).GetPointData().GetArray("CellDimension"))
+    topology.UpdatePipeline()
     topology.UpdatePropertyInformation()
-    print(f"{name}: critical points by index {np.bincount(indices).tolist()}. {topology.GetPropertyValue('Status')}")
+    print(f"{name}: {topology.GetPropertyValue('Status')}")
 
 
 def morse_smale(folder: Path) -> None:
@@ -30,11 +29,26 @@ def morse_smale(folder: Path) -> None:
     save_row(views, folder / "morse-smale.png")
 
 
+def simplification(folder: Path) -> None:
+    rough = waves((384, 384), 110, seed=8) + 0.07 * waves((384, 384), 14, seed=4)
+    before = simple.GPUMorseSmaleComplex(Input=as_source(rough, "height"))
+    report("rough terrain, 384 x 384", before)
+    after = simple.PersistenceSimplify(Input=before, Threshold=0.07, SeparatrixSmoothing=20)
+    report("the same at 7%", after)
+    views = [
+        draw_map(before, "height", "Before", radius=2),
+        draw_map(after, "height_Simplified", "After, at 7% of the range", radius=4),
+        draw_diagram(after, "Persistence diagram"),
+    ]
+    save_row(views, folder / "simplify.png")
+
+
 def main() -> None:
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else "thalweg-demo")
     folder.mkdir(parents=True, exist_ok=True)
     simple._DisableFirstRenderCameraReset()
     morse_smale(folder)
+    simplification(folder)
 
 
 if __name__ == "__main__":

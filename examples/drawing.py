@@ -16,6 +16,10 @@ def new_view(title: str) -> Proxy:
     return view
 
 
+def bounds_of(port: Proxy) -> list[float]:
+    return list(port.GetDataInformation().GetBounds())
+
+
 def show_classes(
     source: Proxy, view: Proxy, array: tuple[str, str], colours: list[list[float]], **style: object
 ) -> None:
@@ -46,7 +50,7 @@ def draw_map(topology: Proxy, array: str, title: str, radius: float) -> Proxy:
     field = simple.OutputPort(topology, 3)
     simple.Show(field, view, ColorArrayName=("POINTS", array), LookupTable=table, Translation=[0, 0, -1])
     show_skeleton(topology, view, radius, is_flat=True)
-    left, right, bottom, top, _, _ = topology.Input.GetDataInformation().GetBounds()
+    left, right, bottom, top, _, _ = bounds_of(field)
     centre = [(left + right) / 2, (bottom + top) * 0.535]
     view.Set(CameraParallelProjection=True, CameraParallelScale=0.56 * (top - bottom), CameraViewUp=[0, 1, 0])
     view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, top])
@@ -58,10 +62,25 @@ def draw_volume(topology: Proxy, title: str, radius: float) -> Proxy:
     view = new_view(title)
     simple.Show(simple.OutputPort(topology, 3), view, Representation="Outline", AmbientColor=INK, DiffuseColor=INK)
     show_skeleton(topology, view, radius, is_flat=False)
-    size = topology.Input.GetDataInformation().GetBounds()[1]
+    size = bounds_of(simple.OutputPort(topology, 3))[1]
     view.Set(
         CameraFocalPoint=[size / 2] * 3, CameraPosition=[3.4 * size, 1.9 * size, 1.6 * size], CameraViewUp=[0, 0, 1]
     )
+    return view
+
+
+def draw_diagram(simplified: Proxy, title: str) -> Proxy:
+    """Each pair as a line up from the diagonal: blue for a minimum's, red for a maximum's."""
+    view, diagram = new_view(title), simple.OutputPort(simplified, 5)
+    show_classes(diagram, view, ("CELLS", "PairType"), [BLUE, RED], LineWidth=2)
+    low, _, _, high, _, _ = bounds_of(diagram)
+    simple.Show(simple.Line(Point1=[low, low, 0], Point2=[high, high, 0]), view, AmbientColor=INK, DiffuseColor=INK)
+    view.AxesGrid.Set(Visibility=True, XTitle="birth", YTitle="death  ", GridColor=INK, AxesToLabel=3)
+    for part in ("XTitle", "YTitle", "XLabel", "YLabel"):
+        view.AxesGrid.Set(**{f"{part}Color": INK, f"{part}FontSize": 15})
+    centre = [(low + high) / 2 - 0.05 * (high - low), (low + high) / 2]
+    view.Set(CameraParallelProjection=True, CameraParallelScale=0.63 * (high - low), CameraViewUp=[0, 1, 0])
+    view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, high - low])
     return view
 
 

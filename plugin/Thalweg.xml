@@ -9,9 +9,11 @@
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
           <DataType value="vtkImageData"/>
+          <DataType value="vtkRectilinearGrid"/>
+          <DataType value="vtkStructuredGrid"/>
         </DataTypeDomain>
         <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1"/>
-        <Documentation>A 1D, 2D or 3D image with a scalar point array.</Documentation>
+        <Documentation>A 1D, 2D or 3D image or structured grid with a scalar point array.</Documentation>
       </InputProperty>
 
       <StringVectorProperty name="ScalarField" label="Scalar Field" command="SetInputArrayToProcess"
@@ -23,7 +25,7 @@
         </ArrayListDomain>
         <Documentation>
           The point array whose topology is computed. Values are compared in their own type, and equal ones by point
-          index.
+          index. A filter that reuses another's complex takes that filter's array and gradient instead.
         </Documentation>
       </StringVectorProperty>
 
@@ -137,6 +139,171 @@
         <ShowInMenu category="Thalweg"/>
         <View type="None" port="2"/>
         <View type="None" port="4"/>
+      </Hints>
+    </SourceProxy>
+
+    <SourceProxy name="PersistenceSimplify" class="vtkPersistenceSimplify" label="Persistence Simplify"
+                 base_proxygroup="thalweg_bases" base_proxyname="MorseSmaleAlgorithm">
+      <Documentation short_help="Remove the noise from a Morse-Smale complex, by persistence."
+                     long_help="Simplify a Morse-Smale complex and its field, and give the persistence diagram.">
+        Cancels the pairs of critical points whose values differ least. It gives the simplified complex, segmentation
+        and scalar field, the persistence diagram and the persistence curve. A new threshold recomputes neither the
+        gradient nor the pairs.
+      </Documentation>
+
+      <InputProperty name="Input" command="SetInputConnection" override="1">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkImageData"/>
+          <DataType value="vtkRectilinearGrid"/>
+          <DataType value="vtkStructuredGrid"/>
+          <DataType value="vtkPolyData"/>
+          <DataType value="vtkTable"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1" optional="1"/>
+        <Documentation>
+          Any output of GPU Morse-Smale Complex or of Persistence Simplify, whose field, gradient and complex are then
+          reused; or an image with a scalar point array.
+        </Documentation>
+      </InputProperty>
+
+      <IntVectorProperty name="ThresholdMode" label="Threshold Mode" command="SetThresholdMode"
+                         number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Fraction of Range"/>
+          <Entry value="1" text="Absolute"/>
+          <Entry value="2" text="Keep Maxima"/>
+          <Entry value="3" text="Keep Minima"/>
+        </EnumerationDomain>
+        <Documentation>
+          How far to simplify: up to a fraction of the field's range, up to a difference in its own units, or until a
+          number of maxima or minima is left.
+        </Documentation>
+      </IntVectorProperty>
+
+      <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold"
+                            number_of_elements="1" default_values="0.05">
+        <DoubleRangeDomain name="range" min="0" max="1"/>
+        <Documentation>
+          Pairs with this persistence or less go. An absolute value above the slider's end can be typed.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="ThresholdMode" values="0 1"/>
+        </Hints>
+      </DoubleVectorProperty>
+
+      <IntVectorProperty name="Count" label="Count" command="SetCount"
+                         number_of_elements="1" default_values="10">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          How many extrema to keep. Other pairs go up to the persistence of the last one that went.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="ThresholdMode" values="2 3"/>
+        </Hints>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="Method" label="Method" command="SetMethod"
+                         number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Exact"/>
+          <Entry value="1" text="Cancellation"/>
+        </EnumerationDomain>
+        <Documentation>
+          Exact leaves just the pairs above the threshold. Cancellation is the method of gMSC and pyms3d: it runs on
+          the CPU, is much slower, and leaves saddles that it cannot cancel.
+        </Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="Slicing" label="Slicing" command="SetSlicing"
+                         number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="XX+YY+ZZ"/>
+          <Entry value="1" text="XYZ+XYZ"/>
+          <Entry value="2" text="Serial"/>
+        </EnumerationDomain>
+        <Documentation>
+          The axes along which six parallel passes cut the image into slabs, before a serial finish. With a number of
+          extrema to keep, only the serial pass runs.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Method" values="1"/>
+        </Hints>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="Conservative" label="Conservative" command="SetConservative"
+                         number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Whether an arc that a slab cannot cancel also freezes its ends and their neighbours for that pass.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Method" values="1"/>
+        </Hints>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="MaximumArcs" label="Maximum Arcs" command="SetMaximumArcs"
+                         number_of_elements="1" default_values="100000000" panel_visibility="advanced">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>
+          Cancellation stops with an error once it has made more arcs than this. One takes about 40 bytes.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="Method" values="1"/>
+        </Hints>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="MinimumPairs" label="Minimum Pairs" command="SetMinimumPairs"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Cancel pairs of a minimum and a saddle.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="SaddlePairs" label="Saddle Pairs" command="SetSaddlePairs"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>In a volume, cancel pairs of two saddles.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="MaximumPairs" label="Maximum Pairs" command="SetMaximumPairs"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Cancel pairs of a saddle and a maximum.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="SeparatrixSmoothing" label="Separatrix Smoothing" command="SetSeparatrixSmoothing"
+                         number_of_elements="1" default_values="0">
+        <IntRangeDomain name="range" min="0" max="100"/>
+        <Documentation>Rounds of smoothing for the separatrices, up to 1000. Their ends stay fixed.</Documentation>
+      </IntVectorProperty>
+
+      <!-- A group stands where its first property would, so ScalarField brings this one to the top. -->
+      <PropertyGroup label="Simplification">
+        <Property name="ScalarField"/>
+        <Property name="ThresholdMode"/>
+        <Property name="Threshold"/>
+        <Property name="Count"/>
+        <Property name="Method"/>
+        <Property name="Slicing"/>
+        <Property name="Conservative"/>
+        <Property name="MaximumArcs"/>
+        <Property name="MinimumPairs"/>
+        <Property name="SaddlePairs"/>
+        <Property name="MaximumPairs"/>
+        <Property name="SeparatrixSmoothing"/>
+      </PropertyGroup>
+
+      <OutputPort index="5" name="Persistence Diagram"/>
+      <OutputPort index="6" name="Persistence Curve"/>
+      <Hints>
+        <ShowInMenu category="Thalweg"/>
+        <View type="None" port="2"/>
+        <View type="None" port="4"/>
+        <View type="None" port="5"/>
+        <View type="XYChartView" port="6"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -20,6 +20,8 @@ pub mod io;
 
 pub mod jobs;
 
+pub mod persistence;
+
 pub mod morse;
 
 pub mod output;

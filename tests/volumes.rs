@@ -10,8 +10,9 @@ use thalweg::Error;
 use thalweg::device::Device;
 use thalweg::domain::{Field, Grid};
 use thalweg::io::{ReadOptions, Volume};
-use thalweg::jobs::{ComplexOptions, ComplexResult, DeviceChoice, Engine};
+use thalweg::jobs::{ComplexOptions, ComplexResult, DeviceChoice, Engine, SimplifyOptions, SimplifyResult, Summary};
 use thalweg::morse::{GradientMethod, Outputs};
+use thalweg::persistence::{Cancellation, Method, Simplification, Slicing, Threshold};
 use thalweg::progress::Unwatched;
 
 const METHODS: [GradientMethod; 2] = [GradientMethod::LowerStar, GradientMethod::TwoPass];
@@ -25,17 +26,41 @@ fn complex(
     Engine::default().complex(field, &ComplexOptions { device, gradient, outputs }, &mut Unwatched)
 }
 
-fn critical_counts_match(field: &Field, reference: &Value, device: DeviceChoice) {
-    let critical = |gradient| complex(field, device, gradient, Outputs::without_geometry()).unwrap().summary.critical;
-    assert_eq!(json!(critical(GradientMethod::LowerStar)), reference["critical"]);
-    if let Some(expected) = reference.get("critical_two_pass") {
-        let counts = critical(GradientMethod::TwoPass);
-        assert_eq!(&json!(counts), expected);
+/// With the fewest outputs.
+fn options(device: DeviceChoice, gradient: GradientMethod, fraction: f64, method: Method) -> SimplifyOptions {
+    let threshold = Threshold::FractionOfRange(fraction);
+    SimplifyOptions {
+        complex: ComplexOptions { device, gradient, outputs: Outputs::without_geometry() },
+        simplification: Simplification { threshold, method, field: false, ..Simplification::default() },
+    }
+}
+
+fn matches_the_reference(field: &Field, reference: &Value, device: DeviceChoice) {
+    for (gradient, key) in METHODS.into_iter().zip(["critical", "critical_two_pass"]) {
+        let ComplexResult { summary: Summary { critical, .. }, analysis, .. } =
+            complex(field, device, gradient, Outputs::without_geometry()).unwrap();
+        if gradient == GradientMethod::LowerStar || reference.get(key).is_some() {
+            assert_eq!(json!(critical), reference[key]);
+        }
         // The paper breaks ties by x first, which matters on this volume alone.
-        if let Some(table) =
-            reference.get("paper_table_1").filter(|_| !reference["file"].to_string().contains("hydrogen"))
-        {
-            assert_eq!(&json!([counts.iter().sum::<usize>(), counts[1], counts[2]]), table);
+        let table = reference.get("paper_table_1").filter(|_| !reference["file"].to_string().contains("hydrogen"));
+        if let (Some(table), GradientMethod::TwoPass) = (table, gradient) {
+            assert_eq!(&json!([critical.iter().sum::<usize>(), critical[1], critical[2]]), table);
+        }
+
+        for percent in [1, 5, 10] {
+            let options = options(device, gradient, f64::from(percent) / 100.0, Method::Exact);
+            let result = Engine::default().simplify(field, Some(&analysis), &options, &mut Unwatched).unwrap();
+            let [minima, saddles, ..] = result.summary.critical;
+            let pairs = [minima - 1, saddles - (minima - 1), result.summary.critical[3]];
+            assert_eq!(json!(pairs), reference[format!("pairs_over_{percent}pct")]);
+            assert!(percent != 5 || json!(result.summary.critical) == reference["critical_after_5pct"]);
+            assert_eq!(json!(result.diagram.pairs), reference["pairs"]);
+            for (kind, total) in result.diagram.total_persistence.into_iter().enumerate() {
+                let expected = reference["total_persistence"][kind].as_f64().unwrap();
+                // A sum of floats depends on its order.
+                assert!((total - expected).abs() <= 1e-12 * expected, "{total} is not {expected}");
+            }
         }
     }
 }
@@ -43,11 +68,31 @@ fn critical_counts_match(field: &Field, reference: &Value, device: DeviceChoice)
 fn gpu_equals_cpu(field: &Field, _: &Value, _: DeviceChoice) {
     for gradient in METHODS {
         let outputs = Outputs { maximum_geometry_size: u64::MAX, ..Outputs::default() };
-        let [gpu, cpu] =
-            [DeviceChoice::Gpu, DeviceChoice::Cpu].map(|device| complex(field, device, gradient, outputs).unwrap());
-        assert!(gpu.ports.warnings.is_empty());
-        assert_eq!((gpu.ports, gpu.summary), (cpu.ports, cpu.summary));
+        let [gpu, cpu] = [DeviceChoice::Gpu, DeviceChoice::Cpu].map(|device| {
+            let whole = complex(field, device, gradient, outputs).unwrap();
+            let simplification = Simplification { smoothing: 2, ..Simplification::default() };
+            let options = SimplifyOptions { complex: ComplexOptions { device, gradient, outputs }, simplification };
+            let simple = Engine::default().simplify(field, Some(&whole.analysis), &options, &mut Unwatched).unwrap();
+            assert!(whole.ports.warnings.is_empty() && simple.ports.warnings.is_empty());
+            (whole.ports, whole.summary, simple.ports, simple.diagram, simple.strangulations)
+        });
+        assert_eq!(gpu, cpu);
     }
+}
+
+fn cancelled_serially(field: &Field, device: DeviceChoice, gradient: GradientMethod) -> SimplifyResult {
+    let method = Method::Cancellation(Cancellation { slicing: Slicing::Serial, ..Cancellation::default() });
+    Engine::default().simplify(field, None, &options(device, gradient, 0.05, method), &mut Unwatched).unwrap()
+}
+
+fn cancellation_leaves_what_pyms3d_does(field: &Field, _: &Value, device: DeviceChoice) {
+    assert_eq!(cancelled_serially(field, device, GradientMethod::TwoPass).summary.critical, [37, 127, 205, 114]);
+}
+
+fn cancellation_leaves_strangulations(field: &Field, reference: &Value, device: DeviceChoice) {
+    let result = cancelled_serially(field, device, GradientMethod::LowerStar);
+    assert!(result.strangulations > 0);
+    assert!(result.summary.critical[1] as u64 > reference["critical_after_5pct"][1].as_u64().unwrap());
 }
 
 fn a_full_gpu_fails_or_falls_back() {
@@ -84,13 +129,20 @@ fn volume_trials(folder: &Path, device: DeviceChoice) -> Vec<Trial> {
     let references: serde_json::Map<String, Value> = serde_json::from_str(&text).unwrap();
     assert!(!references.is_empty());
     type Check = fn(&Field, &Value, DeviceChoice);
-    let checks: &[(&str, Check, bool)] = &[
-        ("critical_counts_match", critical_counts_match, true),
-        ("gpu_equals_cpu", gpu_equals_cpu, device == DeviceChoice::Gpu),
-    ];
     let mut trials = Vec::new();
     for (volume, reference) in references {
-        for &(name, check, can_run) in checks {
+        let mut checks: Vec<(&str, Check, bool)> = vec![
+            ("matches_the_reference", matches_the_reference, true),
+            ("gpu_equals_cpu", gpu_equals_cpu, device == DeviceChoice::Gpu),
+        ];
+        match volume.as_str() {
+            "silicium" => {
+                checks.push(("cancellation_leaves_what_pyms3d_does", cancellation_leaves_what_pyms3d_does, true))
+            }
+            "tooth" => checks.push(("cancellation_leaves_strangulations", cancellation_leaves_strangulations, true)),
+            _ => {}
+        }
+        for (name, check, can_run) in checks {
             let (path, reference) = (folder.join(reference["file"].as_str().unwrap()), reference.clone());
             trials.push(trial(format!("{volume}::{name}"), can_run, move || {
                 check(&Volume::read(&path, &ReadOptions::default()).unwrap().field().unwrap(), &reference, device);

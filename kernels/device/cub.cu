@@ -26,3 +26,9 @@ extern "C" const char* thalweg_cub_sort(Call* call, const uint64_t* keys, uint64
   return text_of(cub::DeviceRadixSort::SortKeys(call->scratch, call->scratch_size, keys, sorted, call->count, 0, bits,
                                                 call->stream));
 }
+
+extern "C" const char* thalweg_cub_sort_pairs(Call* call, const uint64_t* keys, uint64_t* sorted_keys,
+                                              const uint32_t* values, uint32_t* sorted_values, int bits) {
+  return text_of(cub::DeviceRadixSort::SortPairs(call->scratch, call->scratch_size, keys, sorted_keys, values,
+                                                 sorted_values, call->count, 0, bits, call->stream));
+}

@@ -19,9 +19,13 @@
 #else
 #define THALWEG_FN inline __attribute__((always_inline))
 #define THALWEG_UNROLL _Pragma("GCC unroll 27")
+// An entry is named after the namespace, which build.rs renames for each instruction set.
+#define THALWEG_JOIN(space, name) space##name
+#define THALWEG_NAME(space, name) THALWEG_JOIN(space, name)
 // The local copy tells the compiler that no store changes the arguments.
 #define THALWEG_ENTRY(Kernel)                                                                            \
-  extern "C" void thalweg_cpu_##Kernel(const thalweg::Kernel* arguments, uint64_t begin, uint64_t end) { \
+  extern "C" void THALWEG_NAME(thalweg, _cpu_##Kernel)(const thalweg::Kernel* arguments, uint64_t begin, \
+                                                       uint64_t end) {                                   \
     const thalweg::Kernel a = *arguments;                                                                \
     for (uint64_t index = begin; index < end; ++index) thalweg::run(a, index);                           \
   }
@@ -66,7 +70,7 @@ THALWEG_FN T greater(T a, T b) {
   return a < b ? b : a;
 }
 
-// Atomics order nothing but their own word. Each returns the value that it found.
+// Atomics order nothing but their own word. Each returns the value that it found; `replace_if`, whether it did.
 // `peek` and `poke` are for words that another thread of the same launch may touch.
 #ifdef __CUDACC__
 static_assert(sizeof(unsigned long long) == sizeof(u64));
@@ -77,6 +81,10 @@ THALWEG_FN u64 atomic_add(u64& word, u64 value) { return atomicAdd(wide(word), v
 THALWEG_FN u32 atomic_or(u32& word, u32 value) { return atomicOr(&word, value); }
 THALWEG_FN u64 atomic_or(u64& word, u64 value) { return atomicOr(wide(word), value); }
 THALWEG_FN u64 atomic_min(u64& word, u64 value) { return atomicMin(wide(word), value); }
+THALWEG_FN u32 atomic_min(u32& word, u32 value) { return atomicMin(&word, value); }
+THALWEG_FN bool replace_if(u64& word, u64 expected, u64 value) {
+  return atomicCAS(wide(word), expected, value) == expected;
+}
 THALWEG_FN u32 atomic_swap(u32& word, u32 value) { return atomicExch(&word, value); }
 THALWEG_FN u8 atomic_or(u8& byte, u8 value) {
   const u64 address = reinterpret_cast<u64>(&byte);
@@ -115,6 +123,9 @@ THALWEG_FN T atomic_min(T& word, T value) {
   }
   return found;
 }
+THALWEG_FN bool replace_if(u64& word, u64 expected, u64 value) {
+  return __atomic_compare_exchange_n(&word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+}
 THALWEG_FN u32 atomic_swap(u32& word, u32 value) { return __atomic_exchange_n(&word, value, __ATOMIC_RELAXED); }
 template <class T>
 THALWEG_FN T peek(const T& word) {
@@ -134,6 +145,12 @@ THALWEG_FN T load_as(const u8& first) {
   return value;
 }
 #endif
+
+// Most candidates for a minimum lose, and a look costs less than an atomic.
+template <class T>
+THALWEG_FN void lower_to(T& word, T value) {
+  if (value < peek(word)) atomic_min(word, value);
+}
 
 // The bits of `value`, read as another type of the same size.
 template <class To, class From>

@@ -53,11 +53,22 @@ THALWEG_FN double float_value(u64 bits, Format format) {
   return format.width == 4 ? same_bits<float>(u32(bits)) : same_bits<double>(bits);
 }
 
-// `high - low`, rounded once. Equal infinities differ by 0.
-THALWEG_FN double difference(u64 high, u64 low, Format format) {
+// The distance between two values, as a Gap; see src/domain/scalar.rs.
+THALWEG_FN u64 gap_between(u64 first, u64 second, Format format) {
+  const bool rises = key_of(first, format) < key_of(second, format);
+  const u64 high = rises ? second : first, low = rises ? first : second;
   const u64 steps = key_of(high, format) - key_of(low, format);
-  if (format.encoding != Encoding::Float || steps == 0) return double(steps);
-  return float_value(high, format) - float_value(low, format);
+  if (format.encoding != Encoding::Float || steps == 0) return steps;
+  return same_bits<u64>(float_value(high, format) - float_value(low, format));
+}
+
+THALWEG_FN double gap_as_double(u64 gap, Format format) {
+  return format.encoding == Encoding::Float ? same_bits<double>(gap) : double(gap);
+}
+
+THALWEG_FN double value_as_double(u64 bits, Format format) {
+  if (format.encoding == Encoding::Float) return float_value(bits, format);
+  return format.encoding == Encoding::Signed ? double(i64(key_of(bits, format) - key_of(0, format))) : double(bits);
 }
 
 // A vertex's place in the total order.
@@ -74,9 +85,31 @@ THALWEG_FN Height height_of(const FieldView& field, u64 vertex) {
   return {with_width(field.format, [&](auto t) -> u64 { return key_at<decltype(t)>(field, vertex); }), vertex};
 }
 
-THALWEG_FN void run(const FindNan& a, u64 vertex) {
-  const double value = float_value(bits_at(a.field, vertex), a.field.format);
-  if (value != value && vertex < peek(a.first[0])) atomic_min(a.first[0], vertex);
+THALWEG_FN void run(const ScanValues& a, u64 chunk) {
+  with_width(a.field.format, [&](auto zero) {
+    using Key = decltype(zero);
+    // The keys of the infinities; NaN lies beyond them.
+    const bool is_float = sizeof(Key) >= 4 && a.field.format.encoding == Encoding::Float;
+    const Key top = Key(sizeof(Key) == 4   ? 0xFF800000
+                        : sizeof(Key) == 8 ? 0xFFF0000000000000
+                                           : 1),
+              bottom = Key(0 - top);
+    const u64 end = lesser((chunk + 1) * a.chunk, a.field.bytes.len / sizeof(Key));
+    Key low = Key(~zero), high = 0, highest = 0;
+    for (u64 vertex = chunk * a.chunk; vertex < end; ++vertex) {
+      const Key key = key_at<Key>(a.field, vertex);
+      highest = greater(highest, key);
+      if (is_float && (key <= bottom || key >= top)) {
+        if (key != bottom && key != top) lower_to(a.least[0], vertex);
+        continue;
+      }
+      low = lesser(low, key);
+      high = greater(high, key);
+    }
+    lower_to(a.least[1], u64(low));
+    lower_to(a.least[2], ~u64(high));
+    lower_to(a.least[3], ~u64(highest));
+  });
 }
 
 }  // namespace thalweg

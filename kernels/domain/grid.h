@@ -27,6 +27,12 @@ THALWEG_FN Cell step(const GridView& grid, Cell cell, Direction direction) {
   return (cell ^ (1 << axis)) + vertices * stride(grid, axis) * 8;
 }
 
+// The direction from a cell to one of its facets or cofacets.
+THALWEG_FN Direction direction_between(const GridView& grid, Cell from, Cell to) {
+  const Direction back = 2 * lowest_bit(axes_of(from ^ to));
+  return back + (step(grid, from, back) != to);
+}
+
 // Direction `n` of the two or four along one or two axes.
 THALWEG_FN Direction nth_direction(u32 axes, u32 n) { return 2 * lowest_bit(n < 2 ? axes : axes & (axes - 1)) + n % 2; }
 
@@ -76,16 +82,32 @@ THALWEG_FN bool is_on_boundary(const GridView& grid, Cell cell) {
   return found;
 }
 
+// Visits the vertices of a cell other than its anchor.
+template <class Visit>
+THALWEG_FN void for_other_vertices(const GridView& grid, Cell cell, Visit visit) {
+  for (u32 corner = axes_of(cell); corner; corner = (corner - 1) & axes_of(cell)) {
+    visit(anchor_of(cell) + (corner & 1) + (corner >> 1 & 1) * stride(grid, 1) + (corner >> 2) * stride(grid, 2));
+  }
+}
+
 THALWEG_FN Height highest_vertex(const GridView& grid, const FieldView& field, Cell cell) {
   Height highest = height_of(field, anchor_of(cell));
-  for (u32 corner = axes_of(cell); corner; corner = (corner - 1) & axes_of(cell)) {
-    const u64 offset = (corner & 1) + (corner >> 1 & 1) * stride(grid, 1) + (corner >> 2) * stride(grid, 2);
-    highest = greater(highest, height_of(field, anchor_of(cell) + offset));
-  }
+  for_other_vertices(grid, cell, [&](u64 vertex) { highest = greater(highest, height_of(field, vertex)); });
   return highest;
 }
 
+THALWEG_FN void place_on_bent_grid(const PlaceCells& a, u64 index) {
+  const Cell cell = a.cells[index];
+  for (u32 axis = 0; axis < 3; ++axis) {
+    const auto coordinate = [&](u64 vertex) { return load_as<double>(a.coordinates[8 * (3 * vertex + axis)]); };
+    double sum = coordinate(anchor_of(cell));
+    for_other_vertices(a.grid, cell, [&](u64 vertex) { sum += coordinate(vertex); });
+    a.points[3 * index + axis] = sum / (1 << dimension_of(cell));
+  }
+}
+
 THALWEG_FN void run(const PlaceCells& a, u64 index) {
+  if (a.coordinates.len > 0) return place_on_bent_grid(a, index);
   const Coordinates c = doubled_coordinates(a.grid, a.cells[index]);
   const PlacementView& p = a.placement;
   const double i = p.start[0] + 0.5 * c.at[0], j = p.start[1] + 0.5 * c.at[1], k = p.start[2] + 0.5 * c.at[2];

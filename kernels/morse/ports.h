@@ -24,9 +24,12 @@ THALWEG_FN void run(const LineArrays& a, u64 line) {
   a.sources[line] = i64(id_of(a.grid, points.cells[type == 0 ? upper : lower]));
   a.destinations[line] = i64(id_of(a.grid, points.cells[type == 0 ? lower : upper]));
   a.multiplicities[line] = a.arc_multiplicities[arc];
-  store_bits(a.minima, line, points.format, points.values[lower]);
-  store_bits(a.maxima, line, points.format, points.values[upper]);
-  a.differences[line] = difference(points.values[upper], points.values[lower], points.format);
+  // Cancelling past a strangulation can leave an arc whose upper end has the lower value.
+  const bool falls = key_of(points.values[upper], points.format) < key_of(points.values[lower], points.format);
+  store_bits(a.minima, line, points.format, points.values[falls ? upper : lower]);
+  store_bits(a.maxima, line, points.format, points.values[falls ? lower : upper]);
+  a.differences[line] =
+      gap_as_double(gap_between(points.values[upper], points.values[lower], points.format), points.format);
   a.on_boundary[line] = i8(is_on_boundary(a.grid, points.cells[lower]) + is_on_boundary(a.grid, points.cells[upper]));
 }
 

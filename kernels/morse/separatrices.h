@@ -37,20 +37,35 @@ THALWEG_FN void walk_connector(const Paths& paths, Cell face, u32 node, u32 targ
   }
 }
 
-// Visits every cell of a separatrix, from its saddle; a connector, from its 2-saddle.
+enum LegKind : u32 { DESCENDS, CONNECTS, ASCENDS };
+
+// Visits every cell of a leg, from its saddle.
 template <class Visit>
-THALWEG_FN void walk(const Paths& paths, const Lines& lines, u64 line, Visit visit) {
+THALWEG_FN void walk(const Paths& paths, const Leg& leg, Visit visit) {
+  visit(leg.cell);
+  if (leg.kind == CONNECTS) return walk_connector(paths, leg.cell, leg.ends[0], leg.ends[1], visit);
+  walk_to_extremum(paths.grid, paths.rerouted, leg.cell, leg.kind == ASCENDS ? paths.grid.top_axes : 0, leg.ends[0],
+                   visit);
+}
+
+// Hands `emit` the legs of a line, from its source to its destination.
+template <class Emit>
+THALWEG_FN void legs_of(const Lines& lines, const ChainsView& chains, u64 line, Emit emit) {
   const u64 arc = lines.ids[line];
   const PointsView& points = lines.points;
   const u32 lower = lines.ends[2 * arc], upper = lines.ends[2 * arc + 1], type = index_of(points, lower);
-  const bool is_ascending = type > 0 && !is_connector(points, type);
-  const Cell start = points.cells[is_ascending ? lower : upper];
-  visit(start);
-  if (is_connector(points, type)) {
-    walk_connector(paths, start, upper - points.starts[2], lower - points.starts[1], visit);
-  } else {
-    walk_to_extremum(paths.grid, paths.gradient, start, is_ascending ? paths.grid.top_axes : 0, lines.sides[arc],
-                     visit);
+  if (!is_connector(points, type)) {
+    return emit(
+        Leg{points.cells[type == 0 ? upper : lower], type == 0 ? DESCENDS : ASCENDS, {lines.sides[arc], 0}, 0, 0});
+  }
+  if (chains.starts.len == 0) {
+    return emit(Leg{points.cells[upper], CONNECTS, {upper - points.starts[2], lower - points.starts[1]}, 1, 0});
+  }
+  const u64 first = chains.starts[arc - chains.first_connector], end = chains.starts[arc - chains.first_connector + 1];
+  for (u64 n = first; n + 1 < end; ++n) {
+    const u16 climbs = (n - first) % 2 == 0;
+    const u32 from = chains.saddles[n + climbs], to = chains.saddles[n + 1 - climbs];
+    emit(Leg{chains.upper_cells[from], CONNECTS, {from, to}, climbs, n > first});
   }
 }
 
@@ -58,33 +73,46 @@ THALWEG_FN void run(const MarkWantedLines& a, u64 word) {
   a.words[word] = word_where(word, a.types.len, [&](u64 arc) { return bool(a.wanted_types >> a.types[arc] & 1); });
 }
 
+THALWEG_FN void run(const CountLegs& a, u64 line) {
+  u64 count = 0;
+  legs_of(a.lines, a.chains, line, [&](Leg) { ++count; });
+  a.first_legs[line] = count;
+}
+
+THALWEG_FN void run(const ListLegs& a, u64 line) {
+  u64 n = a.first_legs[line];
+  legs_of(a.lines, a.chains, line, [&](Leg leg) { a.legs[n++] = leg; });
+}
+
 // Many long paths that share a stretch could take hours to count, so long walks report their steps as they go, and
 // all give up once the sum is past any limit.
-THALWEG_FN void run(const MeasureLines& a, u64 line) {
+THALWEG_FN void run(const MeasureLegs& a, u64 index) {
   constexpr u64 REPORT_EVERY = 1024;
+  const Leg leg = a.legs[index];
   u64 length = 0;
   bool going = peek(a.reported[0]) <= a.give_up_after;
   if (going) {
-    walk(a.paths, a.lines, line, [&](Cell cell) {
+    walk(a.paths, leg, [&](Cell cell) {
       insert(a.used_cells, cell);
       if (++length % REPORT_EVERY == 0) going = atomic_add(a.reported[0], REPORT_EVERY) <= a.give_up_after;
       return going;
     });
+    length -= leg.continues;
   }
-  a.offsets[line] = length;
+  a.offsets[index] = length;
 }
 
-THALWEG_FN void run(const TraceLines& a, u64 line) {
-  const u64 begin = a.offsets[line], end = a.offsets[line + 1];
-  a.narrow_offsets[line + 1] = i32(end);
-  // A connector is walked from its destination.
-  const bool backwards = is_connector(a.lines.points, index_of(a.lines.points, a.lines.ends[2 * a.lines.ids[line]]));
-  u64 n = 0;
-  walk(a.paths, a.lines, line, [&](Cell cell) {
-    a.connectivity[backwards ? end - 1 - n : begin + n] = i32(rank_in(a.used_cells, cell));
-    ++n;
+THALWEG_FN void run(const TraceLegs& a, u64 index) {
+  const Leg leg = a.legs[index];
+  const u64 begin = a.offsets[index];
+  u64 at = leg.backwards ? a.offsets[index + 1] - 1 : begin - leg.continues;
+  walk(a.paths, leg, [&](Cell cell) {
+    if (at >= begin) a.connectivity[at] = i32(rank_in(a.used_cells, cell));
+    at += leg.backwards ? -1 : 1;
     return true;
   });
 }
+
+THALWEG_FN void run(const OffsetLines& a, u64 line) { a.offsets[line] = i32(a.leg_offsets[a.first_legs[line]]); }
 
 }  // namespace thalweg

@@ -1,5 +1,5 @@
 vtk_module_add_module(Thalweg::Filters
-  CLASSES vtkThalwegAlgorithm vtkMorseSmaleAlgorithm vtkGPUMorseSmaleComplex
+  CLASSES vtkThalwegAlgorithm vtkMorseSmaleAlgorithm vtkGPUMorseSmaleComplex vtkPersistenceSimplify
   PRIVATE_CLASSES ImageInput Outputs)
 vtk_module_link(Thalweg::Filters PRIVATE thalweg_core)
 vtk_module_compile_options(Thalweg::Filters PRIVATE ${THALWEG_WARNINGS})

@@ -3,6 +3,7 @@
 #include <vtkCellData.h>
 #include <vtkCompositeDataIterator.h>
 #include <vtkCompositeDataSet.h>
+#include <vtkImageData.h>
 #include <vtkInformation.h>
 #include <vtkMatrix3x3.h>
 #include <vtkPointData.h>
@@ -20,7 +21,7 @@ std::string NameOf(vtkAbstractArray* array) { return array->GetName() ? array->G
 
 std::string Quoted(const std::string& name) { return "\"" + name + "\""; }
 
-vtkImageData* OnlyImage(vtkDataObject* data) {
+vtkDataSet* OnlyImage(vtkDataObject* data, const std::string& advice = "") {
   if (auto* composite = vtkCompositeDataSet::SafeDownCast(data)) {
     auto blocks = vtkCompositeDataSet::GetDataSets<vtkDataSet>(composite);
     const auto isEmpty = [](vtkDataSet* block) { return block->GetNumberOfPoints() == 0; };
@@ -33,9 +34,9 @@ vtkImageData* OnlyImage(vtkDataObject* data) {
     if (blocks.empty()) Refuse("the input has no points");
     data = blocks[0];
   }
-  auto* image = vtkImageData::SafeDownCast(data);
-  if (!image)
-    Refuse(std::string("the input is a ") + data->GetClassName() + ", not an image; apply Resample To Image first");
+  auto* image = vtkDataSet::SafeDownCast(data);
+  if (!data->IsA("vtkImageData") && !data->IsA("vtkRectilinearGrid") && !data->IsA("vtkStructuredGrid"))
+    Refuse(std::string("the input is a ") + data->GetClassName() + ", not an image; " + advice);
   if (image->GetNumberOfPoints() == 0) Refuse("the input has no points");
   if (image->HasAnyBlankCells() || image->HasAnyBlankPoints()) {
     Refuse(
@@ -45,7 +46,7 @@ vtkImageData* OnlyImage(vtkDataObject* data) {
   return image;
 }
 
-vtkAbstractArray* SelectedArray(vtkImageData* image, vtkInformation* selection) {
+vtkAbstractArray* SelectedArray(vtkDataSet* image, vtkInformation* selection) {
   const char* name = selection->Get(vtkDataObject::FIELD_NAME());
   const bool isNamed = name && *name;
   const auto find = [&](vtkDataSetAttributes* arrays) {
@@ -92,30 +93,41 @@ std::string TypeName(vtkDataArray* array) {
 
 }  // namespace
 
-ImageInput::ImageInput(vtkInformation* input, vtkInformation* selection) : Data(vtkDataObject::GetData(input)) {
+ImageInput::ImageInput(vtkInformation* input, vtkInformation* selection, const std::string& advice) {
   const int pieces = vtkStreamingDemandDrivenPipeline::GetUpdateNumberOfPieces(input);
   if (pieces > 1) {
     Refuse("the input is split over " + std::to_string(pieces) +
            " MPI ranks or pieces, whose seams would be false boundaries; run on one rank");
   }
-  this->Grid = OnlyImage(this->Data);
-  this->Values = PlainScalars(SelectedArray(this->Grid, selection));
+  this->Data = vtk::TakeSmartPointer(vtkDataObject::GetData(input)->NewInstance());
+  this->Data->ShallowCopy(vtkDataObject::GetData(input));
+  this->Grid = OnlyImage(this->Data, advice);
+  vtkAbstractArray* selected = SelectedArray(this->Grid, selection);
+  this->ArrayTime = selected->GetMTime();
+  this->Values = PlainScalars(selected);
+  if (this->Grid->IsA("vtkImageData")) return;
+  this->Coordinates.resize(3 * this->Grid->GetNumberOfPoints());
+  for (vtkIdType n = 0; n < this->Grid->GetNumberOfPoints(); ++n) this->Grid->GetPoint(n, &this->Coordinates[3 * n]);
 }
 
 Image ImageInput::Describe() const {
-  Image image;
+  Image image{};
   image.name = rust::String::lossy(NameOf(this->Values));
-  this->Grid->GetExtent(image.extent.data());
-  this->Grid->GetOrigin(image.origin.data());
-  this->Grid->GetSpacing(image.spacing.data());
-  std::copy_n(this->Grid->GetDirectionMatrix()->GetData(), 9, image.direction.begin());
+  this->Grid->GetInformation()->Get(vtkDataObject::DATA_EXTENT(), image.extent.data());
+  if (auto* regular = vtkImageData::SafeDownCast(this->Grid)) {
+    regular->GetOrigin(image.origin.data());
+    regular->GetSpacing(image.spacing.data());
+    std::copy_n(regular->GetDirectionMatrix()->GetData(), 9, image.direction.begin());
+  } else {
+    image.coordinates = {this->Coordinates.data(), this->Coordinates.size()};
+  }
   image.scalar_type = TypeName(this->Values);
   const size_t size = size_t(this->Values->GetNumberOfValues()) * this->Values->GetDataTypeSize();
   if (size > 0) image.bytes = {static_cast<const uint8_t*>(this->Values->GetVoidPointer(0)), size};
   return image;
 }
 
-vtkImageData* ImageInput::CopyTo(vtkDataObject* output) const {
+vtkDataSet* ImageInput::CopyTo(vtkDataObject* output) const {
   // A composite's shallow copy has blocks of its own, which share only their arrays.
   output->ShallowCopy(this->Data);
   return OnlyImage(output);

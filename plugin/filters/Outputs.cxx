@@ -83,6 +83,9 @@ void FillOutput(vtkDataObject* output, const Results& results, int port) {
       case Role::CellData:
         AddArray(output, vtkDataObject::CELL, array);
         break;
+      case Role::RowData:
+        AddArray(output, vtkDataObject::ROW, array);
+        break;
     }
   }
 }

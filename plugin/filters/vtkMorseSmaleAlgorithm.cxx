@@ -1,7 +1,6 @@
 #include "vtkMorseSmaleAlgorithm.h"
 
 #include <vtkDataSetAttributes.h>
-#include <vtkImageData.h>
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
@@ -31,7 +30,7 @@ int vtkMorseSmaleAlgorithm::FillOutputPortInformation(int port, vtkInformation* 
 vtkTypeBool vtkMorseSmaleAlgorithm::ProcessRequest(vtkInformation* request, vtkInformationVector** inputs,
                                                    vtkInformationVector* outputs) {
   if (!request->Has(Pipeline::REQUEST_DATA_OBJECT())) return this->Superclass::ProcessRequest(request, inputs, outputs);
-  vtkDataObject* input = vtkDataObject::GetData(inputs[0]);
+  vtkDataObject* input = vtkDataObject::GetData(this->GetImageInformation());
   vtkDataObject* segmentation = vtkDataObject::GetData(outputs, SEGMENTATION);
   if (input && (!segmentation || segmentation->GetDataObjectType() != input->GetDataObjectType())) {
     outputs->GetInformationObject(SEGMENTATION)
@@ -39,6 +38,8 @@ vtkTypeBool vtkMorseSmaleAlgorithm::ProcessRequest(vtkInformation* request, vtkI
   }
   return input != nullptr;
 }
+
+vtkInformation* vtkMorseSmaleAlgorithm::GetImageInformation() { return this->GetInputInformation(); }
 
 // The topology of a part is not part of the topology, so the whole extent is needed whatever was asked for.
 int vtkMorseSmaleAlgorithm::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector*) {
@@ -67,7 +68,7 @@ void vtkMorseSmaleAlgorithm::SetOutputs(const thalweg::Results& results, const t
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
     vtkDataObject* output = vtkDataObject::GetData(outputs, port);
     if (port == SEGMENTATION) {
-      vtkImageData* image = input.CopyTo(output);
+      vtkDataSet* image = input.CopyTo(output);
       if (image != output) thalweg::FillOutput(image, results, port);
     }
     thalweg::FillOutput(output, results, port);

@@ -2,8 +2,8 @@
  * @class vtkMorseSmaleAlgorithm
  * @brief The input, properties and ports of a filter that gives a Morse-Smale complex.
  *
- * The input is one vtkImageData, bare or alone in a composite data set. Choose its point array with
- * SetInputArrayToProcess; the default is the active scalars.
+ * The input is one vtkImageData, vtkRectilinearGrid or vtkStructuredGrid, bare or alone in a composite data set. Choose
+ * its point array with SetInputArrayToProcess; the default is the active scalars.
  */
 #ifndef vtkMorseSmaleAlgorithm_h
 #define vtkMorseSmaleAlgorithm_h
@@ -78,6 +78,16 @@ protected:
 #ifndef __VTK_WRAP__
   thalweg::ComplexSettings GetComplexSettings() const;
   void SetOutputs(const thalweg::Results& results, const thalweg::ImageInput& input, vtkInformationVector* outputs);
+
+  /** The pipeline information of the image that SEGMENTATION copies. */
+  virtual vtkInformation* GetImageInformation();
+
+  /** What the session's complex was computed from. Field is null after a run that failed. */
+  struct Origin {
+    std::shared_ptr<const thalweg::ImageInput> Field;
+    int Gradient = LOWER_STAR;
+    vtkTimeStamp Time;
+  } ComplexOrigin;
 #endif
 
   int Gradient = LOWER_STAR;
@@ -90,6 +100,8 @@ protected:
   int MaximumGeometrySize = 250000000;
 
 private:
+  friend class vtkPersistenceSimplify;
+
   vtkMorseSmaleAlgorithm(const vtkMorseSmaleAlgorithm&) = delete;
   void operator=(const vtkMorseSmaleAlgorithm&) = delete;
 };

@@ -20,7 +20,7 @@ public:
 
   bool Proceed(double fraction, rust::Str stage) override {
     // A stage may ask thousands of times, and each progress event repaints the GUI.
-    if (stage != this->Stage) {
+    if (stage != this->Stage || fraction >= this->Filter->GetProgress() + 0.01) {
       this->Stage = std::string(stage);
       this->Filter->SetProgressText(this->Stage.c_str());
       this->Filter->UpdateProgress(fraction);

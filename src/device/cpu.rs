@@ -73,4 +73,16 @@ impl Threads {
     pub fn sort(&self, keys: &mut [u64]) {
         self.0.install(|| keys.par_sort_unstable());
     }
+
+    pub fn sort_pairs(&self, keys: &mut [u64], values: &mut [u32]) {
+        self.0.install(|| {
+            let mut pairs: Vec<(u64, u32)> = keys.par_iter().copied().zip(values.par_iter().copied()).collect();
+            pairs.par_sort_by_key(|pair| pair.0);
+            (keys, values, pairs).into_par_iter().for_each(|(key, value, pair)| (*key, *value) = pair);
+        });
+    }
+
+    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.0.install(work)
+    }
 }

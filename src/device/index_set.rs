@@ -41,6 +41,13 @@ impl IndexSet {
         device.launch(self.words.len(), ListMembers { set: self.view(), members: members.write() })?;
         Ok(members)
     }
+
+    /// The values at the members.
+    pub fn pick(&self, device: &Device, values: &Buffer<u64>) -> Result<Buffer<u64>> {
+        let mut picked = self.members(device)?;
+        device.launch(self.len, Gather64 { values: values.read(), indices: picked.write() })?;
+        Ok(picked)
+    }
 }
 
 impl Device {
@@ -56,8 +63,6 @@ impl Device {
         self.sort(&mut keys, bits)?;
         let firsts =
             IndexSet::select(self, keys.len(), |n, words| self.launch(n, MarkDistinct { sorted: keys.read(), words }))?;
-        let mut distinct = firsts.members(self)?;
-        self.launch(distinct.len(), Gather64 { values: keys.read(), indices: distinct.write() })?;
-        Ok(distinct)
+        firsts.pick(self, &keys)
     }
 }

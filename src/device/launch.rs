@@ -11,13 +11,15 @@ pub(crate) type CpuEntry = unsafe extern "C" fn(*const c_void, u64, u64);
 /// The argument struct of a kernel. Only the `kernels!` macro implements this.
 ///
 /// # Safety
-/// Both entries must take exactly `Self`, and must stay within the spans in it.
+/// All entries must take exactly `Self`, and must stay within the spans in it.
 pub(crate) unsafe trait Kernel: Sync {
     const CUDA_ENTRY: &'static str;
     const CPU_ENTRY: CpuEntry;
+    #[cfg(target_arch = "x86_64")]
+    const AVX2_ENTRY: CpuEntry;
 }
 
-/// Makes each named struct launchable. `build.rs` reads the same list to write the header and both entries.
+/// Makes each named struct launchable. `build.rs` reads the same list to write the header and the entries.
 macro_rules! kernels {
     ($($name:ident),* $(,)?) => {$(
         #[allow(unsafe_code)]
@@ -25,16 +27,30 @@ macro_rules! kernels {
             unsafe extern "C" {
                 #[link_name = concat!("thalweg_cpu_", stringify!($name))]
                 fn entry(arguments: *const std::ffi::c_void, begin: u64, end: u64);
+                #[cfg(target_arch = "x86_64")]
+                #[link_name = concat!("thalweg_avx2_cpu_", stringify!($name))]
+                fn avx2_entry(arguments: *const std::ffi::c_void, begin: u64, end: u64);
             }
             // SAFETY: the C++ struct is generated from this one. Test builds check every index against its span.
             unsafe impl $crate::device::Kernel for $name<'_> {
                 const CUDA_ENTRY: &'static str = concat!("thalweg_cuda_", stringify!($name));
                 const CPU_ENTRY: unsafe extern "C" fn(*const std::ffi::c_void, u64, u64) = entry;
+                #[cfg(target_arch = "x86_64")]
+                const AVX2_ENTRY: unsafe extern "C" fn(*const std::ffi::c_void, u64, u64) = avx2_entry;
             }
         };
     )*};
 }
 pub(crate) use kernels;
+
+/// The best entry that this processor can run.
+fn cpu_entry<K: Kernel>() -> CpuEntry {
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2") {
+        return K::AVX2_ENTRY;
+    }
+    K::CPU_ENTRY
+}
 
 impl Device {
     /// Runs the kernel once for each index below `count`, in no particular order.
@@ -44,9 +60,10 @@ impl Device {
         }
         match &self.backend {
             Backend::Cpu(threads) => {
+                let entry = cpu_entry::<K>();
                 threads.for_ranges(count, |range| {
                     // SAFETY: the entry takes a `K`, whose spans borrow their buffers until this call returns.
-                    unsafe { K::CPU_ENTRY((&raw const arguments).cast(), range.start as u64, range.end as u64) }
+                    unsafe { entry((&raw const arguments).cast(), range.start as u64, range.end as u64) }
                 });
                 Ok(())
             }

@@ -49,6 +49,11 @@ impl Device {
         Ok(Self { backend: Backend::Cuda(Arc::new(cuda::Stream::new()?)), meter: Arc::default() })
     }
 
+    /// Whether this is `other` or a clone of it, so that each can use the other's buffers.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.meter, &other.meter)
+    }
+
     /// `gpu` or `cpu`.
     pub fn kind(&self) -> &'static str {
         self.tuned("gpu", "cpu")
@@ -108,7 +113,7 @@ impl Device {
     pub(crate) fn fill_bytes<T: Pod>(&self, buffer: &mut Buffer<T>, byte: u8) -> Result<()> {
         match &self.backend {
             Backend::Cpu(threads) => threads.fill(buffer.host_mut(), byte),
-            Backend::Cuda(_) => buffer.cuda().fill(byte)?,
+            Backend::Cuda(_) => buffer.cuda().fill(0, byte)?,
         }
         Ok(())
     }
@@ -182,6 +187,27 @@ impl Device {
             Backend::Cuda(_) => cuda::cub::sort(self, keys, bits)?,
         }
         Ok(())
+    }
+
+    /// Sorts `values` by `keys`, which are all below `2^bits`. Values with equal keys keep their order.
+    pub fn sort_pairs(&self, keys: &mut Buffer<u64>, values: &mut Buffer<u32>, bits: u32) -> Result<()> {
+        assert_eq!(keys.len(), values.len());
+        match &self.backend {
+            Backend::Cpu(threads) => {
+                threads
+                    .sort_pairs(bytemuck::cast_slice_mut(keys.host_mut()), bytemuck::cast_slice_mut(values.host_mut()));
+            }
+            Backend::Cuda(_) => cuda::cub::sort_pairs(self, keys, values, bits)?,
+        }
+        Ok(())
+    }
+
+    /// Runs host code whose parallel iterators should keep to this device's number of threads.
+    pub(crate) fn on_host<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        match &self.backend {
+            Backend::Cpu(threads) => threads.install(work),
+            Backend::Cuda(_) => work(),
+        }
     }
 
     /// Waits for all work so far, and reports any that failed.

@@ -49,6 +49,14 @@ impl Grid {
         8 * self.vertices()
     }
 
+    /// The id of the cell in a slot.
+    pub(crate) fn id_of(self, slot: u64) -> u64 {
+        let ([nx, ny, _], vertex) = (self.dims.map(|size| size as u64), slot / 8);
+        let doubled = |axis: u64, coordinate: u64| 2 * coordinate + (slot >> axis & 1);
+        doubled(0, vertex % nx)
+            + (2 * nx - 1) * (doubled(1, vertex / nx % ny) + (2 * ny - 1) * doubled(2, vertex / (nx * ny)))
+    }
+
     /// The axes along which the top cells extend.
     pub(crate) fn top_axes(self) -> u32 {
         (0..3).map(|axis| u32::from(self.dims[axis] > 1) << axis).sum()

@@ -2,7 +2,7 @@
 
 use crate::device::{In, Out, kernels};
 
-kernels![FindNan, PlaceCells];
+kernels![ScanValues, PlaceCells];
 
 #[repr(u32)]
 #[derive(Clone, Copy, PartialEq)]
@@ -43,11 +43,12 @@ pub struct PlacementView {
     pub matrix: [f64; 9],
 }
 
-/// For each vertex.
+/// For each `chunk` of vertices. Lowers the four words that `DeviceField::new` describes.
 #[repr(C)]
-pub struct FindNan<'a> {
+pub struct ScanValues<'a> {
     pub field: FieldView<'a>,
-    pub first: Out<'a, u64>,
+    pub chunk: u64,
+    pub least: Out<'a, u64>,
 }
 
 /// For each listed slot: the centre of its cell.
@@ -55,6 +56,8 @@ pub struct FindNan<'a> {
 pub struct PlaceCells<'a> {
     pub grid: GridView,
     pub placement: PlacementView,
+    /// The bytes of each vertex's three doubles, if they take the place of `placement`.
+    pub coordinates: In<'a, u8>,
     pub cells: In<'a, u64>,
     pub points: Out<'a, f64>,
 }

@@ -5,7 +5,8 @@ mod grid;
 pub(crate) mod kernels;
 mod scalar;
 
-pub(crate) use field::DeviceField;
 pub use field::Field;
+pub(crate) use field::{DeviceField, Extremes};
 pub use grid::{Grid, Placement};
+pub(crate) use scalar::Gap;
 pub use scalar::{Scalar, ScalarType};

@@ -78,3 +78,46 @@ impl ScalarType {
         self.format().encoding == Encoding::Float
     }
 }
+
+/// The distance between two values: exact for integers, and the bits of a double for floats. Either way, gaps compare as
+/// integers. Equal infinities differ by 0.
+pub(crate) type Gap = u64;
+
+/// Host twins of `kernels/domain/field.h`, on values given by their bits.
+impl ScalarType {
+    fn sign(self) -> u64 {
+        1 << (8 * self.width() - 1)
+    }
+
+    pub(crate) fn bits_of_key(self, key: u64) -> u64 {
+        match self.format().encoding {
+            Encoding::Unsigned => key,
+            Encoding::Float if key < self.sign() => self.sign() | (self.sign() - key),
+            _ => key ^ self.sign(),
+        }
+    }
+
+    pub(crate) fn gap_between(self, first: u64, second: u64) -> Gap {
+        let [first, second] = match (self, self.format().encoding) {
+            (Self::Float32, _) => [first, second].map(|bits| f32::from_bits(bits as u32).into()),
+            (Self::Float64, _) => [first, second].map(f64::from_bits),
+            (_, Encoding::Signed) => return (first ^ self.sign()).abs_diff(second ^ self.sign()),
+            _ => return first.abs_diff(second),
+        };
+        if first == second { 0 } else { (first - second).abs().to_bits() }
+    }
+
+    /// The widest gap that is at most `size`, which must not be negative.
+    pub(crate) fn gap_within(self, size: f64) -> Gap {
+        if self.is_float() { size.abs().to_bits() } else { size as u64 }
+    }
+
+    pub(crate) fn gap_as_double(self, gap: Gap) -> f64 {
+        if self.is_float() { f64::from_bits(gap) } else { gap as f64 }
+    }
+
+    /// The type that holds gaps as they are.
+    pub(crate) fn gap_type(self) -> Self {
+        if self.is_float() { Self::Float64 } else { Self::UInt64 }
+    }
+}

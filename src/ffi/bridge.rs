@@ -6,13 +6,15 @@ pub(super) use shared::*;
 
 #[cxx::bridge(namespace = "thalweg")]
 mod shared {
-    /// A scalar array on a `vtkImageData`.
+    /// A scalar array on a structured grid.
     struct Image<'a> {
         name: String,
         extent: [i32; 6],
         origin: [f64; 3],
         spacing: [f64; 3],
         direction: [f64; 9],
+        /// For each point, if the grid is no `vtkImageData`.
+        coordinates: &'a [f64],
         /// As in VTK's XML files, such as `UInt8`.
         scalar_type: String,
         bytes: &'a [u8],
@@ -31,6 +33,20 @@ mod shared {
         maximum_geometry_size: u64,
     }
 
+    struct SimplifySettings {
+        threshold_mode: i32,
+        threshold: f64,
+        count: i32,
+        method: i32,
+        slicing: i32,
+        conservative: bool,
+        maximum_arcs: u64,
+        smoothing: u32,
+        minimum_pairs: bool,
+        saddle_pairs: bool,
+        maximum_pairs: bool,
+    }
+
     /// Where an array belongs in its data set.
     enum Role {
         Points,
@@ -40,6 +56,7 @@ mod shared {
         Lines,
         PointData,
         CellData,
+        RowData,
     }
 
     struct ArrayInfo {
@@ -70,6 +87,16 @@ mod shared {
             self: &mut Session,
             image: &Image,
             settings: &ComplexSettings,
+            observer: Pin<&mut Observer>,
+        ) -> Result<Box<Results>>;
+
+        fn forget(self: &mut Session);
+        fn share(self: &mut Session, other: &Session);
+        fn simplify(
+            self: &mut Session,
+            image: &Image,
+            complex: &ComplexSettings,
+            settings: &SimplifySettings,
             observer: Pin<&mut Observer>,
         ) -> Result<Box<Results>>;
 

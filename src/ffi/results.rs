@@ -31,8 +31,8 @@ pub fn take_back(address: usize) {
 }
 
 impl Results {
-    pub(super) fn new(report: &Report) -> Self {
-        let status = format!("Ran in {:.3} s on {}", report.seconds, report.description);
+    pub(super) fn new(report: &Report, outcome: &str) -> Self {
+        let status = format!("{outcome} in {:.3} s on {}", report.seconds, report.description);
         log::info!("{status}");
         Self { device: report.device, status, arrays: Vec::new() }
     }

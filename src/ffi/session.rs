@@ -2,21 +2,25 @@
 
 use std::pin::Pin;
 
-use super::bridge::{ComplexSettings, Image, Observer, Role};
+use super::bridge::{ComplexSettings, Image, Observer, Role, SimplifySettings};
 use super::observer::observed;
 use super::results::Results;
 use crate::Result;
 use crate::domain::{Field, Placement, ScalarType};
 use crate::error::refuse;
-use crate::jobs::{ComplexOptions, DeviceChoice, Engine};
+use crate::jobs::{Analysis, ComplexOptions, DeviceChoice, Engine, SimplifyOptions, Summary};
 use crate::morse::{GradientMethod, Outputs, Ports};
+use crate::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
+#[derive(Default)]
 pub struct Session {
     engine: Engine,
+    /// The complex of the last field. The filter says when that field has changed.
+    analysis: Option<Analysis>,
 }
 
 pub fn new_session() -> Box<Session> {
-    Box::new(Session { engine: Engine::default() })
+    Box::default()
 }
 
 impl Session {
@@ -26,10 +30,48 @@ impl Session {
         settings: &ComplexSettings,
         observer: Pin<&mut Observer>,
     ) -> Result<Box<Results>> {
+        self.forget();
         observed(observer, |monitor| {
             let result = self.engine.complex(&image.field()?, &settings.options()?, monitor)?;
-            let mut results = Results::new(&result.report);
+            let outcome = format!("Found {:?} critical points by index", result.summary.critical);
+            let mut results = Results::new(&result.report, &outcome);
             add_ports(&mut results, result.ports);
+            self.analysis = Some(result.analysis);
+            Ok(Box::new(results))
+        })
+    }
+
+    /// Makes the next simplification start from its field.
+    pub fn forget(&mut self) {
+        self.analysis = None;
+    }
+
+    /// Makes the next simplification start from the complex of another filter.
+    pub fn share(&mut self, other: &Session) {
+        self.analysis.clone_from(&other.analysis);
+    }
+
+    pub fn simplify(
+        &mut self,
+        image: &Image,
+        complex: &ComplexSettings,
+        settings: &SimplifySettings,
+        observer: Pin<&mut Observer>,
+    ) -> Result<Box<Results>> {
+        observed(observer, |monitor| {
+            let options = SimplifyOptions { complex: complex.options()?, simplification: settings.simplification()? };
+            let result = self.engine.simplify(&image.field()?, self.analysis.as_ref(), &options, monitor)?;
+            let (Summary { critical, arcs, .. }, name) = (result.summary, &image.name);
+            let mut outcome = format!("Simplified {name} to {critical:?} critical points by index");
+            if options.simplification.method != Method::Exact {
+                outcome +=
+                    &format!(", {} arcs and {} strangulations", arcs.iter().sum::<usize>(), result.strangulations);
+            }
+            let mut results = Results::new(&result.report, &outcome);
+            add_ports(&mut results, result.ports);
+            results.add_poly_data(5, result.diagram.lines);
+            results.add(6, Role::RowData, result.diagram.curve);
+            self.analysis = Some(result.analysis);
             Ok(Box::new(results))
         })
     }
@@ -49,7 +91,8 @@ impl Image<'_> {
             refuse!("array {:?} has the type {}, which is not a number", self.name, self.scalar_type);
         };
         let placement = Placement { start, origin: self.origin, spacing: self.spacing, direction: self.direction };
-        Ok(Field::from_bytes(&self.name, grid, scalar, self.bytes)?.placed(placement))
+        let field = Field::from_bytes(&self.name, grid, scalar, self.bytes)?;
+        if self.coordinates.is_empty() { Ok(field.placed(placement)) } else { field.bent(self.coordinates) }
     }
 }
 
@@ -75,6 +118,27 @@ impl ComplexSettings {
                 morse_smale_segmentation: self.morse_smale_segmentation,
                 maximum_geometry_size: self.maximum_geometry_size,
             },
+        })
+    }
+}
+
+impl SimplifySettings {
+    fn simplification(&self) -> Result<Simplification> {
+        let count = self.count.max(0) as usize;
+        let thresholds = [
+            Threshold::FractionOfRange(self.threshold),
+            Threshold::Absolute(self.threshold),
+            Threshold::KeepMaxima(count),
+            Threshold::KeepMinima(count),
+        ];
+        let slicing = numbered("Slicing", self.slicing, &[Slicing::AxisByAxis, Slicing::TwoSweeps, Slicing::Serial])?;
+        let cancellation = Cancellation { slicing, conservative: self.conservative, maximum_arcs: self.maximum_arcs };
+        Ok(Simplification {
+            threshold: numbered("ThresholdMode", self.threshold_mode, &thresholds)?,
+            kinds: PairKinds { minimum: self.minimum_pairs, saddle: self.saddle_pairs, maximum: self.maximum_pairs },
+            method: numbered("Method", self.method, &[Method::Exact, Method::Cancellation(cancellation)])?,
+            smoothing: self.smoothing,
+            field: true,
         })
     }
 }

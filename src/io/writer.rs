@@ -64,6 +64,15 @@ impl OutputFolder {
         self.add(name, file)
     }
 
+    /// Adds a `.vtt` file.
+    pub fn add_table(&mut self, name: &str, columns: &[Array]) -> Result<()> {
+        let mut file = Xml::open("Table", "", self.device);
+        let rows = columns.first().map_or(0, Array::tuples);
+        file.text += &format!("<Piece NumberOfCols=\"{}\" NumberOfRows=\"{rows}\">\n", columns.len());
+        file.section("RowData", columns.iter().map(Column::of));
+        self.add(name, file)
+    }
+
     fn add(&mut self, name: &str, xml: Xml) -> Result<()> {
         let path = self.folder.join(name);
         if path.is_dir() {

@@ -1,9 +1,9 @@
 //! The Morse-Smale complex as a job.
 
-use super::{DeviceChoice, Engine, Report};
+use super::{Analysis, DeviceChoice, Engine, Report};
 use crate::Result;
 use crate::domain::Field;
-use crate::morse::{Complex, DagSize, GradientMethod, Outputs, Ports};
+use crate::morse::{DagSize, GradientMethod, Outputs, Ports};
 use crate::progress::Monitor;
 
 /// The settings of [`Engine::complex`].
@@ -30,6 +30,8 @@ pub struct ComplexResult {
     pub ports: Ports,
     pub summary: Summary,
     pub report: Report,
+    /// The complex itself, for [`Engine::simplify`].
+    pub analysis: Analysis,
 }
 
 impl Engine {
@@ -40,13 +42,23 @@ impl Engine {
         options: &ComplexOptions,
         monitor: &mut dyn Monitor,
     ) -> Result<ComplexResult> {
-        let ((ports, summary), report) = self.run(options.device, monitor, |run| {
-            let complex = Complex::compute(run, field, options.gradient)?;
-            let ports = complex.ports(run, field, &options.outputs)?;
-            let summary = Summary { critical: complex.critical(), arcs: ports.arc_counts, dag: complex.dag() };
-            Ok((ports, summary))
+        let ((ports, analysis), report) = self.run(options.device, None, monitor, |run| {
+            let analysis = Analysis::compute(run, field, options.gradient)?;
+            Ok((analysis.complex().ports(run, field, &options.outputs)?, analysis))
         })?;
+        Ok(ComplexResult {
+            summary: Summary::announce(&ports, analysis.complex().critical(), &analysis),
+            ports,
+            report,
+            analysis,
+        })
+    }
+}
+
+impl Summary {
+    /// Sums up a job's ports, and logs their warnings.
+    pub(super) fn announce(ports: &Ports, critical: [usize; 4], analysis: &Analysis) -> Self {
         ports.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        Ok(ComplexResult { ports, summary, report })
+        Self { critical, arcs: ports.arc_counts, dag: analysis.complex().dag() }
     }
 }

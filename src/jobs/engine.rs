@@ -47,19 +47,21 @@ impl Engine {
         Self { threads, ..Self::default() }
     }
 
-    /// Runs `job` on the chosen device. A panic in it becomes an error.
+    /// Runs `job` on the chosen device: on `preferred`, if the choice allows that. A panic in it becomes an error.
     pub(super) fn run<T>(
         &mut self,
         choice: DeviceChoice,
+        preferred: Option<&Device>,
         monitor: &mut dyn Monitor,
         mut job: impl FnMut(&mut Run) -> Result<T>,
     ) -> Result<(T, Report)> {
         let start = Instant::now();
-        let mut attempt = |kept: &mut Option<Device>, open: &dyn Fn() -> Result<Device>| {
+        let mut attempt = |kind: &str, kept: &mut Option<Device>, open: &dyn Fn() -> Result<Device>| {
             catch_panic(|| {
-                let device = match kept {
-                    Some(device) => device,
-                    None => kept.insert(open()?),
+                let device = match (preferred.filter(|device| device.kind() == kind), kept) {
+                    (Some(device), _) => device,
+                    (None, Some(device)) => device,
+                    (None, kept) => kept.insert(open()?),
                 };
                 device.take_peak_bytes();
                 let mut run = Run::new(device, monitor);
@@ -75,14 +77,14 @@ impl Engine {
             })
         };
 
-        let gpu_error = match choice {
-            DeviceChoice::Cpu => None,
-            _ => match attempt(&mut self.gpu, &Device::gpu) {
+        let gpu_error = match (choice, preferred.map(Device::kind)) {
+            (DeviceChoice::Cpu, _) | (DeviceChoice::Auto, Some("cpu")) => None,
+            _ => match attempt("gpu", &mut self.gpu, &Device::gpu) {
                 Err(error) if choice == DeviceChoice::Auto && error.is_of_the_gpu() => Some(error),
                 outcome => return outcome,
             },
         };
-        let (result, mut report) = attempt(&mut self.cpu, &|| Device::cpu(self.threads))?;
+        let (result, mut report) = attempt("cpu", &mut self.cpu, &|| Device::cpu(self.threads))?;
         if let Some(error) = gpu_error {
             // Having no GPU is normal. Having one that fails is worth a look.
             if !matches!(error, Error::NoGpu(_)) {

@@ -1,8 +1,12 @@
 //! The jobs that users run: options, the choice of device, and what is reported. Every front end is a thin layer over
 //! this one.
 
+mod analysis;
 mod complex;
 mod engine;
+mod simplify;
 
+pub use analysis::Analysis;
 pub use complex::{ComplexOptions, ComplexResult, Summary};
 pub use engine::{DeviceChoice, Engine, Report};
+pub use simplify::{SimplifyOptions, SimplifyResult};

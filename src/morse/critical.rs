@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use super::extrema::Extremum;
 use super::kernels::{DescribeCritical, FindIndexStarts, KeyCritical, MarkCritical, PointsView};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet, bits_below};
@@ -31,6 +32,18 @@ impl CriticalPoints {
         self.starts[index] as usize..self.starts[index + 1] as usize
     }
 
+    pub fn extrema(&self, kind: Extremum) -> Range<usize> {
+        self.range(if kind == Extremum::Minimum { 0 } else { self.dimension })
+    }
+
+    /// The points next in index to such extrema. On a line, those are the extrema of the other kind.
+    pub fn saddles_of(&self, kind: Extremum) -> Range<usize> {
+        match kind {
+            Extremum::Minimum => self.range(1),
+            Extremum::Maximum => self.dimension.checked_sub(1).map_or(0..0, |index| self.range(index)),
+        }
+    }
+
     pub fn counts(&self) -> [usize; 4] {
         std::array::from_fn(|index| self.range(index).len())
     }
@@ -57,13 +70,13 @@ impl CriticalPoints {
 }
 
 /// Finds a critical cell's point from its slot.
-pub(super) struct PointFinder {
+pub(crate) struct PointFinder {
     pub slots: IndexSet,
     /// By rank in `slots`.
     pub point_of: Buffer<u32>,
 }
 
-pub(super) fn find(
+pub(crate) fn find(
     device: &Device,
     field: &DeviceField,
     gradient: &Buffer<u8>,

@@ -8,13 +8,22 @@ use crate::domain::{DeviceField, Grid};
 use crate::progress::Run;
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Extremum {
+pub(crate) enum Extremum {
     Minimum,
     Maximum,
 }
 
+impl Extremum {
+    pub const BOTH: [Self; 2] = [Self::Minimum, Self::Maximum];
+
+    /// The axes along which such a cell extends.
+    pub fn axes(self, grid: Grid) -> u32 {
+        if self == Self::Minimum { 0 } else { grid.top_axes() }
+    }
+}
+
 /// Ranks of extrema of one kind, or -1 for the outside.
-pub(super) struct Flow {
+pub(crate) struct Flow {
     /// For each vertex, or for each top cell by its lowest vertex.
     pub labels: Buffer<i32>,
     /// Two for each saddle next in index to the extrema.
@@ -29,14 +38,8 @@ impl Flow {
         points: &CriticalPoints,
         to: Extremum,
     ) -> Result<Self> {
-        let (device, vertices, top) = (run.device, grid.vertices(), points.dimension);
-        let (axes, extrema, saddles) = match to {
-            Extremum::Minimum => (0, points.range(0), points.range(1)),
-            // On a line, the arcs from maxima down to minima are all the arcs there are.
-            Extremum::Maximum => {
-                (grid.top_axes(), points.range(top), if top < 2 { 0..0 } else { points.range(top - 1) })
-            }
-        };
+        let (device, vertices) = (run.device, grid.vertices());
+        let (axes, extrema, saddles) = (to.axes(grid), points.extrema(to), points.saddles_of(to));
         let (grid, gradient) = (grid.view(), gradient.read());
 
         let mut labels = device.alloc(vertices)?;
@@ -58,21 +61,14 @@ impl Flow {
 /// Replaces every pointer by the label at the end of its chain. Each round shortens a chain many times over.
 fn jump_pointers(run: &mut Run, labels: &mut Buffer<i32>, backwards: bool) -> Result<()> {
     let (compress, most_hops) = run.device.tuned((false, 64), (true, 256));
-    loop {
-        let mut unfinished = run.device.zeros::<u32>(1)?;
-        run.device.launch(
-            labels.len(),
-            JumpPointers { labels: labels.write(), backwards, compress, most_hops, unfinished: unfinished.write() },
-        )?;
-        if unfinished.get(0)? == 0 {
-            return Ok(());
-        }
-        run.poll()?;
-    }
+    let device = run.device;
+    run.until_finished(|unfinished| {
+        device.launch(labels.len(), JumpPointers { labels: labels.write(), backwards, compress, most_hops, unfinished })
+    })
 }
 
 /// Gives each vertex the label of its highest top cell.
-pub(super) fn label_vertices(device: &Device, field: &DeviceField, top_labels: &Buffer<i32>) -> Result<Buffer<i32>> {
+pub(crate) fn label_vertices(device: &Device, field: &DeviceField, top_labels: &Buffer<i32>) -> Result<Buffer<i32>> {
     let mut labels = device.alloc(top_labels.len())?;
     let (grid, field, top_labels) = (field.grid.view(), field.view(), top_labels.read());
     device.launch(labels.len(), LabelByHighestTopCell { grid, field, top_labels, labels: labels.write() })?;

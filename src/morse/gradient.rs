@@ -16,7 +16,7 @@ pub enum GradientMethod {
 }
 
 /// One byte for each slot; `kernels/morse/arrows.h` has its layout.
-pub(super) fn assign(device: &Device, field: &DeviceField, method: GradientMethod) -> Result<Buffer<u8>> {
+pub(crate) fn assign(device: &Device, field: &DeviceField, method: GradientMethod) -> Result<Buffer<u8>> {
     let mut bytes = device.alloc(field.grid.slots())?;
     let (vertices, grid, field, gradient) = (field.grid.vertices(), field.grid.view(), field.view(), bytes.write());
     match method {

@@ -1,8 +1,9 @@
 //! The combinatorial complex: critical points, and which of them gradient paths join.
 
 use super::critical::CriticalPoints;
+use super::extrema::Extremum;
 use super::kernels::{CountArcs, GraphView, ListArcs};
-use super::path_counts::Rows;
+use super::path_counts::{HostRows, Rows};
 use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::error::fits_index;
@@ -38,11 +39,24 @@ pub(crate) struct Arcs {
 }
 
 impl Graph {
+    pub fn extrema_of(&self, kind: Extremum) -> &Buffer<i32> {
+        if kind == Extremum::Minimum { &self.minima_of } else { &self.maxima_of }
+    }
+
+    /// The rows of the 2-saddles, on the host.
+    pub fn connectors(&self) -> Result<HostRows> {
+        let count = self.points.connected_saddles()[1].len();
+        let (starts, lengths) = (self.rows.starts.get_range(0..count)?, self.rows.lengths.get_range(0..count)?);
+        let used = starts.iter().zip(&lengths).map(|(&start, &len)| start as usize + len as usize).max();
+        Ok(HostRows { starts, lengths, entries: self.rows.entries.get_range(0..used.unwrap_or(0))? })
+    }
+
     pub fn view(&self) -> GraphView<'_> {
         GraphView {
             points: self.points.view(),
             minima_of: self.minima_of.read(),
-            maxima_of: self.maxima_of.read(),
+            // On a line, the arcs from maxima down to minima are all the arcs there are.
+            maxima_of: self.maxima_of.read().slice(0..if self.points.dimension < 2 { 0 } else { self.maxima_of.len() }),
             rows: self.rows.view(),
             connected: self.points.connected_saddles()[1].len() as u64,
         }
@@ -52,7 +66,7 @@ impl Graph {
         let (graph, joined) = (self.view(), twins == Twins::Joined);
         let descending = self.minima_of.len() / 2;
         let ascending_from = descending + graph.connected as usize;
-        let sources = ascending_from + self.maxima_of.len() / 2;
+        let sources = ascending_from + graph.maxima_of.len() / 2;
 
         let mut offsets = device.alloc(sources + 1)?;
         device.launch(sources, CountArcs { graph, joined, offsets: offsets.write() })?;

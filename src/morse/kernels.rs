@@ -32,8 +32,13 @@ kernels![
     CountArcs,
     ListArcs,
     MarkWantedLines,
-    MeasureLines,
-    TraceLines,
+    CountLegs,
+    ListLegs,
+    MeasureLegs,
+    TraceLegs,
+    OffsetLines,
+    LinkPoints,
+    SmoothPoints,
     PointArrays,
     LineArrays
 ];
@@ -90,16 +95,6 @@ pub struct LabelPairs<'a> {
     pub descending: In<'a, i32>,
     pub ascending: In<'a, i32>,
     pub maxima: u64,
-}
-
-/// What a walk along the gradient needs.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Paths<'a> {
-    pub grid: GridView,
-    pub gradient: In<'a, u8>,
-    pub children: In<'a, u32>,
-    pub rows: RowsView<'a>,
 }
 
 /// The separatrices to draw: `ids` index [`Arcs`](super::graph::Arcs).
@@ -354,28 +349,6 @@ pub struct MarkWantedLines<'a> {
     pub words: Out<'a, u64>,
 }
 
-/// For each line.
-#[repr(C)]
-pub struct MeasureLines<'a> {
-    pub paths: Paths<'a>,
-    pub lines: Lines<'a>,
-    pub give_up_after: u64,
-    pub reported: Out<'a, u64>,
-    pub used_cells: Out<'a, u64>,
-    pub offsets: Out<'a, u64>,
-}
-
-/// For each line.
-#[repr(C)]
-pub struct TraceLines<'a> {
-    pub paths: Paths<'a>,
-    pub lines: Lines<'a>,
-    pub used_cells: SetView<'a>,
-    pub offsets: In<'a, u64>,
-    pub narrow_offsets: Out<'a, i32>,
-    pub connectivity: Out<'a, i32>,
-}
-
 /// For each critical point.
 #[repr(C)]
 pub struct PointArrays<'a> {
@@ -403,4 +376,105 @@ pub struct LineArrays<'a> {
     pub maxima: Out<'a, u8>,
     pub differences: Out<'a, f64>,
     pub on_boundary: Out<'a, i8>,
+}
+
+/// One gradient path, as part of a line.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+pub struct Leg {
+    /// The saddle that it is walked from.
+    pub cell: u64,
+    /// A `SeparatrixType` as in a volume: 0 descends, 1 connects saddles, 2 ascends.
+    pub kind: u32,
+    /// The side by which it leaves for an extremum; or the ranks of its 2-saddle and its 1-saddle.
+    pub ends: [u32; 2],
+    /// Whether the line runs against the walk.
+    pub backwards: u16,
+    /// Whether the leg before it has drawn the point at which they meet.
+    pub continues: u16,
+}
+
+/// What a walk needs. Paths to extrema follow `rerouted`, and connectors `gradient`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Paths<'a> {
+    pub grid: GridView,
+    pub gradient: In<'a, u8>,
+    pub rerouted: In<'a, u8>,
+    pub children: In<'a, u32>,
+    pub rows: RowsView<'a>,
+}
+
+/// [`Chains`](super::separatrices::Chains), or empty spans if each connector is one path.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct ChainsView<'a> {
+    pub starts: In<'a, u64>,
+    pub saddles: In<'a, u32>,
+    pub first_connector: u64,
+    pub upper_cells: In<'a, u64>,
+}
+
+/// For each line.
+#[repr(C)]
+pub struct CountLegs<'a> {
+    pub lines: Lines<'a>,
+    pub chains: ChainsView<'a>,
+    pub first_legs: Out<'a, u64>,
+}
+
+/// For each line.
+#[repr(C)]
+pub struct ListLegs<'a> {
+    pub lines: Lines<'a>,
+    pub chains: ChainsView<'a>,
+    pub first_legs: In<'a, u64>,
+    pub legs: Out<'a, Leg>,
+}
+
+/// For each leg.
+#[repr(C)]
+pub struct MeasureLegs<'a> {
+    pub paths: Paths<'a>,
+    pub legs: In<'a, Leg>,
+    pub give_up_after: u64,
+    pub reported: Out<'a, u64>,
+    pub used_cells: Out<'a, u64>,
+    pub offsets: Out<'a, u64>,
+}
+
+/// For each leg.
+#[repr(C)]
+pub struct TraceLegs<'a> {
+    pub paths: Paths<'a>,
+    pub legs: In<'a, Leg>,
+    pub used_cells: SetView<'a>,
+    pub offsets: In<'a, u64>,
+    pub connectivity: Out<'a, i32>,
+}
+
+/// For each line, and once more.
+#[repr(C)]
+pub struct OffsetLines<'a> {
+    pub first_legs: In<'a, u64>,
+    pub leg_offsets: In<'a, u64>,
+    pub offsets: Out<'a, i32>,
+}
+
+/// For each line: gives each inner point its neighbours, by direction.
+#[repr(C)]
+pub struct LinkPoints<'a> {
+    pub grid: GridView,
+    pub cells: In<'a, u64>,
+    pub offsets: In<'a, i32>,
+    pub connectivity: In<'a, i32>,
+    pub neighbours: Out<'a, i32>,
+}
+
+/// For each point.
+#[repr(C)]
+pub struct SmoothPoints<'a> {
+    pub neighbours: In<'a, i32>,
+    pub points: In<'a, f64>,
+    pub smoothed: Out<'a, f64>,
 }

@@ -4,19 +4,19 @@
 //! how its threads were scheduled. `docs/morse-smale.md` has the definitions.
 
 pub(crate) mod critical;
-mod extrema;
-mod gradient;
+pub(crate) mod extrema;
+pub(crate) mod gradient;
 pub(crate) mod graph;
 pub(crate) mod kernels;
 mod minor;
 pub(crate) mod path_counts;
-mod ports;
+pub(crate) mod ports;
 pub(crate) mod segmentation;
-mod separatrices;
+pub(crate) mod separatrices;
 
 use crate::Result;
 use crate::device::Buffer;
-use crate::domain::{Field, Grid};
+use crate::domain::{Extremes, Field, Grid};
 use crate::progress::Run;
 use extrema::{Extremum, Flow};
 pub use gradient::GradientMethod;
@@ -39,6 +39,7 @@ pub struct DagSize {
 /// A complex, on the device that computed it.
 pub struct Complex {
     pub(crate) grid: Grid,
+    pub(crate) extremes: Extremes,
     pub(crate) gradient: Buffer<u8>,
     pub(crate) graph: Graph,
     /// The four children of each node of the junction minor.
@@ -51,25 +52,28 @@ impl Complex {
     /// Computes the gradient, the critical points, the arcs between them and both label volumes.
     pub fn compute(run: &mut Run, field: &Field, method: GradientMethod) -> Result<Self> {
         let (device, grid) = (run.device, field.grid());
-        let field = run.stage("upload", 0.05, |_| field.on(device))?;
-        let mut gradient = run.stage("gradient", 0.3, |_| gradient::assign(device, &field, method))?;
-        let (points, finder) = run.stage("critical cells", 0.35, |_| critical::find(device, &field, &gradient))?;
+        let field = run.stage("upload", 0.02, |_| field.on(device))?;
+        let mut gradient = run.stage("gradient", 0.15, |_| gradient::assign(device, &field, method))?;
+        let (points, finder) = run.stage("critical cells", 0.17, |_| critical::find(device, &field, &gradient))?;
 
-        run.stage("reachability", 0.45, |run| minor::mark_live_edges(run, grid, &mut gradient, &points))?;
-        let mut minor = run.stage("junction minor", 0.5, |_| Minor::build(device, grid, &gradient, &points, finder))?;
-        let (rows, dag) = run.stage("path counts", 0.55, |run| path_counts::count(run, &mut minor))?;
+        run.stage("reachability", 0.22, |run| minor::mark_live_edges(run, grid, &mut gradient, &points))?;
+        let mut minor =
+            run.stage("junction minor", 0.26, |_| Minor::build(device, grid, &gradient, &points, finder))?;
+        let (rows, dag) = run.stage("path counts", 0.3, |run| path_counts::count(run, &mut minor))?;
         let children = minor.into_children();
 
-        let (maxima_of, ascending) = run.stage("maxima", 0.7, |run| {
+        let (maxima_of, ascending) = run.stage("maxima", 0.37, |run| {
             let flow = Flow::follow(run, grid, &gradient, &points, Extremum::Maximum)?;
             Ok((flow.extrema_of_saddles, extrema::label_vertices(device, &field, &flow.labels)?))
         })?;
+        let extremes = field.extremes;
         drop(field);
-        let down = run.stage("minima", 0.75, |run| Flow::follow(run, grid, &gradient, &points, Extremum::Minimum))?;
+        let down = run.stage("minima", 0.4, |run| Flow::follow(run, grid, &gradient, &points, Extremum::Minimum))?;
 
         let graph = Graph { points, minima_of: down.extrema_of_saddles, maxima_of, rows };
         Ok(Self {
             grid,
+            extremes,
             gradient,
             graph,
             children,

@@ -7,7 +7,7 @@ use super::DagSize;
 use super::kernels::{Entry, MarkFirstWave, MeasureRows, MergeRows, RowsView, SeedRows};
 use super::minor::Minor;
 use crate::Result;
-use crate::device::{Buffer, IndexSet};
+use crate::device::{Buffer, Device, IndexSet};
 use crate::progress::Run;
 
 /// Sparse rows over the 1-saddles, each sorted by rank. Where a row lies in `entries` is arbitrary.
@@ -20,6 +20,45 @@ pub(crate) struct Rows {
 impl Rows {
     pub fn view(&self) -> RowsView<'_> {
         RowsView { starts: self.starts.read(), lengths: self.lengths.read(), entries: self.entries.read() }
+    }
+}
+
+/// [`Rows`] in host memory.
+#[derive(Default)]
+pub(crate) struct HostRows {
+    pub starts: Vec<u64>,
+    pub lengths: Vec<u32>,
+    pub entries: Vec<Entry>,
+}
+
+impl HostRows {
+    pub fn len(&self) -> usize {
+        self.starts.len()
+    }
+
+    pub fn row(&self, number: usize) -> &[Entry] {
+        &self.entries[self.starts[number] as usize..][..self.lengths[number] as usize]
+    }
+
+    pub fn push(&mut self, row: &[Entry]) {
+        self.starts.push(self.entries.len() as u64);
+        self.lengths.push(row.len() as u32);
+        self.entries.extend(row);
+    }
+
+    pub fn upload(&self, device: &Device) -> Result<Rows> {
+        let (starts, lengths) = (device.upload(&self.starts)?, device.upload(&self.lengths)?);
+        Ok(Rows { starts, lengths, entries: device.upload(&self.entries)? })
+    }
+}
+
+impl Entry {
+    pub fn new(saddle: u32, paths: u32, is_odd: bool) -> Self {
+        Self { saddle_and_parity: saddle << 1 | u32::from(is_odd), paths }
+    }
+
+    pub fn saddle(self) -> u32 {
+        self.saddle_and_parity >> 1
     }
 }
 

@@ -1,9 +1,10 @@
 //! A complex as users get it: points, lines and named arrays in host memory.
 
 use super::Complex;
-use super::graph::{Arcs, Twins};
+use super::graph::{Arcs, Graph, Twins};
 use super::kernels::{LineArrays, Lines, MarkWantedLines, PointArrays};
-use super::separatrices::{self, MOST_STEPS, Traced};
+use super::segmentation::Segmentation;
+use super::separatrices::{self, Detours, MOST_STEPS, Traced};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::kernels::PlaceCells;
@@ -77,29 +78,43 @@ pub struct Ports {
 impl Complex {
     /// The outputs of this complex, which was computed from `field` on `run`'s device.
     pub fn ports(&self, run: &mut Run, field: &Field, outputs: &Outputs) -> Result<Ports> {
-        let builder = Builder { device: run.device, complex: self, field, outputs };
-        let mut warnings = Vec::new();
-        let critical_points = run.stage("critical points", 0.78, |_| builder.critical_points())?;
-        let (arcs, arc_counts) = run.stage("arcs", 0.8, |_| builder.arcs(&critical_points))?;
-        let segmentation = run.stage("segmentation", 0.85, |_| builder.segmentation())?;
-        let separatrices = run.stage("separatrices", 1.0, |_| builder.separatrices(&mut warnings))?;
-        Ok(Ports { critical_points, separatrices, segmentation, arcs, arc_counts, warnings })
+        let (device, graph, segmentation) = (run.device, &self.graph, &self.segmentation);
+        Builder { device, complex: self, graph, segmentation, detours: None, more_point_data: &[], field, outputs }
+            .build(run)
     }
 }
 
-struct Builder<'a> {
-    device: &'a Device,
-    complex: &'a Complex,
-    field: &'a Field<'a>,
-    outputs: &'a Outputs,
+/// Makes the ports of `graph` and `segmentation`, which are those of `complex` or of a simplification of it.
+pub(crate) struct Builder<'a> {
+    pub device: &'a Device,
+    pub complex: &'a Complex,
+    pub graph: &'a Graph,
+    pub segmentation: &'a Segmentation,
+    pub detours: Option<&'a Detours>,
+    pub more_point_data: &'a [Array],
+    pub field: &'a Field<'a>,
+    pub outputs: &'a Outputs,
 }
 
 impl Builder<'_> {
-    fn centres(&self, cells: In<u64>) -> Result<Array> {
+    pub fn build(&self, run: &mut Run) -> Result<Ports> {
+        let mut warnings = Vec::new();
+        let critical_points = run.stage("critical points", 0.82, |_| self.critical_points())?;
+        let (arcs, arc_counts) = run.stage("arcs", 0.84, |_| self.arcs(&critical_points))?;
+        let segmentation = run.stage("segmentation", 0.88, |_| self.segmentation())?;
+        let separatrices = run.stage("separatrices", 1.0, |run| self.separatrices(run, &mut warnings))?;
+        Ok(Ports { critical_points, separatrices, segmentation, arcs, arc_counts, warnings })
+    }
+
+    fn centres(&self, cells: In<u64>) -> Result<Buffer<f64>> {
         let mut points = self.device.alloc(3 * cells.len())?;
         let (grid, placement) = (self.complex.grid.view(), self.field.placement().view());
-        self.device.launch(cells.len(), PlaceCells { grid, placement, cells, points: points.write() })?;
-        Ok(Array::take(self.device, names::POINTS, points)?.with_components(3))
+        let coordinates = self.device.lend(bytemuck::cast_slice(self.field.coordinates()))?;
+        self.device.launch(
+            cells.len(),
+            PlaceCells { grid, placement, coordinates: coordinates.read(), cells, points: points.write() },
+        )?;
+        Ok(points)
     }
 
     /// Room for `count` values of the field's type.
@@ -108,7 +123,7 @@ impl Builder<'_> {
     }
 
     fn critical_points(&self) -> Result<PolyData> {
-        let (device, points) = (self.device, &self.complex.graph.points);
+        let (device, points) = (self.device, &self.graph.points);
         let count = points.len();
         let (mut dimensions, mut on_boundary) = (device.alloc(count)?, device.alloc(count)?);
         let (mut cell_ids, mut vertex_ids) = (device.alloc(count)?, device.alloc(count)?);
@@ -131,12 +146,13 @@ impl Builder<'_> {
             Array::take(device, names::VERTEX_ID, vertex_ids)?,
             Array::take(device, names::IS_ON_BOUNDARY, on_boundary)?,
             Array::take(device, names::MANIFOLD_ID, manifold_ids)?,
-            Array::take(device, names::MANIFOLD_SIZE, self.complex.segmentation.manifold_sizes(device, points)?)?,
+            Array::take(device, names::MANIFOLD_SIZE, self.segmentation.manifold_sizes(device, points)?)?,
         ];
+        point_data.extend(self.more_point_data.iter().cloned());
         let name = names::beside(&point_data, self.field.name());
         point_data.push(Array::take(device, &name, values)?.retyped(self.field.scalar()));
         Ok(PolyData {
-            points: self.centres(points.cells.read())?,
+            points: Array::points(device, self.centres(points.cells.read())?)?,
             cells: Cells::vertices(device, count)?,
             point_data,
             cell_data: Vec::new(),
@@ -145,7 +161,7 @@ impl Builder<'_> {
 
     fn arcs(&self, critical_points: &PolyData) -> Result<(PolyData, [usize; 3])> {
         let device = self.device;
-        let arcs = self.complex.graph.arcs(device, Twins::Joined)?;
+        let arcs = self.graph.arcs(device, Twins::Joined)?;
         let cells = Cells::lines(device, device.iota(arcs.types.len() + 1, 2)?, arcs.ends)?;
         let cell_data = vec![
             Array::take(device, names::SEPARATRIX_TYPE, arcs.types)?,
@@ -156,25 +172,26 @@ impl Builder<'_> {
     }
 
     fn segmentation(&self) -> Result<Vec<Array>> {
-        let (device, complex) = (self.device, self.complex);
+        let device = self.device;
         let mut arrays = Vec::new();
         if self.outputs.descending_segmentation {
-            arrays.push(Array::copy(device, names::DESCENDING_MANIFOLD, &complex.segmentation.descending)?);
+            arrays.push(Array::copy(device, names::DESCENDING_MANIFOLD, &self.segmentation.descending)?);
         }
         if self.outputs.ascending_segmentation {
-            arrays.push(Array::copy(device, names::ASCENDING_MANIFOLD, &complex.segmentation.ascending)?);
+            arrays.push(Array::copy(device, names::ASCENDING_MANIFOLD, &self.segmentation.ascending)?);
         }
         if self.outputs.morse_smale_segmentation {
-            let ids = complex.segmentation.morse_smale_ids(device, complex.grid, &complex.graph.points)?;
+            let ids = self.segmentation.morse_smale_ids(device, self.complex.grid, &self.graph.points)?;
             arrays.push(Array::take(device, names::MORSE_SMALE_MANIFOLD, ids)?);
         }
         Ok(arrays)
     }
 
     /// A line's id is its place among all separatrices, wanted or not.
-    fn separatrices(&self, warnings: &mut Vec<String>) -> Result<PolyData> {
-        let (device, graph, limit) = (self.device, &self.complex.graph, self.outputs.maximum_geometry_size);
+    fn separatrices(&self, run: &mut Run, warnings: &mut Vec<String>) -> Result<PolyData> {
+        let (device, graph, limit) = (self.device, &self.graph, self.outputs.maximum_geometry_size);
         let arcs = graph.arcs(device, Twins::Apart)?;
+        let detours = self.detours.map(|detours| (detours, arcs.counts[0]));
         let mut wanted_types = self.outputs.line_types(graph.points.dimension);
         loop {
             let wanted = IndexSet::select(device, arcs.types.len(), |n, words| {
@@ -187,11 +204,14 @@ impl Builder<'_> {
                 ends: arcs.ends.read(),
                 sides: arcs.sides.read(),
             };
-            match separatrices::trace(device, self.complex, lines, limit)? {
+            match separatrices::trace(device, self.complex, lines, detours, limit)? {
                 Traced::Drawn(polylines) => {
                     let mut cell_data = self.line_arrays(lines, &arcs)?;
                     cell_data.insert(1, Array::take(device, names::SEPARATRIX_ID, ids)?.retyped(ScalarType::Int64));
-                    let points = self.centres(polylines.cells.read())?;
+                    let (centres, smoothing) =
+                        (self.centres(polylines.cells.read())?, self.detours.map_or(0, |it| it.smoothing));
+                    let points =
+                        Array::points(device, polylines.smoothed(run, self.complex.grid, centres, smoothing)?)?;
                     let cells = Cells::lines(device, polylines.offsets, polylines.connectivity)?;
                     return Ok(PolyData { points, cells, point_data: Vec::new(), cell_data });
                 }

@@ -1,6 +1,7 @@
 //! The two label volumes, and what follows from them: the sizes of manifolds, and the Morse-Smale cells.
 
 use super::critical::CriticalPoints;
+use super::extrema::Extremum;
 use super::kernels::{CountLabels, GatherPairs, LabelPairs, MarkNewPairs, RankPairs};
 use crate::Result;
 use crate::device::{Buffer, Device, IndexSet, bits_below};
@@ -14,6 +15,10 @@ pub(crate) struct Segmentation {
 }
 
 impl Segmentation {
+    pub fn labels(&self, kind: Extremum) -> &Buffer<i32> {
+        if kind == Extremum::Minimum { &self.descending } else { &self.ascending }
+    }
+
     /// For each critical point, how many vertices carry its label. A saddle has none.
     pub fn manifold_sizes(&self, device: &Device, points: &CriticalPoints) -> Result<Buffer<i32>> {
         let mut sizes = device.zeros(points.len())?;

@@ -1,14 +1,42 @@
-//! The geometry of 1-separatrices: polylines through the centres of the cells on a gradient path.
+//! The geometry of 1-separatrices: polylines through the centres of the cells on gradient paths.
 //!
-//! A cell is one point, however many lines pass through it. Lines are measured before any is stored.
+//! A cell is one point, however many lines pass through it. A line is one path, or after simplification a chain of
+//! them, called its legs. Lines are measured before any is stored.
 
 use super::Complex;
-use super::kernels::{Lines, MeasureLines, Paths, TraceLines};
+use super::kernels::{
+    ChainsView, CountLegs, Lines, LinkPoints, ListLegs, MeasureLegs, OffsetLines, Paths, SmoothPoints, TraceLegs,
+};
 use crate::Result;
 use crate::device::{Buffer, Device, IndexSet};
+use crate::domain::Grid;
+use crate::progress::Run;
 
 /// No limit on geometry can be higher, because offsets into it are 32-bit.
 pub(super) const MOST_STEPS: u64 = i32::MAX as u64;
+
+/// For each connector of a simplified complex, the original saddles that it passes.
+pub(crate) struct Chains {
+    /// Where each chain starts, and then where the last one ends.
+    pub starts: Buffer<u64>,
+    /// Ranks of a 1-saddle, a 2-saddle, a 1-saddle and so on, ending with a 2-saddle.
+    pub saddles: Buffer<u32>,
+}
+
+impl Chains {
+    pub fn none(device: &Device) -> Result<Self> {
+        Ok(Self { starts: device.alloc(0)?, saddles: device.alloc(0)? })
+    }
+}
+
+/// How the lines of a simplified complex differ from gradient paths.
+pub(crate) struct Detours {
+    /// The gradient, with the paths to cancelled extrema reversed.
+    pub gradient: Buffer<u8>,
+    pub chains: Chains,
+    /// Rounds of smoothing.
+    pub smoothing: u32,
+}
 
 pub(super) struct Polylines {
     /// The slot of each point.
@@ -23,40 +51,88 @@ pub(super) enum Traced {
     OverLimit(Option<u64>),
 }
 
-pub(super) fn trace(device: &Device, complex: &Complex, lines: Lines, limit: u64) -> Result<Traced> {
+/// `detours` come with the id of the first connector.
+pub(super) fn trace(
+    device: &Device,
+    complex: &Complex,
+    lines: Lines,
+    detours: Option<(&Detours, usize)>,
+    limit: u64,
+) -> Result<Traced> {
+    let (points, count) = (&complex.graph.points, lines.ids.len());
+    let no_chains = Chains::none(device)?;
+    let (rerouted, chains, first_connector) = detours
+        .map_or((&complex.gradient, &no_chains, 0), |(detours, first)| (&detours.gradient, &detours.chains, first));
+    let chains = ChainsView {
+        starts: chains.starts.read(),
+        saddles: chains.saddles.read(),
+        first_connector: first_connector as u64,
+        upper_cells: points.cells_in(points.range(2)),
+    };
     let paths = Paths {
         grid: complex.grid.view(),
         gradient: complex.gradient.read(),
+        rerouted: rerouted.read(),
         children: complex.children.read(),
         rows: complex.graph.rows.view(),
     };
-    let count = lines.ids.len();
+
+    let mut first_legs = device.alloc(count + 1)?;
+    device.launch(count, CountLegs { lines, chains, first_legs: first_legs.write() })?;
+    let mut legs = device.alloc(device.scan(&mut first_legs)? as usize)?;
+    device.launch(count, ListLegs { lines, chains, first_legs: first_legs.read(), legs: legs.write() })?;
+    let legs = legs.read();
+
     let mut used_cells = device.zeros(if count == 0 { 0 } else { complex.grid.slots().div_ceil(64) })?;
-    let (mut offsets, mut reported) = (device.alloc(count + 1)?, device.zeros(1)?);
-    let measure = MeasureLines {
+    let (mut leg_offsets, mut reported) = (device.alloc(legs.len() + 1)?, device.zeros(1)?);
+    let measure = MeasureLegs {
         paths,
-        lines,
+        legs,
         give_up_after: MOST_STEPS,
         reported: reported.write(),
         used_cells: used_cells.write(),
-        offsets: offsets.write(),
+        offsets: leg_offsets.write(),
     };
-    device.launch(count, measure)?;
-    let steps = device.scan(&mut offsets)?;
-    if steps > limit.min(MOST_STEPS) {
-        return Ok(Traced::OverLimit((reported.get(0)? <= MOST_STEPS).then_some(steps)));
+    device.launch(legs.len(), measure)?;
+    let (steps, is_whole) = (device.scan(&mut leg_offsets)?, reported.get(0)? <= MOST_STEPS);
+    if !is_whole || steps > limit.min(MOST_STEPS) {
+        return Ok(Traced::OverLimit(is_whole.then_some(steps)));
     }
 
-    let used_cells = IndexSet::from_words(device, used_cells)?;
-    let (mut narrow_offsets, mut connectivity) = (device.zeros(count + 1)?, device.alloc(steps as usize)?);
-    let trace = TraceLines {
-        paths,
-        lines,
-        used_cells: used_cells.view(),
-        offsets: offsets.read(),
-        narrow_offsets: narrow_offsets.write(),
-        connectivity: connectivity.write(),
-    };
-    device.launch(count, trace)?;
-    Ok(Traced::Drawn(Box::new(Polylines { cells: used_cells.members(device)?, offsets: narrow_offsets, connectivity })))
+    let (used, leg_offsets) = (IndexSet::from_words(device, used_cells)?, leg_offsets.read());
+    let (mut offsets, mut connectivity) = (device.alloc(count + 1)?, device.alloc(steps as usize)?);
+    device.launch(
+        legs.len(),
+        TraceLegs { paths, legs, used_cells: used.view(), offsets: leg_offsets, connectivity: connectivity.write() },
+    )?;
+    device.launch(count + 1, OffsetLines { first_legs: first_legs.read(), leg_offsets, offsets: offsets.write() })?;
+    Ok(Traced::Drawn(Box::new(Polylines { cells: used.members(device)?, offsets, connectivity })))
+}
+
+impl Polylines {
+    /// The coordinates `points` after some rounds of smoothing. The ends of lines stay where they are.
+    pub fn smoothed(&self, run: &mut Run, grid: Grid, mut points: Buffer<f64>, rounds: u32) -> Result<Buffer<f64>> {
+        if rounds == 0 {
+            return Ok(points);
+        }
+        let (device, count) = (run.device, self.cells.len());
+        let (mut neighbours, mut other) = (device.all_ones(6 * count)?, device.alloc(points.len())?);
+        let link = LinkPoints {
+            grid: grid.view(),
+            cells: self.cells.read(),
+            offsets: self.offsets.read(),
+            connectivity: self.connectivity.read(),
+            neighbours: neighbours.write(),
+        };
+        device.launch(self.offsets.len() - 1, link)?;
+        for _ in 0..rounds {
+            device.launch(
+                count,
+                SmoothPoints { neighbours: neighbours.read(), points: points.read(), smoothed: other.write() },
+            )?;
+            std::mem::swap(&mut points, &mut other);
+            run.poll()?;
+        }
+        Ok(points)
+    }
 }

@@ -39,8 +39,14 @@ impl Array {
         Self { scalar, ..self }
     }
 
-    pub(crate) fn with_components(self, components: usize) -> Self {
-        Self { components, ..self }
+    /// Coordinates, three to a point.
+    pub(crate) fn points(device: &Device, coordinates: Buffer<f64>) -> Result<Self> {
+        Ok(Self { components: 3, ..Self::take(device, names::POINTS, coordinates)? })
+    }
+
+    /// A copy of `values`.
+    pub(crate) fn of<T: Scalar>(name: &str, values: &[T]) -> Result<Self> {
+        Ok(Self::new(name, T::TYPE, HostBytes::copied(bytemuck::cast_slice(values))?))
     }
 
     /// The array's name.

@@ -27,6 +27,18 @@ pub const DESCENDING_MANIFOLD: &str = "DescendingManifold";
 pub const ASCENDING_MANIFOLD: &str = "AscendingManifold";
 pub const MORSE_SMALE_MANIFOLD: &str = "MorseSmaleManifold";
 
+pub const PERSISTENCE: &str = "Persistence";
+pub const PAIR_TYPE: &str = "PairType";
+pub const BIRTH: &str = "Birth";
+pub const IS_FINITE: &str = "IsFinite";
+pub const NUMBER_OF_PAIRS: &str = "NumberOfPairs";
+pub const PAIRS_BY_TYPE: [&str; 3] = ["PairsOfType0", "PairsOfType1", "PairsOfType2"];
+
+/// The name of the simplified version of an input array.
+pub fn simplified(input: &str) -> String {
+    format!("{input}_Simplified")
+}
+
 /// The name under which an input array stands beside `ours`: its own, or with `_Input` added if that is taken.
 pub fn beside(ours: &[Array], input: &str) -> String {
     if ours.iter().any(|array| array.name() == input) { format!("{input}_Input") } else { input.to_owned() }

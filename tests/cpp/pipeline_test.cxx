@@ -3,6 +3,7 @@
 #include <vtkErrorCode.h>
 #include <vtkGPUMorseSmaleComplex.h>
 #include <vtkLogger.h>
+#include <vtkPersistenceSimplify.h>
 
 #include <algorithm>
 #include <cmath>
@@ -127,6 +128,44 @@ void TwoFiltersRunOnTwoThreads() {
   CHECK(isRight[0] && isRight[1]);
 }
 
+vtkSmartPointer<vtkPersistenceSimplify> SimplifyOf(vtkAlgorithmOutput* input, int device) {
+  auto filter = vtkSmartPointer<vtkPersistenceSimplify>::New();
+  filter->SetInputConnection(input);
+  filter->SetDevice(device);
+  filter->SetThreshold(0.3);
+  return filter;
+}
+
+void SimplifyFollowsTheComplexUnlessToldOtherwise() {
+  const auto complex = ComplexOf(MakeNoise(24, 8));
+  const auto following = SimplifyOf(complex->GetOutputPort(Complex::ARCS), Complex::DEVICE_AUTO);
+  const auto onCpu = SimplifyOf(complex->GetOutputPort(), Complex::DEVICE_CPU);
+  const auto bare = SimplifyOf(complex->GetInputConnection(0, 0), complex->GetDevice());
+  for (const auto& filter : {following, onCpu, bare}) filter->Update();
+  CHECK(DeviceOf(following->GetOutput()) == DeviceName && DeviceOf(onCpu->GetOutput()) == "cpu");
+  CHECK(BytesOf(following) == BytesOf(onCpu) && BytesOf(following) == BytesOf(bare));
+  CHECK(following->GetOutput()->GetNumberOfPoints() > 1);
+  CHECK(following->GetOutput()->GetNumberOfPoints() < complex->GetOutput()->GetNumberOfPoints());
+}
+
+void AnAbortedSimplificationIsNeverCached() {
+  const auto complex = ComplexOf(MakeNoise(16, 9));
+  const auto fresh = SimplifyOf(complex->GetInputConnection(0, 0), complex->GetDevice());
+  fresh->Update();
+  for (const std::string stage : {"gradient", "saddle pairs", "saddle arcs", "detours", "simplified field"}) {
+    const auto filter = SimplifyOf(complex->GetInputConnection(0, 0), complex->GetDevice());
+    Observe(filter, vtkCommand::ProgressEvent, [&](void*) {
+      if (filter->GetProgressText() && filter->GetProgressText() == stage) filter->SetAbortExecute(true);
+    });
+    filter->Update();
+    CHECK(std::string(filter->GetStatus()) == "Aborted" && BytesOf(filter).empty());
+    filter->RemoveAllObservers();
+    filter->SetAbortExecute(false);
+    filter->Update();
+    CHECK(BytesOf(filter) == BytesOf(fresh));
+  }
+}
+
 }  // namespace
 
 #define TEST(name) {#name, name}
@@ -139,8 +178,14 @@ int main(int argc, char** argv) {
   }
   vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_WARNING);
   const std::pair<const char*, void (*)()> tests[] = {
-      TEST(CosinesHaveTheKnownComplex),      TEST(OutputsOutliveTheFilter), TEST(AbortsHalfWayAndRunsAgain),
-      TEST(FailureIsOneErrorAndCanBeMended), TEST(MemoryReturns),           TEST(TwoFiltersRunOnTwoThreads),
+      TEST(CosinesHaveTheKnownComplex),
+      TEST(OutputsOutliveTheFilter),
+      TEST(AbortsHalfWayAndRunsAgain),
+      TEST(FailureIsOneErrorAndCanBeMended),
+      TEST(MemoryReturns),
+      TEST(TwoFiltersRunOnTwoThreads),
+      TEST(SimplifyFollowsTheComplexUnlessToldOtherwise),
+      TEST(AnAbortedSimplificationIsNeverCached),
   };
   int failures = 0;
   for (const auto& [name, test] : tests) {

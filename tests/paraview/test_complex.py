@@ -22,8 +22,14 @@ from helpers import (
 )
 from paraview import simple
 from vtkmodules import vtkCommonCore as core
-from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonDataModel import vtkImageData, vtkMultiBlockDataSet, vtkPartitionedDataSet, vtkPolyData
+from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonDataModel import (
+    vtkImageData,
+    vtkMultiBlockDataSet,
+    vtkPartitionedDataSet,
+    vtkPolyData,
+    vtkRectilinearGrid,
+)
 
 POINT_ARRAYS = {"CellDimension", "CellId", "VertexId", "IsOnBoundary", "ManifoldId", "ManifoldSize", "f"}
 LINE_ARRAYS = {"SeparatrixId", "SeparatrixType", "SourceId", "DestinationId", "Multiplicity"}
@@ -184,6 +190,25 @@ def test_a_request_for_part_of_the_image_gets_the_whole_complex():
     part = simple.ExtractSubset(Input=simple.OutputPort(proxy, 3), VOI=[0, 3, 0, 3, 0, 3])
     assert output(part).GetNumberOfPoints() == 64
     assert counts(proxy) == whole
+
+
+@pytest.mark.parametrize("kind", ["rectilinear", "curvilinear"])
+def test_a_bent_grid_has_the_images_complex_at_its_own_cell_centres(kind):
+    image, axes = image_of(noise()), [np.arange(size) ** 2.0 for size in (8, 7, 6)]
+    grid = vtkRectilinearGrid(extent=(2, 9, 0, 6, -1, 4))
+    grid.x_coordinates, grid.y_coordinates, grid.z_coordinates = (numpy_to_vtk(axis, deep=True) for axis in axes)
+    grid.GetPointData().ShallowCopy(image.GetPointData())
+    source, shift = source_of(grid), [0, 0, 0]
+    if kind == "curvilinear":
+        source, shift = simple.Transform(Input=source), [5, 6, 7]
+        source.Transform.Translate = shift
+    bent, straight = simple.GPUMorseSmaleComplex(Input=source), complex_of(image)
+    for port in (0, 1, 4):
+        assert contents(bent)[port] | {"points": None} == contents(straight)[port] | {"points": None}
+        indices = vtk_to_numpy(output(straight, port).GetPoints().GetData()).T
+        expected = np.transpose([np.interp(at, range(len(axis)), axis) for at, axis in zip(indices, axes, strict=True)])
+        assert (vtk_to_numpy(output(bent, port).GetPoints().GetData()) == expected + shift).all()
+    assert output(bent, 3).GetClassName() == output(source).GetClassName()
 
 
 def in_partitions(*images):

@@ -29,6 +29,11 @@ def menu(path, item):
     return (f"{WINDOW}/menubar/{path}", "activate", item)
 
 
+def applied(filter):
+    # A category's menu exists only once the Filters menu has been opened.
+    return [(f"{WINDOW}/menubar", "activate", "menuFilters"), menu("menuFilters/Thalweg", filter), APPLY]
+
+
 def python(line):
     return (f"{WINDOW}/pythonShellDock/pythonShell/consoleWidget", "executeCommand", line)
 
@@ -79,18 +84,25 @@ def test_the_demo_prints_counts_and_draws(pictures):
     )
     assert result.returncode == 0 and "ERR" not in result.stderr, result.stderr
     assert "critical points by index" in result.stdout and " s on the " in result.stdout
-    assert colours_in(pictures / "morse-smale.png") > 1000
+    assert min(colours_in(pictures / name) for name in ("morse-smale.png", "simplify.png")) > 1000
 
 
 def test_the_filter_is_applied_from_its_own_menu(tmp_path, pictures):
-    events = [
-        menu("menuSources/Alphabetical", "RTAnalyticSource"),
-        APPLY,
-        (f"{WINDOW}/menubar", "activate", "menuFilters"),
-        menu("menuFilters/Thalweg", "GPUMorseSmaleComplex"),
-        APPLY,
-    ]
+    events = [menu("menuSources/Alphabetical", "RTAnalyticSource"), APPLY, *applied("GPUMorseSmaleComplex")]
     report = "GetActiveSource().GetDataInformation().GetNumberOfPoints()"
     points = play(events, report, tmp_path, pictures / "gui-morse-smale.png")
     assert points == sum(counts(simple.GPUMorseSmaleComplex(Input=simple.Wavelet()))) > 1
     assert colours_in(pictures / "gui-morse-smale.png") > 1000
+
+
+def test_simplify_follows_from_the_menu_and_opens_a_chart(tmp_path, pictures):
+    events = [
+        menu("menuSources/Alphabetical", "RTAnalyticSource"),
+        APPLY,
+        *applied("GPUMorseSmaleComplex"),
+        *applied("PersistenceSimplify"),
+    ]
+    report = "(GetActiveSource().GetDataInformation().GetNumberOfPoints(), [view.GetXMLName() for view in GetViews()])"
+    points, views = play(events, report, tmp_path, pictures / "gui-simplify.png")
+    assert points == sum(counts(simple.PersistenceSimplify(Input=simple.Wavelet()))) > 1
+    assert sorted(views) == ["RenderView", "XYChartView"]

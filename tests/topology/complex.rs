@@ -189,7 +189,9 @@ fn small_cases_equal_the_cpu() {
         [[13, 9, 7], [9, 1, 8], [1, 1, 1]].into_iter().flat_map(|dims| METHODS.map(|method| (dims, method)))
     {
         let values: Vec<f32> = Sample::noise(dims, 50, 1).values.iter().map(|&value| value as f32).collect();
-        let ports = |device| compute(device, &field_of(dims, &values), method, &Outputs::default()).1;
+        let coordinates = Vec::from_iter((0..3 * values.len()).map(|n| (n as f64).sqrt()));
+        let field = field_of(dims, &values).bent(&coordinates).unwrap();
+        let ports = |device| compute(device, &field, method, &Outputs::default()).1;
         assert_eq!(ports(&device), ports(&cpu));
     }
 }

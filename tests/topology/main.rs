@@ -2,10 +2,13 @@
 //!
 //! They run on the CPU, or on the GPU if `THALWEG_TEST_DEVICE` is `gpu`.
 
+mod cancellation;
 mod case;
 mod complex;
 mod engine;
 mod hard_fields;
 mod oracle;
+mod persistence;
 mod primitives;
 mod separatrices;
+mod simplified;

@@ -37,6 +37,19 @@ fn distinct_sorts_and_drops_repeats() {
 }
 
 #[test]
+fn sorting_pairs_is_stable() {
+    let device = device();
+    for (len, bits) in SIZES.into_iter().flat_map(|len| [3, 63].map(|bits| (len, bits))) {
+        let (keys, mut order) = (random(len, bits), Vec::from_iter(0..len as u32));
+        let (mut sorted_keys, mut sorted) = (device.upload(&keys).unwrap(), device.upload(&order).unwrap());
+        device.sort_pairs(&mut sorted_keys, &mut sorted, bits).unwrap();
+        order.sort_by_key(|&n| keys[n as usize]);
+        assert_eq!(sorted_keys.to_vec().unwrap(), Vec::from_iter(order.iter().map(|&n| keys[n as usize])));
+        assert_eq!(sorted.to_vec().unwrap(), order);
+    }
+}
+
+#[test]
 fn an_impossible_allocation_is_an_error() {
     assert!(matches!(device().alloc::<u64>(1 << 42), Err(Error::OutOfMemory { bytes, .. }) if bytes == 8 << 42));
 }

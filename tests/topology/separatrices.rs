@@ -25,12 +25,12 @@ pub fn checked_lines(ports: &Ports, cells: &Cubical) -> Vec<Vec<usize>> {
     // A source is the upper end only of a line down to a minimum.
     lines.iter_mut().filter(|line| cells.dimension(line[line.len() - 1]) > 0).for_each(|line| line.reverse());
     expect(&lines, "SeparatrixType", &|_, lower| cells.dimension(lower) as i64);
-    expect(&lines, "SeparatrixFunctionMinimum", &|_, lower| cells.height(lower).0.into());
-    expect(&lines, "SeparatrixFunctionMaximum", &|upper, _| cells.height(upper).0.into());
+    expect(&lines, "SeparatrixFunctionMinimum", &|upper, lower| cells.height(lower).min(cells.height(upper)).0.into());
+    expect(&lines, "SeparatrixFunctionMaximum", &|upper, lower| cells.height(lower).max(cells.height(upper)).0.into());
     let on_boundary = |cell| i64::from(cells.boundary_planes(cell) > 0);
     expect(&lines, "NumberOfCriticalPointsOnBoundary", &|upper, lower| on_boundary(upper) + on_boundary(lower));
     let differences =
-        lines.iter().map(|line| f64::from(cells.height(line[0]).0 - cells.height(line[line.len() - 1]).0));
+        lines.iter().map(|line| f64::from(cells.height(line[0]).0 - cells.height(line[line.len() - 1]).0).abs());
     assert_eq!(doubles(&data.cell_data, "SeparatrixFunctionDifference"), Vec::from_iter(differences));
 
     let mut paths = BTreeMap::<(usize, usize), u32>::new();
@@ -77,32 +77,35 @@ fn lines_by_id(ports: &Ports, cells: &Cubical) -> BTreeMap<i64, (i64, Vec<usize>
     cells_of(data).into_iter().enumerate().map(describe).collect()
 }
 
+pub fn assert_switches_are_independent(cells: &Cubical, ports: impl Fn(&Outputs) -> Ports) {
+    let all = ports(&Outputs::default());
+    for switches in 0..64 {
+        let on = [0, 1, 2, 3, 4, 5].map(|bit| switches >> bit & 1 == 1);
+        let some = ports(&Outputs {
+            descending_separatrices: on[0],
+            saddle_connectors: on[1],
+            ascending_separatrices: on[2],
+            descending_segmentation: on[3],
+            ascending_segmentation: on[4],
+            morse_smale_segmentation: on[5],
+            ..Outputs::default()
+        });
+        assert_eq!((&some.critical_points, &some.arcs), (&all.critical_points, &all.arcs));
+        let labels = all.segmentation.iter().zip(&on[3..]).filter_map(|(array, on)| on.then_some(array.clone()));
+        assert_eq!(some.segmentation, Vec::from_iter(labels));
+        let wanted = if cells.top_dimension() == 3 { [on[0], on[1], on[2]] } else { [on[0], on[2], false] };
+        let mut lines = lines_by_id(&all, cells);
+        lines.retain(|_, line| wanted[line.0 as usize]);
+        assert_eq!(lines_by_id(&some, cells), lines);
+    }
+}
+
 #[test]
 fn no_switch_changes_another_output() {
     let device = device();
-    for dims in [[8, 8, 8], [8, 1, 8]] {
-        let sample = Sample::noise(dims, 0, 3);
+    for sample in [[8, 8, 8], [8, 1, 8]].map(|dims| Sample::noise(dims, 0, 3)) {
         let ports = |outputs: &Outputs| compute(&device, &sample.field(), GradientMethod::LowerStar, outputs).1;
-        let (all, cells) = (ports(&Outputs::default()), Cubical::new(&sample));
-        for switches in 0..64 {
-            let on = [0, 1, 2, 3, 4, 5].map(|bit| switches >> bit & 1 == 1);
-            let some = ports(&Outputs {
-                descending_separatrices: on[0],
-                saddle_connectors: on[1],
-                ascending_separatrices: on[2],
-                descending_segmentation: on[3],
-                ascending_segmentation: on[4],
-                morse_smale_segmentation: on[5],
-                ..Outputs::default()
-            });
-            assert_eq!((&some.critical_points, &some.arcs), (&all.critical_points, &all.arcs));
-            let labels = all.segmentation.iter().zip(&on[3..]).filter_map(|(array, on)| on.then_some(array.clone()));
-            assert_eq!(some.segmentation, Vec::from_iter(labels));
-            let wanted = if cells.top_dimension() == 3 { [on[0], on[1], on[2]] } else { [on[0], on[2], false] };
-            let mut lines = lines_by_id(&all, &cells);
-            lines.retain(|_, line| wanted[line.0 as usize]);
-            assert_eq!(lines_by_id(&some, &cells), lines);
-        }
+        assert_switches_are_independent(&Cubical::new(&sample), ports);
     }
 }
 

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use thalweg::domain::ScalarType;
 use thalweg::io::{ReadOptions, parse_dims};
-use thalweg::jobs::{ComplexOptions, DeviceChoice};
+use thalweg::jobs::{ComplexOptions, DeviceChoice, SimplifyOptions};
 use thalweg::morse::{GradientMethod, Outputs};
+use thalweg::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
 /// Exact Morse-Smale complexes, on a GPU or on CPU threads.
 #[derive(Parser)]
@@ -20,6 +21,8 @@ pub struct CommandLine {
 pub enum Command {
     /// Compute the Morse-Smale complex of a scalar field
     Complex(ComplexArguments),
+    /// Simplify the complex by persistence
+    Simplify(SimplifyArguments),
     /// List the devices that jobs can run on
     Devices {
         /// Print one JSON object
@@ -54,6 +57,39 @@ pub struct ComplexArguments {
     pub job: JobArguments,
 }
 
+#[derive(Args)]
+pub struct SimplifyArguments {
+    #[command(flatten)]
+    pub complex: ComplexArguments,
+    /// Cancel pairs with at most this persistence: a value, or a share of the range as in 5%
+    #[arg(long, default_value = "5%", value_parser = threshold, allow_hyphen_values = true)]
+    threshold: Threshold,
+    /// Cancel pairs until this many maxima are left
+    #[arg(long, value_name = "N", conflicts_with_all = ["threshold", "keep_minima"])]
+    keep_maxima: Option<usize>,
+    /// Cancel pairs until this many minima are left
+    #[arg(long, value_name = "N", conflicts_with = "threshold")]
+    keep_minima: Option<usize>,
+    /// The kinds of pair that may go
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "minimum,saddle,maximum")]
+    pairs: Vec<PairKind>,
+    /// How pairs are cancelled
+    #[arg(long, value_enum, default_value = "exact")]
+    method: MethodName,
+    /// For cancellation: the axes of the six slab passes
+    #[arg(long, value_enum, default_value = "xx+yy+zz", ignore_case = true)]
+    slicing: SlicingName,
+    /// For cancellation: freeze the surroundings of an arc that a slab cannot cancel
+    #[arg(long)]
+    conservative: bool,
+    /// For cancellation: fail once the complex has more arcs than this
+    #[arg(long, value_name = "N", default_value_t = Cancellation::default().maximum_arcs)]
+    maximum_arcs: u64,
+    /// Rounds of smoothing for the separatrices
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    smoothing: u32,
+}
+
 /// What every job takes.
 #[derive(Args)]
 pub struct JobArguments {
@@ -82,6 +118,36 @@ enum Device {
     Auto,
     Gpu,
     Cpu,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum PairKind {
+    Minimum,
+    Saddle,
+    Maximum,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MethodName {
+    Exact,
+    Cancellation,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum SlicingName {
+    #[value(name = "xx+yy+zz")]
+    AxisByAxis,
+    #[value(name = "xyz+xyz")]
+    TwoSweeps,
+    Serial,
+}
+
+fn threshold(text: &str) -> Result<Threshold, &'static str> {
+    let number = |digits: &str| digits.trim().parse::<f64>().map_err(|_| "give a number, or a percentage as in 5%");
+    match text.strip_suffix('%') {
+        Some(digits) => number(digits).map(|percent| Threshold::FractionOfRange(percent / 100.0)),
+        None => number(text).map(Threshold::Absolute),
+    }
 }
 
 fn scalar_type(name: &str) -> Result<ScalarType, String> {
@@ -116,5 +182,30 @@ impl ComplexArguments {
             },
             outputs: Outputs { maximum_geometry_size: self.maximum_geometry_size, ..outputs },
         }
+    }
+}
+
+impl SimplifyArguments {
+    pub fn options(&self) -> SimplifyOptions {
+        let slicing = match self.slicing {
+            SlicingName::AxisByAxis => Slicing::AxisByAxis,
+            SlicingName::TwoSweeps => Slicing::TwoSweeps,
+            SlicingName::Serial => Slicing::Serial,
+        };
+        let cancellation = Cancellation { slicing, conservative: self.conservative, maximum_arcs: self.maximum_arcs };
+        let [minimum, saddle, maximum] =
+            [PairKind::Minimum, PairKind::Saddle, PairKind::Maximum].map(|kind| self.pairs.contains(&kind));
+        let counted = self.keep_maxima.map(Threshold::KeepMaxima).or(self.keep_minima.map(Threshold::KeepMinima));
+        let simplification = Simplification {
+            threshold: counted.unwrap_or(self.threshold),
+            kinds: PairKinds { minimum, saddle, maximum },
+            method: match self.method {
+                MethodName::Exact => Method::Exact,
+                MethodName::Cancellation => Method::Cancellation(cancellation),
+            },
+            smoothing: self.smoothing,
+            field: self.complex.output.is_some(),
+        };
+        SimplifyOptions { complex: self.complex.options(), simplification }
     }
 }

@@ -52,6 +52,7 @@ fn main() -> ExitCode {
 
     let outcome = thalweg::catch_panic(|| match &command {
         Command::Complex(arguments) => topology::complex(arguments),
+        Command::Simplify(arguments) => topology::simplify(arguments),
         Command::Devices { json } => devices::list(*json),
     });
     match outcome.map(|text| writeln!(std::io::stdout(), "{text}")) {

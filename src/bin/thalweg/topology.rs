@@ -1,4 +1,4 @@
-//! `thalweg complex`.
+//! `thalweg complex` and `thalweg simplify`.
 
 use serde_json::json;
 use thalweg::Result;
@@ -6,9 +6,10 @@ use thalweg::domain::Field;
 use thalweg::io::{OutputFolder, Volume};
 use thalweg::jobs::{Engine, Summary};
 use thalweg::morse::Ports;
+use thalweg::persistence::Threshold;
 use thalweg::progress::Unwatched;
 
-use crate::arguments::ComplexArguments;
+use crate::arguments::{ComplexArguments, SimplifyArguments};
 use crate::timing::{Timing, measure};
 
 pub fn complex(arguments: &ComplexArguments) -> Result<String> {
@@ -28,6 +29,55 @@ pub fn complex(arguments: &ComplexArguments) -> Result<String> {
     } else {
         to_text(&result.summary, &timing)
     })
+}
+
+pub fn simplify(arguments: &SimplifyArguments) -> Result<String> {
+    let (mut options, ComplexArguments { field, output, job, .. }) = (arguments.options(), &arguments.complex);
+    options.simplification.validate()?;
+    let volume = Volume::read(field, &arguments.complex.read_options())?;
+    let (field, mut engine) = (volume.field()?, Engine::with_threads(job.threads));
+    let (result, timing) =
+        measure(job.repeat, || engine.simplify(&field, None, &options, &mut Unwatched), |result| &result.report)?;
+
+    if let Some(folder) = output {
+        let mut folder = OutputFolder::create(folder, result.report.device)?;
+        add_ports(&mut folder, &field, &result.ports)?;
+        folder.add_poly_data("diagram.vtp", &result.diagram.lines)?;
+        folder.add_table("curve.vtt", &result.diagram.curve)?;
+        folder.finish()?;
+    }
+    let (pairs, strangulations) = (result.diagram.pairs, result.strangulations);
+    if !job.json {
+        let left = to_text(&result.summary, &timing);
+        return Ok(format!("pairs of the input by dimension: {pairs:?}\nstrangulations: {strangulations}\n{left}"));
+    }
+
+    let mut object = to_json(&result.summary, &timing);
+    object["pairs"] = json!(pairs);
+    object["total_persistence"] = json!(result.diagram.total_persistence);
+    object["strangulations"] = json!(strangulations);
+    let analysis = result.analysis.clone();
+    drop(result);
+    options.simplification.threshold = nearby(options.simplification.threshold);
+    let again = measure(
+        job.repeat,
+        || engine.simplify(&field, Some(&analysis), &options, &mut Unwatched),
+        |result| &result.report,
+    );
+    // The job that was asked for is done, even if the other threshold passes a limit.
+    object["rethreshold_seconds"] = json!(again.ok().map(|(_, timing)| timing.median.seconds));
+    Ok(object.to_string())
+}
+
+/// A step of the slider away.
+fn nearby(threshold: Threshold) -> Threshold {
+    match threshold {
+        Threshold::FractionOfRange(0.0) | Threshold::Absolute(0.0) => Threshold::FractionOfRange(0.01),
+        Threshold::FractionOfRange(fraction) => Threshold::FractionOfRange(0.9 * fraction),
+        Threshold::Absolute(size) => Threshold::Absolute(0.9 * size),
+        Threshold::KeepMaxima(count) => Threshold::KeepMaxima(count.saturating_add(1)),
+        Threshold::KeepMinima(count) => Threshold::KeepMinima(count.saturating_add(1)),
+    }
 }
 
 fn add_ports(folder: &mut OutputFolder, field: &Field, ports: &Ports) -> Result<()> {

@@ -34,6 +34,7 @@ macro_rules! wrappers {
 wrappers! {
     fn thalweg_cub_scan(counts: u64);
     fn thalweg_cub_sort(keys: u64, sorted: u64, bits: i32);
+    fn thalweg_cub_sort_pairs(keys: u64, sorted_keys: u64, values: u64, sorted_values: u64, bits: i32);
 }
 
 fn with_scratch(device: &Device, input: &Buffer<u64>, wrapper: impl Fn(&mut Call) -> *const c_char) -> Result<()> {
@@ -51,6 +52,8 @@ fn with_scratch(device: &Device, input: &Buffer<u64>, wrapper: impl Fn(&mut Call
 }
 
 pub fn scan(device: &Device, counts: &mut Buffer<u64>) -> Result<()> {
+    // CUB reads the last count, which callers need not set.
+    counts.cuda().fill((counts.len() - 1) * size_of::<u64>(), 0)?;
     // SAFETY: `counts` holds `call.count` elements, and CUB may scan in place.
     with_scratch(device, counts, |call| unsafe { thalweg_cub_scan(call, counts.cuda().address()) })
 }
@@ -62,6 +65,18 @@ pub fn sort(device: &Device, keys: &mut Buffer<u64>, bits: u32) -> Result<()> {
         // SAFETY: both buffers hold `call.count` elements.
         with_scratch(device, keys, |call| unsafe { thalweg_cub_sort(call, from, to, bits as i32) })?;
         *keys = sorted;
+    }
+    Ok(())
+}
+
+pub fn sort_pairs(device: &Device, keys: &mut Buffer<u64>, values: &mut Buffer<u32>, bits: u32) -> Result<()> {
+    if keys.len() > 1 && bits > 0 {
+        let sorted = (device.alloc::<u64>(keys.len())?, device.alloc::<u32>(keys.len())?);
+        let [a, b, c, d] =
+            [keys.cuda(), sorted.0.cuda(), values.cuda(), sorted.1.cuda()].map(|memory| memory.address());
+        // SAFETY: all four buffers hold `call.count` elements.
+        with_scratch(device, keys, |call| unsafe { thalweg_cub_sort_pairs(call, a, b, c, d, bits as i32) })?;
+        (*keys, *values) = sorted;
     }
     Ok(())
 }

@@ -32,9 +32,13 @@ impl Allocation {
         self.address
     }
 
-    pub fn fill(&self, byte: u8) -> Result<()> {
-        // SAFETY: the range is this allocation.
-        Ok(unsafe { result::memset_d8_async(self.address, byte, self.size, self.stream.enter()?) }?)
+    /// Sets the bytes from `offset` on.
+    pub fn fill(&self, offset: usize, byte: u8) -> Result<()> {
+        assert!(offset <= self.size);
+        // SAFETY: the range lies in this allocation.
+        Ok(unsafe {
+            result::memset_d8_async(self.address + offset as u64, byte, self.size - offset, self.stream.enter()?)
+        }?)
     }
 
     pub fn write(&self, source: &[u8]) -> Result<()> {

@@ -1,7 +1,9 @@
 //! Slow, obvious versions of everything, on cell ids. They share no code with the library.
 
+pub mod cancellation;
 mod cubical;
 mod gradient;
+pub mod reduction;
 pub mod supplement;
 pub mod two_pass;
 

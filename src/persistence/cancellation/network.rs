@@ -1,0 +1,122 @@
+//! The complex as a graph that can be rewired.
+
+use std::sync::atomic::{AtomicI64, AtomicU8, Ordering::Relaxed};
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::Result;
+use crate::domain::{Gap, ScalarType};
+use crate::morse::Complex;
+use crate::morse::graph::Twins;
+use crate::morse::kernels::Entry;
+use crate::morse::path_counts::HostRows;
+use crate::persistence::kernels::SURVIVES;
+use crate::progress::Run;
+
+/// A number of paths. The count saturates, and the parity stays exact.
+#[derive(Clone, Copy, Default)]
+pub struct Paths {
+    pub count: u32,
+    is_odd: bool,
+}
+
+impl Paths {
+    pub fn plus(self, other: Self) -> Self {
+        Self { count: self.count.saturating_add(other.count), is_odd: self.is_odd ^ other.is_odd }
+    }
+
+    pub fn times(self, other: Self) -> Self {
+        Self { count: self.count.saturating_mul(other.count), is_odd: self.is_odd & other.is_odd }
+    }
+}
+
+/// The arcs at one critical point.
+#[derive(Default)]
+pub struct Node {
+    pub below: FxHashMap<u32, Paths>,
+    /// Cancelled points linger here until the list is next tidied.
+    pub above: Vec<u32>,
+}
+
+/// What all slabs may read.
+pub struct Points {
+    starts: [u32; 5],
+    dimension: usize,
+    scalar: ScalarType,
+    values: Vec<u64>,
+    /// A slab sets only those of its own points. One with a neighbour in another slab cannot change in that pass.
+    pub fates: Vec<AtomicU8>,
+    /// The number of arcs.
+    pub arcs: AtomicI64,
+}
+
+impl Points {
+    pub fn index_of(&self, point: u32) -> usize {
+        self.starts[1..4].iter().filter(|&&start| point >= start).count()
+    }
+
+    pub fn gap(&self, lower: u32, upper: u32) -> Gap {
+        self.scalar.gap_between(self.values[upper as usize], self.values[lower as usize])
+    }
+
+    pub fn survives(&self, point: u32) -> bool {
+        self.fates[point as usize].load(Relaxed) == SURVIVES
+    }
+}
+
+pub struct Network {
+    pub points: Points,
+    pub nodes: Vec<Node>,
+    /// Each point's cell id, which breaks ties.
+    pub ids: Vec<u64>,
+}
+
+impl Network {
+    pub fn download(run: &mut Run, complex: &Complex) -> Result<Self> {
+        let (graph, count) = (&complex.graph, complex.graph.points.len());
+        let arcs = graph.arcs(run.device, Twins::Joined)?;
+        let (ends, counts, parities) = (arcs.ends.to_vec()?, arcs.multiplicities.to_vec()?, arcs.is_odd.to_vec()?);
+        let mut nodes: Vec<Node> = std::iter::repeat_with(Node::default).take(count).collect();
+        for (arc, ends) in ends.chunks_exact(2).enumerate() {
+            nodes[ends[1] as usize]
+                .below
+                .insert(ends[0] as u32, Paths { count: counts[arc], is_odd: parities[arc] == 1 });
+            nodes[ends[0] as usize].above.push(ends[1] as u32);
+            if arc % (1 << 20) == 0 {
+                run.poll()?;
+            }
+        }
+        let points = Points {
+            starts: graph.points.starts,
+            dimension: graph.points.dimension,
+            scalar: graph.points.scalar,
+            values: graph.points.values.to_vec()?,
+            fates: std::iter::repeat_with(|| AtomicU8::new(SURVIVES)).take(count).collect(),
+            arcs: AtomicI64::new(counts.len() as i64),
+        };
+        let ids = graph.points.cells.to_vec()?.into_iter().map(|slot| complex.grid.id_of(slot)).collect();
+        Ok(Self { points, nodes, ids })
+    }
+
+    /// The fates, and the arcs between the saddles of a volume, by their ranks among the survivors.
+    pub fn into_survivors(self) -> (Vec<u8>, HostRows) {
+        let (points, mut rows) = (&self.points, HostRows::default());
+        if points.dimension == 3 {
+            let surviving =
+                |index: usize| (points.starts[index]..points.starts[index + 1]).filter(|&point| points.survives(point));
+            let mut rank_of = vec![0; self.nodes.len()];
+            surviving(1).zip(0..).for_each(|(point, rank)| rank_of[point as usize] = rank);
+            let row = |point: u32| {
+                let entry =
+                    |(&lower, paths): (&u32, &Paths)| Entry::new(rank_of[lower as usize], paths.count, paths.is_odd);
+                let mut row: Vec<Entry> = self.nodes[point as usize].below.iter().map(entry).collect();
+                row.sort_unstable_by_key(|entry| entry.saddle());
+                row
+            };
+            let sorted: Vec<Vec<Entry>> = Vec::from_iter(surviving(2)).into_par_iter().map(row).collect();
+            sorted.iter().for_each(|row| rows.push(row));
+        }
+        (self.points.fates.into_iter().map(AtomicU8::into_inner).collect(), rows)
+    }
+}

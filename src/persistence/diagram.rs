@@ -1,0 +1,100 @@
+//! The persistence diagram and the persistence curve. Neither depends on the threshold.
+
+use super::kernels::{DiagramArrays, KeyByPersistence, MarkDiagram};
+use super::pairs::Pairs;
+use crate::Result;
+use crate::device::{Device, IndexSet};
+use crate::domain::{Gap, ScalarType};
+use crate::morse::Complex;
+use crate::output::{Array, Cells, PolyData, names};
+
+/// The pairs of positive persistence, and the essential classes.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Diagram {
+    /// A line from (birth, birth) to (birth, death) for each.
+    pub lines: PolyData,
+    /// The columns of a table: thresholds, and how many finite pairs are left at each.
+    pub curve: Vec<Array>,
+    /// The number of finite pairs, by lower index.
+    pub pairs: [usize; 3],
+    /// The sum of their persistence, by lower index.
+    pub total_persistence: [f64; 3],
+}
+
+impl Diagram {
+    /// Reads the diagram off the pairs of `complex`.
+    pub fn new(device: &Device, complex: &Complex, pairs: &Pairs) -> Result<Self> {
+        let (pairs, scalar) = (pairs.view(complex), complex.graph.points.scalar);
+        let births =
+            IndexSet::select(device, pairs.partners.len(), |n, words| device.launch(n, MarkDiagram { pairs, words }))?;
+        let (births, count) = (births.members(device)?, births.len());
+
+        let (mut points, mut values) = (device.alloc(6 * count)?, device.alloc(count * scalar.width())?);
+        let (mut types, mut persistence, mut is_finite) =
+            (device.alloc(count)?, device.alloc(count)?, device.alloc(count)?);
+        let describe = DiagramArrays {
+            pairs,
+            births: births.read(),
+            highest: complex.extremes.highest,
+            finite: complex.extremes.finite,
+            points: points.write(),
+            types: types.write(),
+            values: values.write(),
+            persistence: persistence.write(),
+            is_finite: is_finite.write(),
+        };
+        device.launch(count, describe)?;
+        let lines = PolyData {
+            points: Array::points(device, points)?,
+            cells: Cells::lines(device, device.iota(count + 1, 2)?, device.iota(2 * count, 1)?)?,
+            point_data: Vec::new(),
+            cell_data: vec![
+                Array::take(device, names::PAIR_TYPE, types)?,
+                Array::take(device, names::BIRTH, values)?.retyped(scalar),
+                Array::take(device, names::PERSISTENCE, persistence)?.retyped(scalar.gap_type()),
+                Array::take(device, names::IS_FINITE, is_finite)?,
+            ],
+        };
+
+        let (mut gaps, mut types) = (device.alloc(count)?, device.alloc(count)?);
+        device.launch(
+            count,
+            KeyByPersistence { pairs, births: births.read(), keys: gaps.write(), types: types.write() },
+        )?;
+        device.sort_pairs(&mut gaps, &mut types, 8 * if scalar.is_float() { 8 } else { scalar.width() as u32 })?;
+        let (gaps, types) = (device.hand_over(gaps)?, device.hand_over(types)?);
+        Self::with_curve(lines, scalar, bytemuck::cast_slice(&gaps), bytemuck::cast_slice(&types))
+    }
+
+    /// `gaps` ascend. A type of 3 marks an essential class.
+    fn with_curve(lines: PolyData, scalar: ScalarType, gaps: &[Gap], types: &[u32]) -> Result<Self> {
+        let finite = || gaps.iter().zip(types).map(|(&gap, &kind)| (gap, kind as usize)).filter(|pair| pair.1 < 3);
+        let (mut pairs, mut total_persistence) = ([0; 3], [0.0; 3]);
+        for (gap, kind) in finite() {
+            pairs[kind] += 1;
+            total_persistence[kind] += scalar.gap_as_double(gap);
+        }
+
+        let (mut thresholds, mut rows, mut left) = (vec![0], vec![pairs], pairs);
+        for (gap, kind) in finite() {
+            left[kind] -= 1;
+            if thresholds.last() == Some(&gap) {
+                rows.pop();
+            } else {
+                thresholds.push(gap);
+            }
+            rows.push(left);
+        }
+        let column = |name, count: &dyn Fn(&[usize; 3]) -> usize| {
+            Array::of(name, &Vec::from_iter(rows.iter().map(|row| count(row) as i64)))
+        };
+        let mut curve = vec![
+            Array::of(names::PERSISTENCE, &thresholds)?.retyped(scalar.gap_type()),
+            column(names::NUMBER_OF_PAIRS, &|row| row.iter().sum())?,
+        ];
+        for (kind, name) in names::PAIRS_BY_TYPE.into_iter().enumerate() {
+            curve.push(column(name, &|row| row[kind])?);
+        }
+        Ok(Self { lines, curve, pairs, total_persistence })
+    }
+}

@@ -1,0 +1,165 @@
+//! Persistence, and the simplification of a Morse-Smale complex. `docs/simplify.md` has the definitions.
+//!
+//! Both methods decide each critical point's fate and give the arcs between the surviving saddles. All else follows
+//! from those in the same way.
+
+mod cancellation;
+mod chains;
+mod diagram;
+mod extremum_graph;
+mod flatten;
+mod kernels;
+mod matrix;
+mod order;
+mod pairs;
+mod selection;
+mod survivors;
+
+use crate::Result;
+use crate::device::Device;
+use crate::domain::{Field, Gap};
+use crate::error::refuse;
+use crate::morse::extrema::Extremum;
+use crate::morse::graph::{Graph, Twins};
+use crate::morse::ports::Builder;
+use crate::morse::segmentation::Segmentation;
+use crate::morse::separatrices::{Chains, Detours};
+use crate::morse::{Complex, Outputs, Ports};
+use crate::output::{Array, names};
+use crate::progress::Run;
+pub use cancellation::{Cancellation, Slicing};
+pub use diagram::Diagram;
+use kernels::CountStrangulations;
+pub use pairs::Pairs;
+pub use selection::{PairKinds, Threshold};
+use survivors::{Forest, Survivors};
+
+/// How pairs are cancelled.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Method {
+    /// Mod 2, on the device. Exactly the persistence pairs above the threshold are left.
+    #[default]
+    Exact,
+    /// As in the gMSC paper, on CPU threads. It sticks where several paths join two critical points.
+    Cancellation(Cancellation),
+}
+
+/// The settings of [`simplify`].
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Simplification {
+    pub threshold: Threshold,
+    pub kinds: PairKinds,
+    pub method: Method,
+    /// Rounds of smoothing for the separatrices.
+    pub smoothing: u32,
+    /// Whether to make the simplified scalar field.
+    pub field: bool,
+}
+
+impl Default for Simplification {
+    fn default() -> Self {
+        let kinds = PairKinds { minimum: true, saddle: true, maximum: true };
+        Self { threshold: Threshold::FractionOfRange(0.05), kinds, method: Method::Exact, smoothing: 0, field: true }
+    }
+}
+
+impl Simplification {
+    /// Refuses settings that make no sense for any field.
+    pub fn validate(&self) -> Result<()> {
+        const MOST_SMOOTHING: u32 = 1000;
+        if self.smoothing > MOST_SMOOTHING {
+            refuse!("{} rounds of smoothing were asked for, and the limit is {MOST_SMOOTHING}", self.smoothing);
+        }
+        self.threshold.validate(self.kinds)
+    }
+}
+
+/// What [`simplify`] returns.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Simplified {
+    pub ports: Ports,
+    /// Surviving points, by index.
+    pub critical: [usize; 4],
+    /// Arcs of multiplicity 2 or more whose ends differ by at most the threshold.
+    pub strangulations: usize,
+}
+
+/// Simplifies `complex`, which was computed from `field` on `run`'s device and has these `pairs`.
+pub fn simplify(
+    run: &mut Run,
+    field: &Field,
+    complex: &Complex,
+    pairs: &Pairs,
+    settings: &Simplification,
+    outputs: &Outputs,
+) -> Result<Simplified> {
+    settings.validate()?;
+    let (device, original, pairs_view) = (run.device, &complex.graph, pairs.view(complex));
+    let (goal, types) = (settings.threshold.goal(complex), settings.kinds.types(original.points.dimension));
+    let (fates, rows) = match settings.method {
+        Method::Exact => (selection::exact_fates(device, complex, pairs, goal, types)?, None),
+        Method::Cancellation(how) => {
+            let (fates, rows) =
+                run.stage("cancellation", 0.7, |run| cancellation::cancel(run, complex, goal, types, how))?;
+            (fates, Some(rows))
+        }
+    };
+    let (threshold, fates) = (fates.threshold, fates.of_points);
+    let survivors =
+        run.stage("survivors", 0.52, |_| Survivors::new(device, &original.points, pairs_view, fates.read()))?;
+    let rows = match rows {
+        Some(rows) => rows,
+        None => run.stage("saddle arcs", 0.56, |run| {
+            matrix::cancel_saddles(run, original, pairs_view, fates.read(), survivors.view())
+        })?,
+    };
+    let [down, up] = run.stage("forests", 0.58, |run| {
+        let mut forest = |kind| Forest::new(run, complex, kind, fates.read(), &survivors);
+        Ok([forest(Extremum::Minimum)?, forest(Extremum::Maximum)?])
+    })?;
+    let segmentation = run.stage("labels", 0.6, |_| {
+        Ok(Segmentation { descending: down.vertex_labels(device)?, ascending: up.vertex_labels(device)? })
+    })?;
+    let (minima_of, maxima_of) =
+        (down.extrema_of_saddles(device, &survivors)?, up.extrema_of_saddles(device, &survivors)?);
+    let Survivors { points, originals, persistence, .. } = survivors;
+    let graph = Graph { points, minima_of, maxima_of, rows };
+
+    let detours = run.stage("detours", 0.72, |run| {
+        let gradient_len =
+            if outputs.ascending_separatrices || outputs.descending_separatrices { complex.gradient.len() } else { 0 };
+        let mut gradient = device.resized(&complex.gradient, gradient_len)?;
+        if !gradient.is_empty() {
+            down.reverse_paths(device, &mut gradient)?;
+            up.reverse_paths(device, &mut gradient)?;
+        }
+        let chains = match outputs.saddle_connectors && graph.points.dimension == 3 {
+            true => chains::find(run, original, &fates, &graph, &originals)?,
+            false => Chains::none(device)?,
+        };
+        Ok(Detours { gradient, chains, smoothing: settings.smoothing })
+    })?;
+    let mut flattened = None;
+    if settings.field {
+        let bytes =
+            run.stage("simplified field", 0.8, |run| flatten::simplified_field(run, field, complex, &graph.points))?;
+        flattened = Some(Array::take(device, &names::simplified(field.name()), bytes)?.retyped(field.scalar()));
+    }
+
+    let persistence = Array::take(device, names::PERSISTENCE, persistence)?.retyped(field.scalar().gap_type());
+    let (graph, segmentation, detours, more_point_data) = (&graph, &segmentation, Some(&detours), &[persistence]);
+    let mut ports =
+        Builder { device, complex, graph, segmentation, detours, more_point_data, field, outputs }.build(run)?;
+    ports.segmentation.extend(flattened);
+    Ok(Simplified { ports, critical: graph.points.counts(), strangulations: strangulations(device, graph, threshold)? })
+}
+
+fn strangulations(device: &Device, graph: &Graph, threshold: Gap) -> Result<usize> {
+    let (arcs, mut count) = (graph.arcs(device, Twins::Joined)?, device.zeros(1)?);
+    let (points, ends, multiplicities) = (graph.points.view(), arcs.ends.read(), arcs.multiplicities.read());
+    device.launch(
+        multiplicities.len(),
+        CountStrangulations { points, ends, multiplicities, threshold, count: count.write() },
+    )?;
+    Ok(count.get(0)? as usize)
+}

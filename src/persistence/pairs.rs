@@ -1,0 +1,69 @@
+//! The persistence pairs of a complex, mod 2, for the filtration by sublevel sets.
+//!
+//! Extrema pair with saddles by the elder rule. The saddles that are left pair with each other by matrix reduction.
+
+use super::kernels::{ExtremumGraph, MeasurePersistence, PairExtrema, PairsView};
+use super::matrix;
+use super::order::Order;
+use crate::Result;
+use crate::device::Buffer;
+use crate::domain::Gap;
+use crate::morse::Complex;
+use crate::morse::extrema::Extremum;
+use crate::progress::Run;
+
+/// Each critical point's partner and persistence, on the device of its complex.
+pub struct Pairs {
+    pub(super) order: Order,
+    /// All ones for an essential class.
+    pub(super) partners: Buffer<u32>,
+    /// An essential class lasts to the highest value.
+    pub(super) persistence: Buffer<Gap>,
+}
+
+impl Pairs {
+    /// Pairs the critical points of `complex`.
+    pub fn compute(run: &mut Run, complex: &Complex) -> Result<Self> {
+        let (device, graph, points) = (run.device, &complex.graph, &complex.graph.points);
+        let order =
+            run.stage("filtration", 0.42, |_| Order::new(device, points.scalar, &points.values, &points.vertices))?;
+
+        let mut partners = device.all_ones(points.len())?;
+        run.stage("extremum pairs", 0.44, |_| {
+            // On a line, the minima's pairs hold all the maxima.
+            for kind in Extremum::BOTH.into_iter().take(points.dimension) {
+                let extrema = ExtremumGraph::new(points, kind, graph.extrema_of(kind));
+                let tree = extrema.merge_tree(device, &order, kind)?;
+                let (order, first_extremum) = (order.sweep(kind), extrema.first_extremum);
+                let pair = PairExtrema { order, first_extremum, tree: tree.read(), partners: partners.write() };
+                device.launch(points.extrema(kind).len(), pair)?;
+            }
+            Ok(())
+        })?;
+        run.stage("saddle pairs", 0.48, |run| matrix::pair_saddles(run, graph, &order, &mut partners))?;
+
+        let mut persistence = device.alloc(points.len())?;
+        let measure = MeasurePersistence {
+            points: points.view(),
+            partners: partners.read(),
+            highest: complex.extremes.highest,
+            persistence: persistence.write(),
+        };
+        device.launch(points.len(), measure)?;
+        Ok(Self { order, partners, persistence })
+    }
+
+    /// For each critical point, the position of its partner among them; `None` for an essential class.
+    pub fn partners(&self) -> Result<Vec<Option<usize>>> {
+        Ok(self.partners.to_vec()?.into_iter().map(|point| (point != u32::MAX).then_some(point as usize)).collect())
+    }
+
+    pub(super) fn view<'a>(&'a self, complex: &'a Complex) -> PairsView<'a> {
+        PairsView {
+            points: complex.graph.points.view(),
+            places: self.order.places.read(),
+            partners: self.partners.read(),
+            persistence: self.persistence.read(),
+        }
+    }
+}
