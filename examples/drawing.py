@@ -78,8 +78,8 @@ def draw_diagram(simplified: Proxy, title: str) -> Proxy:
     view.AxesGrid.Set(Visibility=True, XTitle="birth", YTitle="death  ", GridColor=INK, AxesToLabel=3)
     for part in ("XTitle", "YTitle", "XLabel", "YLabel"):
         view.AxesGrid.Set(**{f"{part}Color": INK, f"{part}FontSize": 15})
-    centre = [(low + high) / 2 - 0.05 * (high - low), (low + high) / 2]
-    view.Set(CameraParallelProjection=True, CameraParallelScale=0.63 * (high - low), CameraViewUp=[0, 1, 0])
+    centre = [(low + high) / 2 - 0.07 * (high - low), (low + high) / 2]
+    view.Set(CameraParallelProjection=True, CameraParallelScale=0.66 * (high - low), CameraViewUp=[0, 1, 0])
     view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, high - low])
     return view
 

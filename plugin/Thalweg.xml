@@ -27,6 +27,10 @@
           The point array whose topology is computed. Values are compared in their own type, and equal ones by point
           index. A filter that reuses another's complex takes that filter's array and gradient instead.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
+                                   name="vtkPolyData vtkTable"/>
+        </Hints>
       </StringVectorProperty>
 
       <IntVectorProperty name="Gradient" command="SetGradient" number_of_elements="1" default_values="0">
@@ -38,6 +42,10 @@
           How cells are paired. Lower Star leaves the fewest critical points possible. Two Pass is the pairing of
           gMSC and pyms3d: choose it to compare with them.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
+                                   name="vtkPolyData vtkTable"/>
+        </Hints>
       </IntVectorProperty>
 
       <IntVectorProperty name="Device" command="SetDevice" number_of_elements="1" default_values="0">

@@ -86,10 +86,16 @@ THALWEG_FN bool replace_if(u64& word, u64 expected, u64 value) {
   return atomicCAS(wide(word), expected, value) == expected;
 }
 THALWEG_FN u32 atomic_swap(u32& word, u32 value) { return atomicExch(&word, value); }
-THALWEG_FN u8 atomic_or(u8& byte, u8 value) {
+// Sets a bit that was seen clear, and says whether this thread should act on that. On a GPU just one thread does. On a
+// CPU two threads may, rarely, which costs less than an atomic each time; so no other bit of the byte may be changing.
+THALWEG_FN bool claim(u8& byte, u8 bit) {
   const u64 address = reinterpret_cast<u64>(&byte);
   const u32 shift = 8 * (address & 3);
-  return u8(atomicOr(reinterpret_cast<u32*>(address & ~u64(3)), u32(value) << shift) >> shift);
+  return !(atomicOr(reinterpret_cast<u32*>(address & ~u64(3)), u32(bit) << shift) >> shift & bit);
+}
+// Indexing would move the array from registers to memory. On a CPU it is the choices that are slow.
+THALWEG_FN u32 pick_of_three(const u32 (&values)[3], u32 n) {
+  return n == 0 ? values[0] : n == 1 ? values[1] : values[2];
 }
 template <class T>
 THALWEG_FN T peek(const T& word) {
@@ -100,6 +106,10 @@ THALWEG_FN void poke(T& word, T value) {
   *const_cast<volatile T*>(&word) = value;
 }
 THALWEG_FN u32 count_bits(u64 bits) { return __popcll(bits); }
+// A CPU runs indices in order, so one can fetch for a later one. A GPU hides the wait behind other threads.
+constexpr bool LOOKS_AHEAD = false;
+THALWEG_FN void prefetch(const void*) {}
+THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __clz(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
 THALWEG_FN u32 lowest_bit(u64 bits) { return __ffsll(bits) - 1; }
 template <class T>
@@ -135,7 +145,15 @@ template <class T>
 THALWEG_FN void poke(T& word, T value) {
   __atomic_store_n(&word, value, __ATOMIC_RELAXED);
 }
+THALWEG_FN bool claim(u8& byte, u8 bit) {
+  poke(byte, u8(peek(byte) | bit));
+  return true;
+}
+THALWEG_FN u32 pick_of_three(const u32 (&values)[3], u32 n) { return values[n]; }
 THALWEG_FN u32 count_bits(u64 bits) { return __builtin_popcountll(bits); }
+constexpr bool LOOKS_AHEAD = true;
+THALWEG_FN void prefetch(const void* address) { __builtin_prefetch(address); }
+THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __builtin_clz(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __builtin_ctz(bits); }
 THALWEG_FN u32 lowest_bit(u64 bits) { return __builtin_ctzll(bits); }
 template <class T>

@@ -16,9 +16,7 @@ THALWEG_FN u64 anchor_of(Cell cell) { return cell >> 3; }
 THALWEG_FN u32 dimension_of(Cell cell) { return (cell & 1) + (cell >> 1 & 1) + (cell >> 2 & 1); }
 THALWEG_FN bool leads_to_facet(Cell cell, Direction direction) { return cell >> (direction / 2) & 1; }
 
-THALWEG_FN u32 stride(const GridView& grid, u32 axis) {
-  return axis == 0 ? 1 : axis == 1 ? grid.size[0] : grid.size[0] * grid.size[1];
-}
+THALWEG_FN u32 stride(const GridView& grid, u32 axis) { return pick_of_three(grid.strides, axis); }
 
 // A facet always exists. A step off the grid lands on an unused slot at its far side, or past the last slot.
 THALWEG_FN Cell step(const GridView& grid, Cell cell, Direction direction) {

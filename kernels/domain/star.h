@@ -11,7 +11,7 @@ namespace thalweg {
 
 constexpr u32 CENTRE = 13;
 
-THALWEG_FN constexpr u32 bit_stride(u32 axis) { return axis == 0 ? 1 : axis == 1 ? 3 : 9; }
+THALWEG_FN constexpr u32 bit_stride(u32 axis) { return 1 + 2 * axis * axis; }
 THALWEG_FN constexpr i32 offset_of(u32 position, u32 axis) { return i32(position / bit_stride(axis) % 3) - 1; }
 
 // The nine positions whose offset along `axis` is `offset`.
@@ -59,8 +59,7 @@ struct Star {
     Cell slot = vertex * 8;
     THALWEG_UNROLL
     for (u32 axis = 0; axis < 3; ++axis) {
-      if (plane(axis, -1) >> position & 1) slot -= u64(back[axis]) * 8;
-      if (~plane(axis, 0) >> position & 1) slot += 1 << axis;
+      slot += ((~plane(axis, 0) >> position & 1) << axis) - (plane(axis, -1) >> position & 1) * u64(back[axis]) * 8;
     }
     return slot;
   }

@@ -33,12 +33,14 @@ THALWEG_FN void clear_unused_slots(const Star& star, const Out<u8>& gradient) {
 // Pairs the cell at `position` with its facet across `axis`, and returns that facet's position.
 THALWEG_FN u32 pair_with_facet(const GridView& grid, const Star& star, const Out<u8>& gradient, u32 position,
                                u32 axis) {
-  const bool is_behind = plane(axis, -1) >> position & 1;
+  const u32 behind =
+      (plane(0, -1) >> position & 1) | (plane(1, -1) >> position & 1) << 1 | (plane(2, -1) >> position & 1) << 2;
+  const u32 is_behind = behind >> axis & 1;
   const Direction inward = 2 * axis + is_behind;
   const Cell cell = star.cell(position);
   gradient[cell] = byte_of(inward);
   gradient[step(grid, cell, inward)] = byte_of(opposite(inward));
-  return is_behind ? position + bit_stride(axis) : position - bit_stride(axis);
+  return position + (2 * is_behind - 1) * bit_stride(axis);
 }
 
 // One word of a set of slots. `flag` maps a vertex's eight bytes to eight bytes that are 0 or 1, and the product

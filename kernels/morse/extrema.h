@@ -66,18 +66,18 @@ THALWEG_FN u64 highest_top_cell(const Star& star, const FieldView& field) {
       if ((remaining & plane(axis, -1)) && (remaining & plane(axis, 1))) deciding |= remaining & ~plane(axis, 0);
     }
     if (!deciding) return star.neighbour(lowest_bit(remaining));
-    u32 highest = 0;
     Key highest_key = 0;
     THALWEG_UNROLL
-    for (u32 position = 0; position < 27; ++position) {
-      const bool is_higher = (deciding >> position & 1) & (keys[position] >= highest_key);
-      highest = is_higher ? position : highest;
-      highest_key = is_higher ? keys[position] : highest_key;
-    }
+    for (u32 position = 0; position < 27; ++position)
+      highest_key = greater(highest_key, Key(keys[position] & (0 - Key(deciding >> position & 1))));
+    u32 tied = 0;
+    THALWEG_UNROLL
+    for (u32 position = 0; position < 27; ++position) tied |= u32(keys[position] == highest_key) << position;
+    const u32 highest = highest_bit(tied & deciding);
     THALWEG_UNROLL
     for (u32 axis = 0; axis < 3; ++axis) {
-      if (plane(axis, -1) >> highest & 1) remaining &= ~plane(axis, 1);
-      if (plane(axis, 1) >> highest & 1) remaining &= ~plane(axis, -1);
+      remaining &=
+          ~((plane(axis, -1) >> highest & 1) * plane(axis, 1) | (plane(axis, 1) >> highest & 1) * plane(axis, -1));
     }
   }
 }

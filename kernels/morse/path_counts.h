@@ -37,12 +37,28 @@ THALWEG_FN void merge_children(const Arguments& a, u32 node, Emit emit) {
     u32 parity = 0;
     THALWEG_UNROLL
     for (u32 n = 0; n < 4; ++n) {
-      if (saddle_of(head[n]) != saddle) continue;
-      paths += head[n].paths;
-      parity ^= is_odd(head[n]);
-      head[n] = --left[n] ? a.entries[++at[n]] : exhausted;
+      // No branch, because none could be predicted. A row that is done reads its last entry again, and masks it.
+      const u32 hit = saddle_of(head[n]) == saddle;
+      paths += head[n].paths & (0 - hit);
+      parity ^= head[n].saddle_and_parity & hit;
+      left[n] -= hit;
+      at[n] += hit & (left[n] > 0);
+      head[n] = a.entries[at[n]];
+      head[n].saddle_and_parity |= 0 - u32(left[n] == 0);
     }
     emit(Entry{saddle << 1 | parity, u32(lesser<u64>(paths, SATURATED))});
+  }
+}
+
+// A row is three dependent reads away from its place in the wave, so each is fetched a few places before the next.
+template <class Arguments>
+THALWEG_FN void prefetch_rows(const Arguments& a, u64 index) {
+  if (!LOOKS_AHEAD || index + 6 >= a.wave.len) return;
+  prefetch(&a.children[4 * a.wave[index + 6]]);
+  for (u32 n = 0; n < 4; ++n) {
+    const u32 later = a.children[4 * a.wave[index + 4] + n], sooner = a.children[4 * a.wave[index + 2] + n];
+    if (later != NO_NODE) prefetch(&a.starts[later]), prefetch(&a.lengths[later]);
+    if (sooner != NO_NODE) prefetch(&a.entries[a.starts[sooner]]);
   }
 }
 
@@ -59,6 +75,7 @@ THALWEG_FN void run(const MarkFirstWave& a, u64 word) {
 
 THALWEG_FN void run(const MeasureRows& a, u64 index) {
   const u32 node = u32(a.wave[index]);
+  prefetch_rows(a, index);
   u64 length = 0;
   merge_children(a, node, [&](Entry) { ++length; });
   a.offsets[index] = length;
@@ -69,6 +86,7 @@ THALWEG_FN void run(const MeasureRows& a, u64 index) {
 
 THALWEG_FN void run(const MergeRows& a, u64 index) {
   const u32 node = u32(a.wave[index]);
+  prefetch_rows(a, index);
   const u64 start = a.used + a.offsets[index];
   u64 end = start;
   merge_children(a, node, [&](Entry entry) { a.entries[end++] = entry; });

@@ -14,39 +14,50 @@ constexpr Cell NO_CELL = ~u64(0);
 // A missing child in the minor, or the end of a list of links.
 constexpr u32 NO_NODE = ~0u;
 
-// Whether this thread is the one that set the mark.
-THALWEG_FN bool claim(u8& byte, u8 mark) { return !(atomic_or(byte, mark) & mark); }
+// `first` if the condition holds, without a branch: which way a path turns cannot be predicted.
+THALWEG_FN Cell either(bool condition, Cell first, Cell second) {
+  return second ^ ((first ^ second) & (0 - u64(condition)));
+}
 
-// Up from an edge, through a cofacet to that face's partner edge.
+// Up from an edge, through a cofacet to that face's partner edge. The edge itself if there is none.
 THALWEG_FN Cell edge_above(const Flood& a, Cell edge, u32 n) {
   const Cell face = step(a.grid, edge, nth_direction(7 ^ axes_of(edge), n));
   const u8 byte = byte_or_absent(a.gradient, face);
-  return is_paired(byte) && leads_to_facet(face, arrow_of(byte)) ? step(a.grid, face, arrow_of(byte)) : NO_CELL;
+  const Direction arrow = Direction(either(is_paired(byte), arrow_of(byte), 0));
+  return either(is_paired(byte) & leads_to_facet(face, arrow), step(a.grid, face, arrow), edge);
+}
+
+// Fetches what lies within two steps of a cell, in a table with an element for each `slots` slots.
+template <class Span>
+THALWEG_FN void prefetch_around(const GridView& grid, const Span& table, u64 slots, Cell cell) {
+  for (i64 z = -2; z <= 2; ++z) {
+    for (i64 y = -1; y <= 1; ++y) {
+      const u64 index = (cell + 8 * (z * stride(grid, 2) + y * stride(grid, 1))) / slots;
+      if (index < table.len) prefetch(&table[index]);
+    }
+  }
 }
 
 // Searches depth first from one cell, and leaves what it has no room or time for to the next round.
 THALWEG_FN void run(const Flood& a, u64 index) {
+  if (LOOKS_AHEAD && index + 2 < a.frontier.len) prefetch_around(a.grid, a.gradient, 1, a.frontier[index + 2]);
   Cell stack[FLOOD_STACK];
   u32 size = 0;
   stack[size++] = a.frontier[index];
   const u8 needs = a.upward ? 0 : REACHED, mark = a.upward ? REACHED : LIVE;
   for (u32 steps = 0; size > 0 && size + 3 <= FLOOD_STACK && steps < a.most_steps; ++steps) {
     const Cell cell = stack[--size];
-    // Separate loops, so that each one's four memory accesses are under way together.
     Cell edges[4];
-    u8 bytes[4];
-    bool claimed[4];
+    u32 unmarked = 0;
     THALWEG_UNROLL
     for (u32 n = 0; n < 4; ++n) {
       edges[n] = a.upward ? edge_above(a, cell, n) : step(a.grid, cell, nth_direction(axes_of(cell), n));
+      unmarked |= u32(((peek(a.gradient[edges[n]]) & (needs | mark)) == needs) & (edges[n] != cell)) << n;
     }
-    THALWEG_UNROLL
-    for (u32 n = 0; n < 4; ++n) bytes[n] = edges[n] == NO_CELL ? mark : peek(a.gradient[edges[n]]);
-    THALWEG_UNROLL
-    for (u32 n = 0; n < 4; ++n) claimed[n] = (bytes[n] & (needs | mark)) == needs && claim(a.gradient[edges[n]], mark);
-    THALWEG_UNROLL
-    for (u32 n = 0; n < 4; ++n) {
-      if (claimed[n]) stack[size++] = a.upward ? edges[n] : step(a.grid, edges[n], arrow_of(bytes[n]));
+    for (; unmarked; unmarked &= unmarked - 1) {
+      const Cell edge = edges[lowest_bit(unmarked)];
+      if (claim(a.gradient[edge], mark))
+        stack[size++] = a.upward ? edge : step(a.grid, edge, arrow_of(peek(a.gradient[edge])));
     }
   }
   if (size == 0) return;
@@ -99,6 +110,10 @@ THALWEG_FN Cell follow(const GridView& grid, const In<u8>& gradient, Cell face, 
 
 THALWEG_FN void run(const LinkMinor& a, u64 node) {
   const u32 first_junction = u32(a.saddles.len), first_sink = u32(a.saddles.len + a.junctions.len);
+  if (const u64 later = node + 2; LOOKS_AHEAD && later < first_sink) {
+    prefetch_around(a.grid, a.gradient, 1,
+                    later < first_junction ? a.saddles[later] : a.junctions[later - first_junction]);
+  }
   const Cell entry = node < first_junction ? NO_CELL : a.junctions[node - first_junction];
   const Cell face = node < first_junction ? a.saddles[node] : partner_of(a.grid, a.gradient, entry);
   const u32 ways = ways_on(a.grid, a.gradient, face, entry);

@@ -63,7 +63,8 @@ impl Grid {
     }
 
     pub(crate) fn view(self) -> GridView {
-        GridView { size: self.dims.map(|size| size as u32), top_axes: self.top_axes() }
+        let size = self.dims.map(|size| size as u32);
+        GridView { size, strides: [1, size[0], size[0] * size[1]], top_axes: self.top_axes() }
     }
 }
 

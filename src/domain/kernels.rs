@@ -31,6 +31,8 @@ pub struct FieldView<'a> {
 #[derive(Clone, Copy)]
 pub struct GridView {
     pub size: [u32; 3],
+    /// The index distance between neighbouring vertices.
+    pub strides: [u32; 3],
     pub top_axes: u32,
 }
 

@@ -36,7 +36,7 @@ fn flood(run: &mut Run, grid: Grid, gradient: &mut Buffer<u8>, seeds: In<u64>, u
         }
         // Short turns share a wide sheet among threads. They lengthen so that one long path takes few rounds.
         let most_steps = device.tuned(16, 4096) << (round / 32).min(16);
-        let mut next = device.alloc((frontier.len() * FLOOD_STACK as usize).min(3 * grid.vertices()))?;
+        let mut next = device.alloc(frontier.len() * FLOOD_STACK as usize)?;
         let mut next_len = device.zeros(1)?;
         let search = Flood {
             grid: grid.view(),

@@ -81,10 +81,11 @@ pub(super) fn count(run: &mut Run, minor: &mut Minor) -> Result<(Rows, DagSize)>
     let first = IndexSet::select(device, nodes, |n, words| {
         device.launch(n, MarkFirstWave { waiting: minor.waiting.read(), words })
     })?;
-    let mut wave = device.resized(&first.members(device)?, nodes)?;
+    let mut wave = first.members(device)?;
     let mut next_wave = device.alloc(nodes)?;
-    let (mut wave_len, mut used, mut waves) = (first.len(), sinks, 0);
-    while wave_len > 0 {
+    let (mut used, mut waves) = (sinks, 0);
+    while !wave.is_empty() {
+        let wave_len = wave.len();
         let (mut offsets, mut next_len) = (device.alloc(wave_len + 1)?, device.zeros(1)?);
         let measure = MeasureRows {
             wave: wave.read(),
@@ -116,8 +117,11 @@ pub(super) fn count(run: &mut Run, minor: &mut Minor) -> Result<(Rows, DagSize)>
         };
         device.launch(wave_len, merge)?;
 
-        std::mem::swap(&mut wave, &mut next_wave);
-        (wave_len, used, waves) = (following, needed, waves + 1);
+        (wave, used, waves) = (device.resized(&next_wave, following)?, needed, waves + 1);
+        // Nodes are numbered in space, so in order they find their children in a CPU's cache.
+        if device.tuned(false, true) {
+            device.sort(&mut wave, u32::BITS)?;
+        }
         run.poll()?;
     }
     Ok((Rows { starts, lengths, entries }, DagSize { junctions: minor.junctions, waves, matrix_entries: used - sinks }))

@@ -31,6 +31,8 @@ pub const PERSISTENCE: &str = "Persistence";
 pub const PAIR_TYPE: &str = "PairType";
 pub const BIRTH: &str = "Birth";
 pub const IS_FINITE: &str = "IsFinite";
+/// The curve's thresholds. ParaView puts a column of this name on a chart's x axis by itself.
+pub const CURVE_THRESHOLD: &str = "bin_extents";
 pub const NUMBER_OF_PAIRS: &str = "NumberOfPairs";
 pub const PAIRS_BY_TYPE: [&str; 3] = ["PairsOfType0", "PairsOfType1", "PairsOfType2"];
 

@@ -89,7 +89,7 @@ impl Diagram {
             Array::of(name, &Vec::from_iter(rows.iter().map(|row| count(row) as i64)))
         };
         let mut curve = vec![
-            Array::of(names::PERSISTENCE, &thresholds)?.retyped(scalar.gap_type()),
+            Array::of(names::CURVE_THRESHOLD, &thresholds)?.retyped(scalar.gap_type()),
             column(names::NUMBER_OF_PAIRS, &|row| row.iter().sum())?,
         ];
         for (kind, name) in names::PAIRS_BY_TYPE.into_iter().enumerate() {

@@ -102,7 +102,8 @@ def test_simplify_follows_from_the_menu_and_opens_a_chart(tmp_path, pictures):
         *applied("GPUMorseSmaleComplex"),
         *applied("PersistenceSimplify"),
     ]
-    report = "(GetActiveSource().GetDataInformation().GetNumberOfPoints(), [view.GetXMLName() for view in GetViews()])"
-    points, views = play(events, report, tmp_path, pictures / "gui-simplify.png")
+    report = "(GetActiveSource().GetDataInformation().GetNumberOfPoints(), GetActiveView().GetXMLName(), "
+    report += "[(shown.XArrayName, shown.UseIndexForXAxis) for shown in GetActiveView().Representations])"
+    points, view, axes = play(events, report, tmp_path, pictures / "gui-simplify.png")
     assert points == sum(counts(simple.PersistenceSimplify(Input=simple.Wavelet()))) > 1
-    assert sorted(views) == ["RenderView", "XYChartView"]
+    assert (view, axes) == ("XYChartView", [("bin_extents", 0)])

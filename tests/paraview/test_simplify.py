@@ -91,7 +91,7 @@ def test_ports_and_arrays_have_their_public_names():
     gained = [set(new) - set(old) for new, old in zip(contents(proxy), contents(plain), strict=False)]
     assert gained == [{("point", "Persistence")}, set(), set(), {("point", "f_Simplified")}, {("point", "Persistence")}]
     assert set(columns(output(proxy, 5).GetCellData())) == {"PairType", "Birth", "Persistence", "IsFinite"}
-    assert {"Persistence", "NumberOfPairs"} < set(columns(output(proxy, 6).GetRowData()))
+    assert {"bin_extents", "NumberOfPairs"} < set(columns(output(proxy, 6).GetRowData()))
     assert {device_of(output(proxy, port)) for port in range(7)} == {device_of(output(plain))}
 
 

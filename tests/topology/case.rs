@@ -103,10 +103,13 @@ pub fn check(seeds: u64, mut test: impl FnMut(&Case)) {
 }
 
 pub fn integers(array: &Array) -> Vec<i64> {
-    fn widened<T: Scalar + Into<i64>>(array: &Array) -> Option<Vec<i64>> {
-        Some(array.values::<T>()?.iter().map(|&value| value.into()).collect())
+    fn widened<T: Scalar + TryInto<i64>>(array: &Array) -> Option<Vec<i64>> {
+        array.values::<T>()?.iter().map(|&value| value.try_into().ok()).collect()
     }
-    [widened::<i8>, widened::<i32>, widened::<u32>, widened::<i64>].iter().find_map(|read| read(array)).unwrap()
+    [widened::<i8>, widened::<i32>, widened::<u32>, widened::<i64>, widened::<u64>]
+        .iter()
+        .find_map(|read| read(array))
+        .unwrap()
 }
 
 pub fn column(arrays: &[Array], name: &str) -> Vec<i64> {

@@ -4,16 +4,12 @@ use std::collections::BTreeSet;
 
 use thalweg::device::Device;
 use thalweg::morse::{GradientMethod, Outputs};
-use thalweg::output::{Array, find};
+use thalweg::output::find;
 use thalweg::persistence::{PairKinds, Simplification, Threshold};
 
 use crate::case::*;
 use crate::oracle::{Cubical, reduction};
 use crate::simplified::*;
-
-fn gaps(arrays: &[Array]) -> Vec<i64> {
-    find(arrays, "Persistence").unwrap().values::<u64>().unwrap().iter().map(|&gap| gap as i64).collect()
-}
 
 #[test]
 fn pairs_equal_the_textbook_reduction_of_the_complex() {
@@ -34,7 +30,12 @@ fn the_diagram_is_that_of_all_cells() {
 
         let diagram = case.diagram();
         let arrays = &diagram.lines.cell_data;
-        let columns = [column(arrays, "PairType"), column(arrays, "Birth"), gaps(arrays), column(arrays, "IsFinite")];
+        let columns = [
+            column(arrays, "PairType"),
+            column(arrays, "Birth"),
+            column(arrays, "Persistence"),
+            column(arrays, "IsFinite"),
+        ];
         let mut found: Vec<[i64; 4]> =
             (0..columns[0].len()).map(|n| [0, 1, 2, 3].map(|which| columns[which][n])).collect();
         let ends = found
@@ -49,7 +50,7 @@ fn the_diagram_is_that_of_all_cells() {
         assert_eq!(diagram.pairs, [0, 1, 2].map(|kind| of_type(kind).count()));
         assert_eq!(diagram.total_persistence, [0, 1, 2].map(|kind| of_type(kind).sum::<i64>() as f64));
         let thresholds = Vec::from_iter(BTreeSet::from_iter(finite.iter().map(|line| line[2]).chain([0])));
-        assert_eq!(gaps(&diagram.curve), thresholds);
+        assert_eq!(column(&diagram.curve, "bin_extents"), thresholds);
         for (name, kinds) in
             [("NumberOfPairs", 0..3), ("PairsOfType0", 0..1), ("PairsOfType1", 1..2), ("PairsOfType2", 2..3)]
         {
@@ -75,8 +76,10 @@ fn what_is_left_is_a_complex_with_exactly_the_remaining_pairs() {
                 .zip(&cells.sample.values)
                 .map(|(new, old)| (new - old).abs());
             assert!(moves.max().unwrap() <= threshold);
-            let (ids, persistence) =
-                (critical_cells(&simplified.ports), gaps(&simplified.ports.critical_points.point_data));
+            let (ids, persistence) = (
+                critical_cells(&simplified.ports),
+                column(&simplified.ports.critical_points.point_data, "Persistence"),
+            );
             for (cell, persistence) in ids.into_iter().zip(persistence) {
                 let pair = remaining.iter().find(|pair| pair.0 == cell || pair.1 == cell);
                 let to_the_top = cells.sample.values.iter().max().unwrap() - cells.height(cell).0;
