@@ -1,6 +1,6 @@
 //! Builds `kernels/` for the CPU and, where there is an nvcc, for CUDA; then the C++ half of the cxx bridge.
 //!
-//! Every `src/*/kernels.rs` declares argument structs and names them in one `kernels![...]` list. From that list
+//! Every `kernels.rs` under `src/` declares argument structs and names them in one `kernels![...]` list. From that list
 //! come the C++ header (cbindgen), each CPU entry and each CUDA entry. The macro itself writes the launchers.
 
 use std::env;
@@ -35,10 +35,11 @@ fn variable(name: &str) -> Option<String> {
     env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The files one folder below `root`, in a fixed order.
-fn files_in_layers(root: &str) -> Vec<PathBuf> {
-    let entries = |folder: &Path| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<PathBuf> = entries(Path::new(root)).flat_map(|layer| entries(&layer)).collect();
+/// The files below `folder`, in a fixed order.
+fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+    let mut files: Vec<PathBuf> =
+        entries.flat_map(|path| if path.is_dir() { files_in(path) } else { vec![path] }).collect();
     files.sort();
     files
 }
@@ -51,7 +52,7 @@ fn listed_kernels(source: &str) -> Vec<String> {
 fn write_entries(out: &Path) {
     let mut header = cbindgen::Builder::new().with_pragma_once(true).with_namespace("thalweg");
     let mut kernels = Vec::new();
-    for file in files_in_layers("src").into_iter().filter(|file| file.ends_with("kernels.rs")) {
+    for file in files_in("src").into_iter().filter(|file| file.ends_with("kernels.rs")) {
         println!("cargo::rerun-if-changed={}", file.display());
         kernels.extend(listed_kernels(&fs::read_to_string(&file).expect("source is readable")));
         header = header.with_src(file);
@@ -61,7 +62,7 @@ fn write_entries(out: &Path) {
     header.generate().expect("argument structs are plain C").write_to_file(out.join("arguments.h"));
 
     let mut entries = String::new();
-    for file in files_in_layers("kernels").iter().filter(|file| file.extension().is_some_and(|end| end == "h")) {
+    for file in files_in("kernels").iter().filter(|file| file.extension().is_some_and(|end| end == "h")) {
         entries += &format!("#include \"{}\"\n", file.strip_prefix("kernels").expect("listed there").display());
     }
     entries.extend(kernels.iter().map(|kernel| format!("THALWEG_ENTRY({kernel})\n")));
@@ -75,17 +76,19 @@ fn compile_for_cpu(out: &Path) {
     let mut build = cc::Build::new();
     build.cpp(true).std("c++17").file(out.join("entries.cpp")).include("kernels").include(out);
     // No fused multiply-add on either device, so that both round alike.
-    build.opt_level(3).flag("-ffp-contract=off").flag("-fno-exceptions");
+    build.opt_level(3).flags(["-ffp-contract=off", "-fno-exceptions", "-fno-math-errno", "-fno-trapping-math"]);
     build.warnings_into_errors(variable("THALWEG_WERROR").is_some());
     if env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some() {
         build.define("THALWEG_CHECKED", None);
     }
-    if env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("x86_64") {
-        let mut wide = build.clone();
-        wide.define("thalweg", "thalweg_avx2").flags(["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]);
-        wide.out_dir(out.join("avx2")).compile("thalweg_avx2");
-    }
-    build.compile("thalweg_cpu");
+    let mut wide = build.clone();
+    wide.define("thalweg", "thalweg_avx2").flags(["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]).out_dir(out.join("avx2"));
+    std::thread::scope(|scope| {
+        if env::var("CARGO_CFG_TARGET_ARCH").as_deref() == Ok("x86_64") {
+            scope.spawn(|| wide.compile("thalweg_avx2"));
+        }
+        build.compile("thalweg_cpu");
+    });
 }
 
 fn find_nvcc() -> Result<PathBuf, &'static str> {

@@ -1,12 +1,11 @@
 """Compares the ways of simplifying at 5%, as a Markdown table: simplification.py THALWEG VOLUME...
 
-Four volumes run at a time. One is left out if any method needs more than a minute for it, or fails.
+A volume is left out if any method needs more than a minute for it, or fails.
 """
 
 import re
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 CANCELLATION = ["--method", "cancellation", "--slicing"]
@@ -38,5 +37,5 @@ def report(volume: Path) -> None:
 
 if __name__ == "__main__":
     print("| Volume | Method | Critical points by index | Arcs | Strangulations | Seconds |\n" + "|---" * 6 + "|")
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(report, map(Path, sys.argv[2:])))
+    for path in sys.argv[2:]:
+        report(Path(path))

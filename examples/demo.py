@@ -4,16 +4,17 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from drawing import draw_diagram, draw_map, draw_volume, save_row
-from fields import as_source, waves
+from drawing import draw_diagram, draw_map, draw_particles, draw_tracks, draw_volume, save_row
+from fields import as_source, as_table, waves
 from paraview import simple
 from paraview.servermanager import Proxy
+from ptv_cases import Case, generate
 
 
-def report(name: str, topology: Proxy) -> None:
-    topology.UpdatePipeline()
-    topology.UpdatePropertyInformation()
-    print(f"{name}: {topology.GetPropertyValue('Status')}")
+def report(name: str, proxy: Proxy) -> None:
+    proxy.UpdatePipeline()
+    proxy.UpdatePropertyInformation()
+    print(f"{name}: {proxy.GetPropertyValue('Status')}")
 
 
 def morse_smale(folder: Path) -> None:
@@ -43,12 +44,21 @@ def simplification(folder: Path) -> None:
     save_row(views, folder / "simplify.png")
 
 
+def tracking(folder: Path) -> None:
+    frames = generate(Case("oseen", dim=2, count=1200, ratio=1.5, dropout=0.02, ghosts=0.02, noise=0.02, frames=6))
+    tracker = simple.SOMParticleTracker(Input=as_table([points for points, _ in frames]), MaximumGap=1, MinimumLength=3)
+    report("vortex, 6 frames of 1,200 particles", tracker)
+    views = [draw_particles(tracker, "Two frames of a vortex"), draw_tracks(tracker, "Its trajectories")]
+    save_row(views, folder / "tracking.png")
+
+
 def main() -> None:
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else "thalweg-demo")
     folder.mkdir(parents=True, exist_ok=True)
     simple._DisableFirstRenderCameraReset()
     morse_smale(folder)
     simplification(folder)
+    tracking(folder)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Views of a Morse-Smale complex, and saving them side by side."""
+"""Views of the filters' outputs, and saving them side by side."""
 
 from pathlib import Path
 
@@ -50,10 +50,43 @@ def draw_map(topology: Proxy, array: str, title: str, radius: float) -> Proxy:
     field = simple.OutputPort(topology, 3)
     simple.Show(field, view, ColorArrayName=("POINTS", array), LookupTable=table, Translation=[0, 0, -1])
     show_skeleton(topology, view, radius, is_flat=True)
-    left, right, bottom, top, _, _ = bounds_of(field)
-    centre = [(left + right) / 2, (bottom + top) * 0.535]
-    view.Set(CameraParallelProjection=True, CameraParallelScale=0.56 * (top - bottom), CameraViewUp=[0, 1, 0])
-    view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, top])
+    look_down(view, field)
+    return view
+
+
+def look_down(view: Proxy, port: Proxy, margin: float = 0.0) -> None:
+    """Fits a flat output below the title. `margin` is the share of the view to leave on its right."""
+    left, right, bottom, top, _, _ = bounds_of(port)
+    size = max(top - bottom, (right - left) / (1 - margin))
+    centre = [(left + right + margin * size) / 2, (bottom + top) / 2 + 0.035 * size]
+    view.Set(CameraParallelProjection=True, CameraParallelScale=0.56 * size, CameraViewUp=[0, 1, 0])
+    view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, size])
+
+
+def draw_particles(tracker: Proxy, title: str) -> Proxy:
+    """The detections of the first two frames, in blue and red."""
+    view, points = new_view(title), simple.TableToPoints(Input=simple.OutputPort(tracker, 2))
+    points.Set(XColumn="x", YColumn="y", ZColumn="x", a2DPoints=True)
+    two = simple.Threshold(
+        Input=simple.ConvertToPointCloud(Input=points, CellGenerationMode="Vertex cells"),
+        Scalars="Frame",
+        LowerThreshold=0,
+        UpperThreshold=1,
+    )
+    show_classes(two, view, ("POINTS", "Frame"), [BLUE, RED], PointSize=3)
+    look_down(view, tracker, margin=0.12)
+    return view
+
+
+def draw_tracks(tracker: Proxy, title: str) -> Proxy:
+    """2D trajectories, coloured by speed."""
+    view = new_view(title)
+    shown = simple.Show(tracker, view, LineWidth=1.5, Ambient=1, Diffuse=0)
+    simple.ColorBy(shown, ("POINTS", "Velocity", "Magnitude"), separate=True)
+    shown.RescaleTransferFunctionToDataRange()
+    bar = simple.GetScalarBar(shown.LookupTable, view)
+    bar.Set(Title="speed", ComponentTitle="", TitleColor=INK, LabelColor=INK, AddRangeLabels=False, Visibility=True)
+    look_down(view, tracker, margin=0.12)
     return view
 
 

@@ -1,11 +1,11 @@
-"""Generated scalar fields, as ParaView sources."""
+"""Generated scalar fields and particles, as ParaView sources."""
 
 import numpy as np
 from numpy.typing import NDArray
 from paraview import simple
 from paraview.servermanager import Proxy
 from vtkmodules.util.numpy_support import numpy_to_vtk
-from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkImageData, vtkTable
 
 
 def waves(shape: tuple[int, ...], wavelength: float, seed: int) -> NDArray[np.float32]:
@@ -23,7 +23,22 @@ def as_source(values: NDArray[np.float32], name: str) -> Proxy:
     array = numpy_to_vtk(values.ravel(), deep=True)
     array.SetName(name)
     image.GetPointData().SetScalars(array)
+    return producer_of(image)
+
+
+def as_table(frames: list[NDArray[np.float64]]) -> Proxy:
+    """The columns x, y and frame."""
+    table, (x, y) = vtkTable(), np.vstack(frames).T
+    numbers = np.repeat(np.arange(len(frames)), [len(points) for points in frames])
+    for name, values in {"x": x, "y": y, "frame": numbers}.items():
+        column = numpy_to_vtk(values, deep=True)
+        column.SetName(name)
+        table.AddColumn(column)
+    return producer_of(table)
+
+
+def producer_of(data: vtkDataObject) -> Proxy:
     source = simple.TrivialProducer()
-    source.GetClientSideObject().SetOutput(image)
+    source.GetClientSideObject().SetOutput(data)
     source.UpdatePipeline()
     return source

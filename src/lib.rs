@@ -1,4 +1,4 @@
-//! Exact Morse-Smale complexes of scalar fields, on a GPU or on CPU threads.
+//! Exact Morse-Smale complexes, their simplification, and particle tracking, on a GPU or on CPU threads.
 //!
 //! Start at [`jobs`]. `docs/architecture.md` is the map: each module below imports only from those after it.
 //!
@@ -19,6 +19,8 @@ mod ffi;
 pub mod io;
 
 pub mod jobs;
+
+pub mod tracking;
 
 pub mod persistence;
 

@@ -63,7 +63,8 @@ impl<'a> Run<'a> {
         Self { device, monitor, stage: "start", fraction: 0.0, goal: 0.0, seconds: Vec::new() }
     }
 
-    /// Runs and times one stage, after which the job is `done` of the way through.
+    /// Runs and times one stage, after which the job is at least `done` of the way through. The times of
+    /// a stage that recurs add up.
     pub(crate) fn stage<T>(
         &mut self,
         name: &'static str,
@@ -75,9 +76,19 @@ impl<'a> Run<'a> {
         let start = Instant::now();
         let result = work(self)?;
         self.device.synchronize()?;
-        self.seconds.push((name, start.elapsed().as_secs_f64()));
+        let seconds = start.elapsed().as_secs_f64();
+        match self.seconds.iter_mut().find(|(earlier, _)| *earlier == name) {
+            Some((_, sum)) => *sum += seconds,
+            None => self.seconds.push((name, seconds)),
+        }
         self.fraction = self.goal;
         Ok(result)
+    }
+
+    /// Tells the monitor that the job is `done` of the way through.
+    pub(crate) fn advance(&mut self, done: f64) -> Result<()> {
+        self.fraction = done.max(self.fraction);
+        self.poll()
     }
 
     /// Gives the monitor a chance to cancel. Every loop of launches calls this.

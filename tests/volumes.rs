@@ -2,6 +2,8 @@
 //!
 //! `THALWEG_DATA` names a folder with `volumes/reference.json`. A test that lacks it, or a GPU, is reported as ignored.
 
+mod common;
+
 use std::path::{Path, PathBuf};
 
 use libtest_mimic::{Arguments, Trial};
@@ -153,7 +155,7 @@ fn volume_trials(folder: &Path, device: DeviceChoice) -> Vec<Trial> {
 }
 
 fn main() {
-    let on_gpu = std::env::var("THALWEG_TEST_DEVICE").as_deref() == Ok("gpu");
+    let on_gpu = common::choice() == DeviceChoice::Gpu;
     let mut trials = match std::env::var_os("THALWEG_DATA").filter(|folder| !folder.is_empty()).map(PathBuf::from) {
         Some(folder) => {
             volume_trials(&folder.join("volumes"), if on_gpu { DeviceChoice::Gpu } else { DeviceChoice::Cpu })

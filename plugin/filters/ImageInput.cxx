@@ -7,19 +7,13 @@
 #include <vtkInformation.h>
 #include <vtkMatrix3x3.h>
 #include <vtkPointData.h>
-#include <vtkStreamingDemandDrivenPipeline.h>
 
 #include <algorithm>
-#include <stdexcept>
+
+#include "Refusals.h"
 
 namespace thalweg {
 namespace {
-
-[[noreturn]] void Refuse(const std::string& cause) { throw std::invalid_argument(cause); }
-
-std::string NameOf(vtkAbstractArray* array) { return array->GetName() ? array->GetName() : ""; }
-
-std::string Quoted(const std::string& name) { return "\"" + name + "\""; }
 
 vtkDataSet* OnlyImage(vtkDataObject* data, const std::string& advice = "") {
   if (auto* composite = vtkCompositeDataSet::SafeDownCast(data)) {
@@ -94,11 +88,7 @@ std::string TypeName(vtkDataArray* array) {
 }  // namespace
 
 ImageInput::ImageInput(vtkInformation* input, vtkInformation* selection, const std::string& advice) {
-  const int pieces = vtkStreamingDemandDrivenPipeline::GetUpdateNumberOfPieces(input);
-  if (pieces > 1) {
-    Refuse("the input is split over " + std::to_string(pieces) +
-           " MPI ranks or pieces, whose seams would be false boundaries; run on one rank");
-  }
+  RefusePieces(input, "whose seams would be false boundaries");
   this->Data = vtk::TakeSmartPointer(vtkDataObject::GetData(input)->NewInstance());
   this->Data->ShallowCopy(vtkDataObject::GetData(input));
   this->Grid = OnlyImage(this->Data, advice);

@@ -1,6 +1,5 @@
 #include "Outputs.h"
 
-#include <vtkCellArray.h>
 #include <vtkCellData.h>
 #include <vtkNew.h>
 #include <vtkPointData.h>
@@ -36,12 +35,6 @@ vtkSmartPointer<vtkDataArray> Borrow(const Results& results, size_t index, const
   return array;
 }
 
-vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity) {
-  auto cells = vtkSmartPointer<vtkCellArray>::New();
-  if (!cells->SetData(offsets, connectivity)) throw std::logic_error("internal error: VTK refused the cells");
-  return cells;
-}
-
 // The first array becomes the active scalars, by which ParaView colours.
 void AddArray(vtkDataObject* output, int association, vtkDataArray* array) {
   vtkDataSetAttributes* arrays = output->GetAttributes(association);
@@ -49,6 +42,12 @@ void AddArray(vtkDataObject* output, int association, vtkDataArray* array) {
 }
 
 }  // namespace
+
+vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity) {
+  auto cells = vtkSmartPointer<vtkCellArray>::New();
+  if (!cells->SetData(offsets, connectivity)) throw std::logic_error("internal error: VTK refused the cells");
+  return cells;
+}
 
 void FillOutput(vtkDataObject* output, const Results& results, int port) {
   vtkNew<vtkStringArray> device;

@@ -1,11 +1,14 @@
 // Turns any result into VTK data, without copying its arrays.
 #pragma once
 
+#include <vtkCellArray.h>
 #include <vtkDataObject.h>
 
 #include "thalweg/src/ffi/bridge.rs.h"
 
 namespace thalweg {
+
+vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity);
 
 // Adds the arrays of `port`, and the name of the device, to `output`. A composite gets only the name.
 void FillOutput(vtkDataObject* output, const Results& results, int port);

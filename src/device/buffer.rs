@@ -64,6 +64,12 @@ impl<T: Pod> Buffer<T> {
         self.len == 0
     }
 
+    /// The same bytes, as another type of the same size.
+    pub(crate) fn retyped<U: Pod>(self) -> Buffer<U> {
+        assert_eq!(size_of::<T>(), size_of::<U>());
+        Buffer { memory: self.memory, len: self.len, _charge: self._charge, _type: PhantomData }
+    }
+
     /// Copies the elements in `range` to the host, once earlier kernels are done.
     pub fn get_range(&self, range: Range<usize>) -> Result<Vec<T>> {
         assert!(range.end <= self.len, "{range:?} lies outside a buffer of {}", self.len);

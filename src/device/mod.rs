@@ -128,6 +128,19 @@ impl Device {
         Ok(buffer)
     }
 
+    /// A buffer of the values that `fill` writes on the host's threads.
+    pub(crate) fn produce<T: Pod + Send>(&self, len: usize, fill: impl FnOnce(&mut [T]) + Send) -> Result<Buffer<T>> {
+        let mut bytes = HostBytes::new(len * size_of::<T>())?;
+        if let Backend::Cuda(stream) = &self.backend {
+            bytes.pin(stream);
+        }
+        self.on_host(|| fill(bytemuck::cast_slice_mut(&mut bytes)));
+        match &self.backend {
+            Backend::Cpu(_) => Ok(Buffer::new(Memory::Host(bytes), len, &self.meter)),
+            Backend::Cuda(_) => self.upload(bytemuck::cast_slice(&bytes)),
+        }
+    }
+
     /// Makes `bytes` readable by kernels, without a copy on the CPU.
     pub(crate) fn lend<'a>(&self, bytes: &'a [u8]) -> Result<Lent<'a>> {
         Ok(match self.backend {

@@ -1,5 +1,6 @@
 //! The types and functions that both languages see.
 
+use super::particles::{find_columns, frame_times};
 use super::results::{Results, take_back};
 use super::session::{Session, new_session};
 pub(super) use shared::*;
@@ -45,6 +46,40 @@ mod shared {
         minimum_pairs: bool,
         saddle_pairs: bool,
         maximum_pairs: bool,
+    }
+
+    /// Detections, step after step. A step is a time step or a connection.
+    struct Particles<'a> {
+        coordinates: &'a [f64],
+        step_sizes: &'a [usize],
+        step_times: &'a [f64],
+        /// For each row, or empty. Either takes the place of the steps.
+        frames: &'a [f64],
+        times: &'a [f64],
+    }
+
+    /// Places in a list of names, or -1.
+    struct ColumnPlaces {
+        axes: [i32; 3],
+        frame: i32,
+        time: i32,
+    }
+
+    struct TrackSettings {
+        device: i32,
+        method: i32,
+        initial_radius: f64,
+        final_radius: f64,
+        alpha: f64,
+        beta: f64,
+        lambda: f64,
+        epsilon: f64,
+        maximum_displacement: f64,
+        maximum_gap: u32,
+        minimum_length: u32,
+        pairing: i32,
+        time_step: f64,
+        length_scale: f64,
     }
 
     /// Where an array belongs in its data set.
@@ -97,6 +132,15 @@ mod shared {
             image: &Image,
             complex: &ComplexSettings,
             settings: &SimplifySettings,
+            observer: Pin<&mut Observer>,
+        ) -> Result<Box<Results>>;
+
+        fn find_columns(names: &[String], frame_name: &str, needs_axes: bool) -> Result<ColumnPlaces>;
+        fn frame_times(particles: &Particles, time_step: f64) -> Result<Vec<f64>>;
+        fn track(
+            self: &mut Session,
+            particles: &Particles,
+            settings: &TrackSettings,
             observer: Pin<&mut Observer>,
         ) -> Result<Box<Results>>;
 

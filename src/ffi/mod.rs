@@ -3,5 +3,6 @@
 
 mod bridge;
 mod observer;
+mod particles;
 mod results;
 mod session;

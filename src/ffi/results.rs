@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::bridge::{ArrayInfo, Role};
 use crate::jobs::Report;
-use crate::output::{Array, CellKind, PolyData};
+use crate::output::{Array, CellKind, Cells, PolyData};
 
 pub struct Results {
     device: &'static str,
@@ -41,14 +41,18 @@ impl Results {
         self.arrays.extend(arrays.into_iter().map(|array| (port, role, array)));
     }
 
-    pub(super) fn add_poly_data(&mut self, port: usize, data: PolyData) {
-        let connectivity = match data.cells.kind {
+    pub(super) fn add_cells(&mut self, port: usize, cells: Cells) {
+        let connectivity = match cells.kind {
             CellKind::Vertices => Role::Vertices,
             CellKind::Lines => Role::Lines,
         };
+        self.add(port, Role::Offsets, [cells.offsets]);
+        self.add(port, connectivity, [cells.connectivity]);
+    }
+
+    pub(super) fn add_poly_data(&mut self, port: usize, data: PolyData) {
         self.add(port, Role::Points, [data.points]);
-        self.add(port, Role::Offsets, [data.cells.offsets]);
-        self.add(port, connectivity, [data.cells.connectivity]);
+        self.add_cells(port, data.cells);
         self.add(port, Role::PointData, data.point_data);
         self.add(port, Role::CellData, data.cell_data);
     }

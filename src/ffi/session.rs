@@ -2,13 +2,13 @@
 
 use std::pin::Pin;
 
-use super::bridge::{ComplexSettings, Image, Observer, Role, SimplifySettings};
+use super::bridge::{ComplexSettings, Image, Observer, Particles, Role, SimplifySettings, TrackSettings};
 use super::observer::observed;
 use super::results::Results;
 use crate::Result;
 use crate::domain::{Field, Placement, ScalarType};
 use crate::error::refuse;
-use crate::jobs::{Analysis, ComplexOptions, DeviceChoice, Engine, SimplifyOptions, Summary};
+use crate::jobs::{Analysis, ComplexOptions, DeviceChoice, Engine, SimplifyOptions, Summary, TrackResult};
 use crate::morse::{GradientMethod, Outputs, Ports};
 use crate::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
@@ -75,6 +75,25 @@ impl Session {
             Ok(Box::new(results))
         })
     }
+
+    /// Port 0 has a line of rows for each track, port 1 a cell of rows for each frame, and port 2 the new columns.
+    pub fn track(
+        &mut self,
+        particles: &Particles,
+        settings: &TrackSettings,
+        observer: Pin<&mut Observer>,
+    ) -> Result<Box<Results>> {
+        observed(observer, |monitor| {
+            let TrackResult { tracks, report } =
+                self.engine.track(&particles.detections(), &settings.options()?, monitor)?;
+            let mut results =
+                Results::new(&report, &format!("Made {} links in {} tracks", tracks.links(), tracks.count()));
+            results.add_cells(0, tracks.lines);
+            results.add_cells(1, tracks.timeline.cells()?);
+            results.add(2, Role::RowData, tracks.columns);
+            Ok(Box::new(results))
+        })
+    }
 }
 
 fn add_ports(results: &mut Results, ports: Ports) {
@@ -97,17 +116,21 @@ impl Image<'_> {
 }
 
 /// The value that a property's number stands for.
-fn numbered<T: Copy>(property: &str, number: i32, values: &[T]) -> Result<T> {
+pub(super) fn numbered<T: Copy>(property: &str, number: i32, values: &[T]) -> Result<T> {
     let Some(&value) = usize::try_from(number).ok().and_then(|number| values.get(number)) else {
         refuse!("{property} is {number}, but must be from 0 to {}", values.len() - 1);
     };
     Ok(value)
 }
 
+pub(super) fn device_numbered(number: i32) -> Result<DeviceChoice> {
+    numbered("Device", number, &[DeviceChoice::Auto, DeviceChoice::Gpu, DeviceChoice::Cpu])
+}
+
 impl ComplexSettings {
     fn options(&self) -> Result<ComplexOptions> {
         Ok(ComplexOptions {
-            device: numbered("Device", self.device, &[DeviceChoice::Auto, DeviceChoice::Gpu, DeviceChoice::Cpu])?,
+            device: device_numbered(self.device)?,
             gradient: numbered("Gradient", self.gradient, &[GradientMethod::LowerStar, GradientMethod::TwoPass])?,
             outputs: Outputs {
                 ascending_separatrices: self.ascending_separatrices,

@@ -1,10 +1,12 @@
-//! Files: reading volumes, and writing results as VTK XML.
+//! Files: reading volumes and tables, and writing results as VTK XML or CSV.
 //!
 //! A reader believes no size in a header until the data behind it has arrived, and a writer leaves no partial file.
 
 mod legacy;
 mod npy;
 mod raw;
+mod table;
+mod track_file;
 mod vti;
 mod writer;
 mod xml_data;
@@ -16,6 +18,8 @@ use crate::domain::{Field, Grid, Placement, ScalarType};
 use crate::error::refuse;
 use crate::{Error, Result};
 pub use raw::parse_dims;
+pub use table::Table;
+pub use track_file::TrackFile;
 pub use writer::OutputFolder;
 
 /// What a file may leave unsaid.

@@ -2,6 +2,7 @@
 //!
 //! vtkio's model has no field data, no direction matrix and only single-precision origins, so it cannot write these.
 
+use std::ffi::OsStr;
 use std::fs::{self, Permissions};
 use std::io::{self, BufWriter, Write};
 use std::os::unix::fs::PermissionsExt;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
-use crate::domain::{Field, ScalarType};
+use crate::domain::Field;
 use crate::output::{Array, CellKind, PolyData, names};
 use crate::{Error, Result};
 
@@ -29,6 +30,16 @@ impl OutputFolder {
 
     /// Adds a `.vtp` file.
     pub fn add_poly_data(&mut self, name: &str, data: &PolyData) -> Result<()> {
+        self.add_poly_data_with_text(name.as_ref(), data, &[])
+    }
+
+    /// The same, with named point arrays of strings, each of which ends with a zero.
+    pub(super) fn add_poly_data_with_text(
+        &mut self,
+        name: &OsStr,
+        data: &PolyData,
+        text: &[(String, Vec<u8>)],
+    ) -> Result<()> {
         let cells = match data.cells.kind {
             CellKind::Vertices => "Verts",
             CellKind::Lines => "Lines",
@@ -39,14 +50,15 @@ impl OutputFolder {
             data.points.tuples(),
             data.cells.count()
         );
-        file.section("PointData", data.point_data.iter().map(Column::of));
+        let text = text.iter().map(|(name, bytes)| Column { name, kind: "String", components: 1, bytes });
+        file.section("PointData", data.point_data.iter().map(Column::of).chain(text));
         file.section("CellData", data.cell_data.iter().map(Column::of));
         file.section("Points", [Column::of(&data.points)]);
         // The files leave out the first offset, which is always 0.
         let offsets = Column::of(&data.cells.offsets);
-        let offsets = Column { bytes: &offsets.bytes[offsets.scalar.width()..], ..offsets };
+        let offsets = Column { bytes: &offsets.bytes[data.cells.offsets.scalar().width()..], ..offsets };
         file.section(cells, [Column::of(&data.cells.connectivity), offsets]);
-        self.add(name, file)
+        self.add(name, |target| file.write(target))
     }
 
     /// Adds a `.vti` file with `field` and more `arrays` on its points.
@@ -59,9 +71,9 @@ impl OutputFolder {
         let mut file = Xml::open("ImageData", &geometry, self.device);
         file.text += &format!("<Piece Extent=\"{extent}\">\n");
         let input_name = names::beside(arrays, field.name());
-        let input = Column { name: &input_name, scalar: field.scalar(), components: 1, bytes: field.bytes() };
+        let input = Column { name: &input_name, kind: field.scalar().name(), components: 1, bytes: field.bytes() };
         file.section("PointData", [input].into_iter().chain(arrays.iter().map(Column::of)));
-        self.add(name, file)
+        self.add(name, |target| file.write(target))
     }
 
     /// Adds a `.vtt` file.
@@ -70,16 +82,25 @@ impl OutputFolder {
         let rows = columns.first().map_or(0, Array::tuples);
         file.text += &format!("<Piece NumberOfCols=\"{}\" NumberOfRows=\"{rows}\">\n", columns.len());
         file.section("RowData", columns.iter().map(Column::of));
-        self.add(name, file)
+        self.add(name, |target| file.write(target))
     }
 
-    fn add(&mut self, name: &str, xml: Xml) -> Result<()> {
+    pub(super) fn add(
+        &mut self,
+        name: impl AsRef<Path>,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> Result<()> {
         let path = self.folder.join(name);
         if path.is_dir() {
             return Err(Error::file(&path, "a folder is in the way"));
         }
         let draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&self.folder);
-        let draft = draft.and_then(|draft| xml.write(BufWriter::new(draft.as_file())).map(|()| draft));
+        let draft = draft.and_then(|draft| {
+            let mut file = BufWriter::new(draft.as_file());
+            write(&mut file).and_then(|()| file.flush())?;
+            drop(file);
+            Ok(draft)
+        });
         self.written.push((draft.map_err(|error| Error::file(&path, error))?, path));
         Ok(())
     }
@@ -95,14 +116,14 @@ impl OutputFolder {
 
 struct Column<'a> {
     name: &'a str,
-    scalar: ScalarType,
+    kind: &'static str,
     components: usize,
     bytes: &'a [u8],
 }
 
 impl<'a> Column<'a> {
     fn of(array: &'a Array) -> Self {
-        Self { name: array.name(), scalar: array.scalar(), components: array.components(), bytes: array.bytes() }
+        Self { name: array.name(), kind: array.scalar().name(), components: array.components(), bytes: array.bytes() }
     }
 }
 
@@ -133,11 +154,11 @@ impl<'a> Xml<'a> {
             Some(first) => format!("<{tag} Scalars=\"{}\">\n", escape(first.name)),
             None => format!("<{tag}>\n"),
         };
-        for Column { name, scalar, components, bytes } in columns {
+        for Column { name, kind, components, bytes } in columns {
             let offset: usize = self.appended.iter().map(|earlier| size_of::<u64>() + earlier.len()).sum();
             self.text += &format!(
-                "<DataArray type=\"{}\" Name=\"{}\" NumberOfComponents=\"{components}\" format=\"appended\" offset=\"{offset}\"/>\n",
-                scalar.name(),
+                "<{} type=\"{kind}\" Name=\"{}\" NumberOfComponents=\"{components}\" format=\"appended\" offset=\"{offset}\"/>\n",
+                if kind == "String" { "Array" } else { "DataArray" },
                 escape(name),
             );
             self.appended.push(bytes);
@@ -145,14 +166,13 @@ impl<'a> Xml<'a> {
         self.text += &format!("</{tag}>\n");
     }
 
-    fn write(&self, mut file: impl Write) -> io::Result<()> {
+    fn write(&self, file: &mut dyn Write) -> io::Result<()> {
         write!(file, "{}</Piece>\n</{}>\n<AppendedData encoding=\"raw\">\n_", self.text, self.kind)?;
         for bytes in &self.appended {
             file.write_all(&(bytes.len() as u64).to_ne_bytes())?;
             file.write_all(bytes)?;
         }
-        file.write_all(b"\n</AppendedData>\n</VTKFile>\n")?;
-        file.flush()
+        file.write_all(b"\n</AppendedData>\n</VTKFile>\n")
     }
 }
 

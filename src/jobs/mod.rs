@@ -5,8 +5,10 @@ mod analysis;
 mod complex;
 mod engine;
 mod simplify;
+mod track;
 
 pub use analysis::Analysis;
 pub use complex::{ComplexOptions, ComplexResult, Summary};
 pub use engine::{DeviceChoice, Engine, Report};
 pub use simplify::{SimplifyOptions, SimplifyResult};
+pub use track::{TrackOptions, TrackResult};

@@ -49,6 +49,18 @@ impl Array {
         Ok(Self::new(name, T::TYPE, HostBytes::copied(bytemuck::cast_slice(values))?))
     }
 
+    /// An array whose values, which start arbitrary, `fill` writes.
+    pub(crate) fn filled<T: Scalar>(
+        name: &str,
+        tuples: usize,
+        components: usize,
+        fill: impl FnOnce(&mut [T]),
+    ) -> Result<Self> {
+        let mut bytes = HostBytes::new(tuples * components * size_of::<T>())?;
+        fill(bytemuck::cast_slice_mut(&mut bytes));
+        Ok(Self { components, ..Self::new(name, T::TYPE, bytes) })
+    }
+
     /// The array's name.
     pub fn name(&self) -> &str {
         &self.name

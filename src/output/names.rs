@@ -36,6 +36,13 @@ pub const CURVE_THRESHOLD: &str = "bin_extents";
 pub const NUMBER_OF_PAIRS: &str = "NumberOfPairs";
 pub const PAIRS_BY_TYPE: [&str; 3] = ["PairsOfType0", "PairsOfType1", "PairsOfType2"];
 
+pub const PARTICLE_ID: &str = "ParticleId";
+pub const FRAME: &str = "Frame";
+pub const TIME: &str = "Time";
+pub const VELOCITY: &str = "Velocity";
+pub const ACCELERATION: &str = "Acceleration";
+pub const CONFIDENCE: &str = "Confidence";
+
 /// The name of the simplified version of an input array.
 pub fn simplified(input: &str) -> String {
     format!("{input}_Simplified")

@@ -4,6 +4,7 @@
 #include <vtkGPUMorseSmaleComplex.h>
 #include <vtkLogger.h>
 #include <vtkPersistenceSimplify.h>
+#include <vtkSOMParticleTracker.h>
 
 #include <algorithm>
 #include <cmath>
@@ -166,6 +167,46 @@ void AnAbortedSimplificationIsNeverCached() {
   }
 }
 
+// Frames of 500 points, which move along x by three spacings.
+vtkSmartPointer<vtkSOMParticleTracker> TrackerOfDrift(int frames) {
+  auto filter = vtkSmartPointer<vtkSOMParticleTracker>::New();
+  filter->SetDevice(DeviceName == "gpu" ? Complex::DEVICE_GPU : Complex::DEVICE_CPU);
+  for (int frame = 0; frame < frames; ++frame) {
+    std::mt19937 random(1);
+    vtkNew<vtkPolyData> cloud;
+    cloud->SetPoints(vtkNew<vtkPoints>());
+    for (int n = 0; n < 500; ++n)
+      cloud->GetPoints()->InsertNextPoint(random() % 10000 + 700 * frame, random() % 10000, 0);
+    filter->AddInputData(cloud);
+  }
+  return filter;
+}
+
+void TheTrackerAbortsAndThenFollowsADrift() {
+  const auto filter = TrackerOfDrift(4);
+  Observe(filter, vtkCommand::ProgressEvent, [&](void* fraction) {
+    if (*static_cast<double*>(fraction) > 0.5) filter->SetAbortExecute(true);
+  });
+  filter->Update();
+  CHECK(std::string(filter->GetStatus()) == "Aborted" && BytesOf(filter).empty());
+  filter->RemoveAllObservers();
+  filter->SetAbortExecute(false);
+  filter->UpdateTimeStep(2);
+  vtkPolyData *lines = filter->GetOutput(), *particles = filter->GetOutput(vtkSOMParticleTracker::PARTICLES);
+  const double* speeds = lines->GetPointData()->GetArray("Velocity")->GetRange(-1);
+  CHECK(lines->GetNumberOfLines() == 500 && lines->GetNumberOfPoints() == 2000 && speeds[0] == 700 && speeds[1] == 700);
+  CHECK(particles->GetNumberOfPoints() == 500 && particles->GetPointData()->GetArray("Frame")->GetTuple1(0) == 2);
+  CHECK(DeviceOf(lines) == DeviceName);
+}
+
+void TheTrackerRefusesPieces() {
+  const auto filter = TrackerOfDrift(2);
+  std::string errors;
+  Observe(filter, vtkCommand::ErrorEvent, [&](void* text) { errors += static_cast<char*>(text); });
+  filter->UpdatePiece(0, 2, 0);
+  CHECK(errors.find("2 MPI ranks") != std::string::npos && BytesOf(filter).empty());
+}
+
 }  // namespace
 
 #define TEST(name) {#name, name}
@@ -186,6 +227,8 @@ int main(int argc, char** argv) {
       TEST(TwoFiltersRunOnTwoThreads),
       TEST(SimplifyFollowsTheComplexUnlessToldOtherwise),
       TEST(AnAbortedSimplificationIsNeverCached),
+      TEST(TheTrackerAbortsAndThenFollowsADrift),
+      TEST(TheTrackerRefusesPieces),
   };
   int failures = 0;
   for (const auto& [name, test] : tests) {

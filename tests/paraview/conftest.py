@@ -1,3 +1,6 @@
+import os
+from pathlib import Path
+
 import pytest
 from paraview import simple
 from vtkmodules.vtkCommonCore import vtkOutputWindow, vtkStringOutputWindow
@@ -26,3 +29,11 @@ def messages():
         simple.Delete(source[1])
     vtkOutputWindow.SetInstance(before)
     assert collected.take() == []
+
+
+@pytest.fixture
+def pictures(tmp_path):
+    """Where tests draw. THALWEG_PICTURES names a folder to keep the pictures in."""
+    folder = Path(os.environ.get("THALWEG_PICTURES", tmp_path)).absolute()
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 from paraview import simple
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
+from vtkmodules.vtkCommonCore import vtkStringArray
 from vtkmodules.vtkCommonDataModel import vtkImageData
 
 ROOT = Path(__file__).parents[2]
@@ -20,7 +21,12 @@ def noise(shape=(6, 7, 8), seed=0, dtype="float32"):
 
 
 def add_array(arrays, name, values, components=1):
-    array = numpy_to_vtk(np.ascontiguousarray(values).reshape(-1, components), deep=True)
+    if np.asarray(values).dtype.kind == "U":
+        array = vtkStringArray()
+        for text in values:
+            array.InsertNextValue(str(text))
+    else:
+        array = numpy_to_vtk(np.ascontiguousarray(values).reshape(-1, components), deep=True)
     array.SetName(name)
     arrays.AddArray(array)
 
@@ -56,8 +62,12 @@ def output(proxy, port=0):
 
 
 def columns(arrays):
-    listed = (arrays.GetArray(n) for n in range(arrays.GetNumberOfArrays()))
-    return {array.GetName(): vtk_to_numpy(array) for array in listed}
+    listed = (arrays.GetAbstractArray(n) for n in range(arrays.GetNumberOfArrays()))
+    return {array.GetName(): vtk_to_numpy(array) if array.IsNumeric() else texts(array) for array in listed}
+
+
+def texts(array):
+    return np.array([array.GetValue(n) for n in range(array.GetNumberOfValues())])
 
 
 def counts(proxy):

@@ -62,8 +62,8 @@ def test_ports_and_arrays_have_their_public_names():
 
 
 def test_every_property_has_help():
-    tree = ElementTree.parse(ROOT / "plugin/Thalweg.xml")
-    properties = [node for node in tree.iter() if node.tag.endswith(("VectorProperty", "InputProperty"))]
+    nodes = [node for path in (ROOT / "plugin").glob("*.xml") for node in ElementTree.parse(path).iter()]
+    properties = [node for node in nodes if node.tag.endswith(("VectorProperty", "InputProperty"))]
     assert len(properties) > 10
     assert [node.get("name") for node in properties if not node.findtext("Documentation", "").strip()] == []
 

@@ -1,13 +1,12 @@
-"""The real ParaView window on a virtual display, and the demo. THALWEG_PICTURES names a folder to keep pictures in."""
+"""The real ParaView window on a virtual display, and the demo."""
 
 import ast
-import os
 import shutil
 import subprocess
-from pathlib import Path
 from xml.sax.saxutils import quoteattr
 
 import numpy as np
+import ptv_cases
 import pytest
 from helpers import ROOT, add_array, columns, counts, output
 from paraview import simple
@@ -16,13 +15,6 @@ from vtkmodules.vtkIOImage import vtkPNGWriter
 
 WINDOW = "pqClientMainWindow"
 APPLY = (f"{WINDOW}/propertiesDock/propertiesPanel/Accept", "activate", "")
-
-
-@pytest.fixture
-def pictures(tmp_path):
-    folder = Path(os.environ.get("THALWEG_PICTURES", tmp_path)).absolute()
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
 
 
 def menu(path, item):
@@ -84,7 +76,7 @@ def test_the_demo_prints_counts_and_draws(pictures):
     )
     assert result.returncode == 0 and "ERR" not in result.stderr, result.stderr
     assert "critical points by index" in result.stdout and " s on the " in result.stdout
-    assert min(colours_in(pictures / name) for name in ("morse-smale.png", "simplify.png")) > 1000
+    assert min(colours_in(pictures / name) for name in ("morse-smale.png", "simplify.png", "tracking.png")) > 1000
 
 
 def test_the_filter_is_applied_from_its_own_menu(tmp_path, pictures):
@@ -107,3 +99,17 @@ def test_simplify_follows_from_the_menu_and_opens_a_chart(tmp_path, pictures):
     points, view, axes = play(events, report, tmp_path, pictures / "gui-simplify.png")
     assert points == sum(counts(simple.PersistenceSimplify(Input=simple.Wavelet()))) > 1
     assert (view, axes) == ("XYChartView", [("bin_extents", 0)])
+
+
+def test_the_tracker_follows_a_table_from_the_menu_and_plays(tmp_path, pictures):
+    ptv_cases.write(ptv_cases.generate(ptv_cases.Case("oseen", 2, 500, 1.0, frames=6)), tmp_path / "seen.csv")
+    events = [
+        menu("menu_View", "Python Shell"),
+        python("SetActiveSource(OpenDataFile('seen.csv')); UpdatePipeline()"),
+        menu("menu_View", "Python Shell"),
+        *applied("SOMParticleTracker"),
+        (f"{WINDOW}/VCRToolbar/actionVCRLastFrame", "activate", ""),
+    ]
+    report = "(GetTimeKeeper().TimestepValues[:], GetActiveSource()[1].PointData['Frame'].GetRange(), "
+    report += "GetDisplayProperties().ColorArrayName[1])"
+    assert play(events, report, tmp_path, pictures / "gui-tracker.png") == ([0, 1, 2, 3, 4, 5], (5, 5), "Velocity")

@@ -10,13 +10,10 @@ use thalweg::morse::{Complex, GradientMethod, Outputs, Ports};
 use thalweg::output::{Array, PolyData, find};
 use thalweg::progress::{Run, Unwatched};
 
+pub use crate::common::choice;
 use crate::oracle::{Cubical, Gradient};
 
 pub const METHODS: [GradientMethod; 2] = [GradientMethod::LowerStar, GradientMethod::TwoPass];
-
-pub fn choice() -> DeviceChoice {
-    if std::env::var("THALWEG_TEST_DEVICE").as_deref() == Ok("gpu") { DeviceChoice::Gpu } else { DeviceChoice::Cpu }
-}
 
 pub fn device() -> Device {
     if choice() == DeviceChoice::Gpu { Device::gpu() } else { Device::cpu(3) }.unwrap()

@@ -4,6 +4,8 @@
 
 mod cancellation;
 mod case;
+#[path = "../common/mod.rs"]
+mod common;
 mod complex;
 mod engine;
 mod hard_fields;

@@ -9,7 +9,9 @@ use thalweg::jobs::{ComplexOptions, DeviceChoice, SimplifyOptions};
 use thalweg::morse::{GradientMethod, Outputs};
 use thalweg::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
-/// Exact Morse-Smale complexes, on a GPU or on CPU threads.
+use crate::track::TrackArguments;
+
+/// Exact Morse-Smale complexes and particle tracking, on a GPU or on CPU threads.
 #[derive(Parser)]
 #[command(name = "thalweg", version)]
 pub struct CommandLine {
@@ -23,6 +25,8 @@ pub enum Command {
     Complex(ComplexArguments),
     /// Simplify the complex by persistence
     Simplify(SimplifyArguments),
+    /// Link particles from frame to frame
+    Track(TrackArguments),
     /// List the devices that jobs can run on
     Devices {
         /// Print one JSON object

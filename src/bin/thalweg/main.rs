@@ -4,6 +4,7 @@ mod arguments;
 mod devices;
 mod timing;
 mod topology;
+mod track;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -53,6 +54,7 @@ fn main() -> ExitCode {
     let outcome = thalweg::catch_panic(|| match &command {
         Command::Complex(arguments) => topology::complex(arguments),
         Command::Simplify(arguments) => topology::simplify(arguments),
+        Command::Track(arguments) => track::track(arguments),
         Command::Devices { json } => devices::list(*json),
     });
     match outcome.map(|text| writeln!(std::io::stdout(), "{text}")) {

@@ -1,0 +1,69 @@
+// Chance makes small islands of links that lock. A real motion joins more evidence together than chance ever does.
+#pragma once
+
+#include "tracking/neighbours.h"
+
+namespace thalweg {
+
+// Parents only ever fall, so the root of an island is its first particle whatever the threads do.
+THALWEG_FN u32 island_of(const Out<u32>& parents, u32 particle) {
+  for (u32 parent; (parent = peek(parents[particle])) != particle;) {
+    const u32 next = peek(parents[parent]);
+    if (next != parent) atomic_min(parents[particle], next);
+    particle = parent;
+  }
+  return particle;
+}
+
+THALWEG_FN void join_islands(const Out<u32>& parents, u32 a, u32 b) {
+  while ((a = island_of(parents, a)) != (b = island_of(parents, b))) {
+    const u32 high = greater(a, b), low = lesser(a, b);
+    // If `high` has got a parent meanwhile, that is joined next.
+    a = atomic_min(parents[high], low), b = low;
+  }
+}
+
+template <int D>
+THALWEG_FN void run_in(const JoinIslands& a, u64 index) {
+  const u32 particle = u32(index);
+  const Link link = a.map.links[particle];
+  if (link.trust == 0) return;
+  const Place<D> centre = place_of<D>(a.map.cloud.tree, particle);
+  const Mat<D> slope = get<Mat<D>>(a.map.slopes, particle);
+  const float tolerance = (.1f + 8 * squared(a.map.noise)) * squared(a.map.cloud.spacings[particle]);
+  for (u32 rank = 0, joined = 0; rank < CIRCLE && joined < 6; ++rank) {
+    const u32 other = neighbour_of(a.map.cloud, particle, rank);
+    const Link theirs = a.map.links[other];
+    if (theirs.trust == 0) continue;
+    const Vec<D> offset = place_of<D>(a.map.cloud.tree, other) - centre;
+    if (squared(step_in<D>(theirs.step) - step_in<D>(link.step) - slope * offset) > tolerance + .04f * squared(offset))
+      continue;
+    join_islands(a.parents, particle, other);
+    joined += 1;
+  }
+}
+THALWEG_BY_DIMENSION(JoinIslands, a.map.cloud.tree.dimension)
+
+// A sum stops growing once it is enough, which spares a large island's word the traffic.
+THALWEG_FN void run(const WeighIslands& a, u64 index) {
+  if (a.links[index].trust == 0) return;
+  u64& mass = a.masses[island_of(a.parents, u32(index))];
+  if (peek(mass) < to_fixed(a.enough)) atomic_add(mass, to_fixed(greater(0.f, a.evidence[index].log_odds)));
+}
+
+THALWEG_FN void run(const MarkMainland& a, u64 index) {
+  a.is_mainland[index] = a.masses[island_of(a.parents, u32(index))] >= to_fixed(a.enough);
+}
+
+// Off the mainland, a particle stays locked only if it has no link and lies next to it, or is surrounded by it.
+THALWEG_FN void run(const DropIslands& a, u64 index) {
+  if (a.is_mainland[index]) return;
+  u32 near = 0;
+  for (u32 rank = 0; rank < CIRCLE; ++rank) near += a.is_mainland[neighbour_of(a.sources, u32(index), rank)];
+  if (a.states[index] && near >= (a.links[index].trust > 0 ? CIRCLE / 2 : 1)) return;
+  a.winners[index] = {NOBODY, 0, 0, 0, 0};
+  a.links[index].trust = 0;
+  a.states[index] = 0;
+}
+
+}  // namespace thalweg

@@ -1,0 +1,79 @@
+// Each particle's nearest neighbours in its own frame, and the local spacing that they show.
+#pragma once
+
+#include "device/lanes.h"
+#include "tracking/tree.h"
+
+namespace thalweg {
+
+// Lists are interleaved in blocks of 32 particles, so that a warp reads one cache line at a time.
+THALWEG_FN u64 slot_in_lists(u32 particle, u32 rank, u32 width) {
+  return (u64(particle / 32) * width + rank) * 32 + particle % 32;
+}
+
+THALWEG_FN u32 neighbour_of(const CloudView& cloud, u32 particle, u32 rank) {
+  return cloud.neighbours[slot_in_lists(particle, rank, cloud.width)];
+}
+
+// Collects points, and sorts them by counting the smaller keys: that has no branch to mispredict, or to diverge on.
+template <u32 CAPACITY>
+struct Shortlist {
+  static_assert(CAPACITY <= 128 && CAPACITY % 8 == 0);
+  // A squared distance, whose last 7 bits are replaced by the slot so that no two are equal.
+  i32 keys[CAPACITY];
+  u32 points[CAPACITY];
+  u32 size = 0;
+
+  THALWEG_FN void offer(u32 point, float distance, bool is_wanted) {
+    keys[size] = (same_bits<i32>(distance) & ~127) | i32(size);
+    points[size] = point;
+    size += is_wanted;
+  }
+
+  THALWEG_FN float distance(u32 slot) const { return same_bits<float>(keys[slot] & ~127); }
+
+  THALWEG_FN void keep_nearest(u32 count) {
+    i32 sorted[CAPACITY];
+    u32 chosen[CAPACITY];
+    for (u32 slot = size; slot % 8; ++slot) keys[slot] = 0x7FFFFFFF;
+    for (u32 first = 0; first < size; first += 8) {
+      u32 ranks[8];
+      count_smaller(keys, size, keys + first, ranks);
+      THALWEG_EACH(n, 8) sorted[ranks[n] < size ? ranks[n] : size] = keys[first + n];
+    }
+    size = lesser(size, count);
+    for (u32 slot = 0; slot < size; ++slot) chosen[slot] = points[sorted[slot] & 127];
+    for (u32 slot = 0; slot < size; ++slot) keys[slot] = (sorted[slot] & ~127) | i32(slot), points[slot] = chosen[slot];
+  }
+};
+
+template <int D>
+THALWEG_FN void run_in(const FindNeighbours& a, u64 index) {
+  const u32 particle = u32(index);
+  const Place<D> centre = place_of<D>(a.tree, particle);
+  Shortlist<104> list;
+  const u32 enough = a.width + a.width / 2 + 4;
+  float reach = FAR;
+  for (Walk<D> walk(a.tree, centre); a.width && walk.next(reach);) {
+    const Stretch leaf = walk.points();
+    for (u32 point = leaf.begin; point < leaf.end; ++point) {
+      const float distance = squared(place_of<D>(a.tree, point) - centre);
+      list.offer(point, distance, (distance < reach) & (point != particle));
+    }
+    if (list.size >= enough) {
+      list.keep_nearest(a.width);
+      reach = list.distance(a.width - 1);
+    }
+  }
+  list.keep_nearest(a.width);
+  for (u32 rank = 0; rank < a.width; ++rank) a.neighbours[slot_in_lists(particle, rank, a.width)] = list.points[rank];
+
+  // The density is (k - 1) over the ball out to the kth neighbour.
+  const u32 k = lesser(a.width, CIRCLE);
+  const float ball = D == 2 ? 3.14159265f : 4.18879020f;
+  const float ratio = decay(logarithm(float(greater(k, 2u) - 1) / (ball * PER_SPACING<D>)) / D);
+  a.spacings[particle] = greater(a.least_spacing, k ? ratio * sqrtf(list.distance(k - 1)) : 0);
+}
+THALWEG_BY_DIMENSION(FindNeighbours, a.tree.dimension)
+
+}  // namespace thalweg

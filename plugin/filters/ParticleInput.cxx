@@ -1,0 +1,210 @@
+#include "ParticleInput.h"
+
+#include <vtkCompositeDataSet.h>
+#include <vtkDataSetAttributes.h>
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
+#include <vtkPointSet.h>
+#include <vtkTable.h>
+#include <vtkUnsignedCharArray.h>
+#include <vtkVariant.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <utility>
+
+#include "Refusals.h"
+
+namespace thalweg {
+namespace {
+
+using Pipeline = vtkStreamingDemandDrivenPipeline;
+using Doubles = vtkSmartPointer<vtkDoubleArray>;
+
+std::vector<double> StepsOf(vtkInformation* input) {
+  const double* times = input->Get(Pipeline::TIME_STEPS());
+  return {times, times + input->Length(Pipeline::TIME_STEPS())};
+}
+
+vtkDataObject* Updated(vtkAlgorithm* filter, int connection, const double* time) {
+  int port = 0;
+  vtkAlgorithm* producer = filter->GetInputAlgorithm(0, connection, port);
+  vtkNew<vtkInformationVector> requests;
+  requests->SetNumberOfInformationObjects(producer->GetNumberOfOutputPorts());
+  if (time) requests->GetInformationObject(port)->Set(Pipeline::UPDATE_TIME_STEP(), *time);
+  if (!producer->Update(port, requests))
+    Refuse("the input failed" + (time ? " at time " + vtkVariant(*time).ToString() : ""));
+  return producer->GetOutputDataObject(port);
+}
+
+// Text that is no number is refused, unless `isLenient`. An empty cell is NaN.
+Doubles AsDoubles(vtkAbstractArray* column, bool isLenient = false) {
+  if (auto* doubles = vtkDoubleArray::SafeDownCast(column)) return doubles;
+  const auto doubles = Doubles::New();
+  if (column->IsNumeric()) {
+    doubles->DeepCopy(column);
+    return doubles;
+  }
+  for (vtkIdType row = 0; row < column->GetNumberOfValues(); ++row) {
+    const vtkVariant cell = column->GetVariantValue(row);
+    bool isNumber = false;
+    const double number = cell.ToDouble(&isNumber);
+    if (!isNumber && !isLenient && !cell.ToString().empty() && cell.ToString() != "NA") {
+      Refuse("row " + std::to_string(row) + ": " + Quoted(cell.ToString().substr(0, 40)) + " in column " +
+             Quoted(NameOf(column)) + " is not a number");
+    }
+    doubles->InsertNextValue(isNumber ? number : NAN);
+  }
+  return doubles;
+}
+
+// The columns with one component, and the places among them of those that mean something.
+struct Roles {
+  Roles(const std::vector<Column>& columns, const std::string& frameArray, bool needsAxes) {
+    rust::Vec<rust::String> names;
+    for (const Column& column : columns) {
+      if (column->GetNumberOfComponents() != 1) continue;
+      this->Scalars.push_back(column);
+      names.push_back(rust::String::lossy(NameOf(column)));
+    }
+    this->Places = find_columns({names.data(), names.size()}, rust::String::lossy(frameArray), needsAxes);
+  }
+
+  Doubles At(int place, bool isLenient = false) const {
+    return place < 0 ? nullptr : AsDoubles(this->Scalars[place], isLenient);
+  }
+
+  std::vector<Column> Scalars;
+  ColumnPlaces Places;
+};
+
+Doubles NewPoints(vtkIdType count) {
+  const auto points = Doubles::New();
+  points->SetNumberOfComponents(3);
+  if (!points->SetNumberOfValues(3 * count)) throw std::bad_alloc();
+  return points;
+}
+
+Doubles PointsOf(const Rows& table) {
+  const Roles roles(table.Columns, "", true);
+  const Doubles points = NewPoints(table.Count);
+  for (int axis = 0; axis < 3; ++axis) {
+    const Doubles along = roles.At(roles.Places.axes[axis]);
+    for (vtkIdType row = 0; row < table.Count; ++row)
+      points->SetValue(3 * row + axis, along ? along->GetValue(row) : 0);
+  }
+  return points;
+}
+
+rust::Slice<const double> SliceOf(vtkDoubleArray* values) {
+  if (!values || values->GetNumberOfValues() == 0) return {};
+  return {values->GetPointer(0), size_t(values->GetNumberOfValues())};
+}
+
+}  // namespace
+
+std::vector<double> ParticleInput::SeriesOf(vtkAlgorithm* filter) {
+  if (filter->GetNumberOfInputConnections(0) != 1) return {};
+  const std::vector<double> steps = StepsOf(filter->GetInputInformation());
+  return steps.size() > 1 ? steps : std::vector<double>();
+}
+
+ParticleInput::ParticleInput(vtkAlgorithm* filter, const std::string& frameArray,
+                             const std::function<void(double)>& proceed) {
+  const std::vector<double> series = SeriesOf(filter);
+  for (size_t step = 0; step < series.size(); ++step) {
+    proceed(double(step) / series.size());
+    this->AddStep(Updated(filter, 0, &series[step]), series[step], true);
+  }
+  for (int connection = 0; series.empty() && connection < filter->GetNumberOfInputConnections(0); ++connection) {
+    const std::vector<double> steps = StepsOf(filter->GetInputInformation(0, connection));
+    if (steps.size() > 1) {
+      Refuse("input " + std::to_string(connection) + " has " + std::to_string(steps.size()) +
+             " time steps, but each of several inputs is one frame; connect it alone, or apply Extract Time Steps");
+    }
+    this->AddStep(Updated(filter, connection, steps.empty() ? nullptr : steps.data()), connection, false);
+  }
+  this->Columns = Join(std::exchange(this->Parts, {})).Columns;
+  this->Points = this->Count ? AsDoubles(Join(std::exchange(this->PointParts, {})).Columns[0]) : NewPoints(0);
+  if (this->Count == 0 && this->StepSizes.size() == 1) Refuse("the input has no particles");
+  if (this->Count > 0 && (this->StepSizes.size() == 1 || !frameArray.empty())) this->FindClock(frameArray);
+}
+
+void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange) {
+  const vtkIdType before = this->Count;
+  for (vtkDataObject* block : vtkCompositeDataSet::GetDataSets<vtkDataObject>(data)) this->AddBlock(block, mayChange);
+  this->StepSizes.push_back(this->Count - before);
+  this->StepTimes.push_back(time);
+}
+
+// A producer may write its next time step over this one.
+void ParticleInput::AddBlock(vtkDataObject* block, bool mayChange) {
+  auto* cloud = vtkPointSet::SafeDownCast(block);
+  if (!cloud && !block->IsA("vtkTable")) {
+    Refuse(std::string("the input is a ") + block->GetClassName() + ", but particles come as a point set or a table");
+  }
+  const int association = cloud ? vtkDataObject::POINT : vtkDataObject::ROW;
+  Rows part = {block->GetNumberOfElements(association), {}};
+  if (part.Count == 0) return;
+  if (this->Count + part.Count > INT32_MAX) Refuse("there are more than 2147483647 detections, which is the limit");
+  vtkDataSetAttributes* arrays = block->GetAttributes(association);
+  for (int n = 0; n < arrays->GetNumberOfArrays(); ++n) {
+    vtkAbstractArray* array = arrays->GetAbstractArray(n);
+    if (array->GetNumberOfTuples() != part.Count) {
+      Refuse("array " + Quoted(NameOf(array)) + " has " + std::to_string(array->GetNumberOfTuples()) + " tuples for " +
+             std::to_string(part.Count) + " particles");
+    }
+    if (array != arrays->GetGhostArray()) part.Columns.emplace_back(array);
+  }
+  // The points of blocks are joined whatever their arrays are called.
+  const Doubles points = NewPoints(0);
+  points->ShallowCopy(cloud ? AsDoubles(cloud->GetPoints()->GetData()) : PointsOf(part));
+  points->SetName("Points");
+  Rows pointPart = {part.Count, {points}};
+
+  if (vtkUnsignedCharArray* ghosts = arrays->GetGhostArray(); ghosts || mayChange) {
+    const int absent = vtkDataSetAttributes::DUPLICATEPOINT | vtkDataSetAttributes::HIDDENPOINT;
+    std::vector<int32_t> rows;
+    for (int32_t row = 0; row < part.Count; ++row) {
+      if (!ghosts || !(ghosts->GetValue(row) & absent)) rows.push_back(row);
+    }
+    for (Rows* some : {&part, &pointPart}) {
+      some->Count = rows.size();
+      for (Column& column : some->Columns) column = Take(column, rows.data(), some->Count);
+    }
+  }
+  this->IsTable = !cloud && (this->IsTable || this->Parts.empty());
+  this->Count += part.Count;
+  this->Parts.push_back(part);
+  this->PointParts.push_back(pointPart);
+}
+
+void ParticleInput::FindClock(const std::string& frameArray) {
+  const Roles roles(this->Columns, frameArray, false);
+  this->Frames = roles.At(roles.Places.frame);
+  // Beside frame numbers, a time may be text, such as a date.
+  this->Times = roles.At(roles.Places.time, this->Frames != nullptr);
+  if (!this->Frames && !this->Times) {
+    Refuse(
+        "the input is one frame, and one frame cannot be tracked; give a time series, an input for each frame, or "
+        "an array of frame numbers as Frame Array");
+  }
+}
+
+Particles ParticleInput::Describe() const {
+  return {SliceOf(this->Points),
+          {this->StepSizes.data(), this->StepSizes.size()},
+          {this->StepTimes.data(), this->StepTimes.size()},
+          SliceOf(this->Frames),
+          SliceOf(this->Times)};
+}
+
+std::vector<int32_t> ParticleInput::RowsOfStep(size_t step) const {
+  std::vector<int32_t> rows(this->StepSizes.at(step));
+  std::iota(rows.begin(), rows.end(),
+            std::accumulate(this->StepSizes.begin(), this->StepSizes.begin() + step, size_t(0)));
+  return rows;
+}
+
+}  // namespace thalweg

@@ -1,0 +1,180 @@
+#include "vtkSOMParticleTracker.h"
+
+#include <vtkInformation.h>
+#include <vtkInformationVector.h>
+#include <vtkObjectFactory.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
+
+#include <algorithm>
+#include <cstring>
+#include <optional>
+#include <utility>
+
+#include "ParticleInput.h"
+#include "Refusals.h"
+#include "TrackOutputs.h"
+
+using Pipeline = vtkStreamingDemandDrivenPipeline;
+
+vtkStandardNewMacro(vtkSOMParticleTracker);
+
+struct vtkSOMParticleTracker::Cache {
+  // All that the input depends on: each producer's port and the state of its pipeline, and the frame array.
+  using Key = std::pair<std::vector<std::pair<vtkAlgorithmOutput*, vtkMTimeType>>, std::string>;
+
+  Key InputKey;
+  std::optional<thalweg::ParticleInput> Input;
+  std::optional<thalweg::TrackOutputs> Outputs;
+  // Those of the animation.
+  std::vector<double> Times;
+  bool IsSeries = false;
+  // The port whose time counts.
+  int AskingPort = 0;
+};
+
+vtkSOMParticleTracker::vtkSOMParticleTracker() : Kept(std::make_unique<Cache>()) {
+  this->SetNumberOfOutputPorts(TABLE + 1);
+  this->SetFrameArray("");
+}
+
+vtkSOMParticleTracker::~vtkSOMParticleTracker() = default;
+
+void vtkSOMParticleTracker::SetFrameArray(const char* name) {
+  this->SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, name ? name : "");
+}
+
+const char* vtkSOMParticleTracker::GetFrameArray() {
+  const char* name = this->GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_NAME());
+  // ParaView sends the label of the list's first entry as if it were an array.
+  return name && std::strcmp(name, "(automatic)") != 0 ? name : "";
+}
+
+// Any data is let in, or the executive would track the blocks of a composite one by one.
+int vtkSOMParticleTracker::FillInputPortInformation(int, vtkInformation* info) {
+  info->Set(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
+  info->Set(vtkAlgorithm::INPUT_IS_REPEATABLE(), 1);
+  return 1;
+}
+
+int vtkSOMParticleTracker::FillOutputPortInformation(int port, vtkInformation* info) {
+  info->Set(vtkDataObject::DATA_TYPE_NAME(), port == TABLE ? "vtkTable" : "vtkPolyData");
+  return 1;
+}
+
+// The executive calls this after any change to the filter or to what feeds it, and not for a new time.
+int vtkSOMParticleTracker::RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
+  Cache& kept = *this->Kept;
+  Cache::Key key = {{}, this->GetFrameArray()};
+  for (int n = 0; n < this->GetNumberOfInputConnections(0); ++n) {
+    auto* producer = vtkDemandDrivenPipeline::SafeDownCast(this->GetInputExecutive(0, n));
+    key.first.emplace_back(this->GetInputConnection(0, n), producer->GetPipelineMTime());
+  }
+  kept.Outputs.reset();
+  if (std::exchange(kept.InputKey, key) != key) kept.Input.reset();
+
+  kept.Times = thalweg::ParticleInput::SeriesOf(this);
+  kept.IsSeries = !kept.Times.empty();
+  if (!kept.IsSeries) {
+    // The time steps are in the data, which is therefore needed now.
+    try {
+      if (!kept.Input) kept.Input.emplace(this, key.second, [](double) {});
+      const auto times = thalweg::frame_times(kept.Input->Describe(), this->TimeStep);
+      kept.Times.assign(times.begin(), times.end());
+    } catch (const std::exception&) {
+      // Run meets the same fault, and reports it.
+    }
+  }
+  for (int port = 0; port <= TABLE; ++port) {
+    vtkInformation* output = outputs->GetInformationObject(port);
+    output->Remove(Pipeline::TIME_STEPS());
+    output->Remove(Pipeline::TIME_RANGE());
+    if (kept.Times.empty()) continue;
+    const double range[] = {kept.Times.front(), kept.Times.back()};
+    output->Set(Pipeline::TIME_STEPS(), kept.Times.data(), int(kept.Times.size()));
+    output->Set(Pipeline::TIME_RANGE(), range, 2);
+  }
+  return 1;
+}
+
+// Run fetches the time steps itself. Asking for the one that an input holds already spares its producer a run.
+int vtkSOMParticleTracker::RequestUpdateExtent(vtkInformation* request, vtkInformationVector** inputs,
+                                               vtkInformationVector*) {
+  this->Kept->AskingPort = std::max(0, request->Get(vtkExecutive::FROM_OUTPUT_PORT()));
+  for (int n = 0; n < inputs[0]->GetNumberOfInformationObjects(); ++n) {
+    vtkInformation* input = inputs[0]->GetInformationObject(n);
+    input->Remove(Pipeline::UPDATE_TIME_STEP());
+    if (this->Kept->IsSeries && !this->Kept->Input) {
+      input->Set(Pipeline::UPDATE_TIME_STEP(), this->Kept->Times[0]);
+    } else if (vtkDataObject* data = vtkDataObject::GetData(input);
+               data && data->GetInformation()->Has(vtkDataObject::DATA_TIME_STEP())) {
+      input->Set(Pipeline::UPDATE_TIME_STEP(), data->GetInformation()->Get(vtkDataObject::DATA_TIME_STEP()));
+    }
+  }
+  return 1;
+}
+
+void vtkSOMParticleTracker::Track(thalweg::Observer& observer) {
+  Cache& kept = *this->Kept;
+  if (!kept.Input) {
+    kept.Input.emplace(this, kept.InputKey.second, [&](double share) {
+      if (!observer.Proceed(share, "reading")) throw std::runtime_error("aborted");
+    });
+  }
+  thalweg::TrackSettings settings;
+  settings.device = this->Device;
+  settings.method = this->Method;
+  settings.initial_radius = this->InitialRadius;
+  settings.final_radius = this->FinalRadius;
+  settings.alpha = this->Alpha;
+  settings.beta = this->Beta;
+  settings.lambda = this->Lambda;
+  settings.epsilon = this->Epsilon;
+  settings.maximum_displacement = this->MaximumDisplacement;
+  settings.maximum_gap = this->MaximumGap;
+  settings.minimum_length = this->MinimumLength;
+  settings.pairing = this->Pairing;
+  settings.time_step = this->TimeStep;
+  settings.length_scale = this->LengthScale;
+  const auto results = this->GetSession().track(kept.Input->Describe(), settings, observer);
+  kept.Outputs.emplace(*kept.Input, *results);
+  this->Status = std::string(results->status());
+}
+
+void vtkSOMParticleTracker::Run(vtkInformationVector** inputs, vtkInformationVector* outputs,
+                                thalweg::Observer& observer) {
+  thalweg::RefusePieces(inputs[0]->GetInformationObject(0), "which would cut the tracks");
+  Cache& kept = *this->Kept;
+  if (!kept.Outputs) this->Track(observer);
+
+  size_t step = 0;
+  vtkInformation* asked = outputs->GetInformationObject(kept.AskingPort);
+  if (asked->Has(Pipeline::UPDATE_TIME_STEP()) && kept.Times.size() > 1) {
+    // The last step that has begun, with a margin for a time that was rounded.
+    const double time = asked->Get(Pipeline::UPDATE_TIME_STEP());
+    step = std::upper_bound(kept.Times.begin() + 1, kept.Times.end(), time) - kept.Times.begin() - 1;
+    if (step + 1 < kept.Times.size() && kept.Times[step + 1] - time < 1e-4 * (kept.Times[step + 1] - kept.Times[step]))
+      ++step;
+  }
+  vtkDataObject::GetData(outputs, TRAJECTORIES)->ShallowCopy(kept.Outputs->Trajectories);
+  vtkDataObject::GetData(outputs, TABLE)->ShallowCopy(kept.Outputs->Table);
+  const auto rows = kept.IsSeries ? kept.Input->RowsOfStep(step) : kept.Outputs->RowsOfFrame(step);
+  vtkDataObject::GetData(outputs, PARTICLES)->ShallowCopy(kept.Outputs->ParticlesAt(rows));
+}
+
+void vtkSOMParticleTracker::PrintSelf(ostream& os, vtkIndent indent) {
+  this->Superclass::PrintSelf(os, indent);
+  os << indent << "Method: " << this->Method << "\n"
+     << indent << "InitialRadius: " << this->InitialRadius << "\n"
+     << indent << "FinalRadius: " << this->FinalRadius << "\n"
+     << indent << "Alpha: " << this->Alpha << "\n"
+     << indent << "Beta: " << this->Beta << "\n"
+     << indent << "Lambda: " << this->Lambda << "\n"
+     << indent << "Epsilon: " << this->Epsilon << "\n"
+     << indent << "MaximumDisplacement: " << this->MaximumDisplacement << "\n"
+     << indent << "MaximumGap: " << this->MaximumGap << "\n"
+     << indent << "MinimumLength: " << this->MinimumLength << "\n"
+     << indent << "Pairing: " << this->Pairing << "\n"
+     << indent << "FrameArray: " << this->GetFrameArray() << "\n"
+     << indent << "TimeStep: " << this->TimeStep << "\n"
+     << indent << "LengthScale: " << this->LengthScale << "\n";
+}

@@ -1,0 +1,56 @@
+//! The tracker's input and properties, as the filter hands them over.
+
+use super::bridge::{ColumnPlaces, Particles, TrackSettings};
+use super::session::{device_numbered, numbered};
+use crate::error::fits_index;
+use crate::jobs::TrackOptions;
+use crate::tracking::{Clock, Columns, Detections, Method, Pairing, Schedule, Skirt, Timeline, Tracking};
+use crate::{Result, catch_panic};
+
+/// An empty `frame_name` takes the usual one.
+pub fn find_columns(names: &[String], frame_name: &str, needs_axes: bool) -> Result<ColumnPlaces> {
+    let columns = Columns::find(names, Some(frame_name).filter(|name| !name.is_empty()))?;
+    if needs_axes {
+        columns.require_axes(names)?;
+    }
+    let place = |column: Option<usize>| column.map_or(-1, |place| place as i32);
+    Ok(ColumnPlaces { axes: columns.axes.map(place), frame: place(columns.frame), time: place(columns.time) })
+}
+
+/// The time that tracking will give each frame.
+pub fn frame_times(particles: &Particles, time_step: f64) -> Result<Vec<f64>> {
+    catch_panic(|| {
+        let Detections { positions, clock } = particles.detections();
+        let timeline = Timeline::new(clock, fits_index(positions.len() as u64, "detections")?, time_step)?;
+        Ok(timeline.frames.iter().map(|frame| frame.time).collect())
+    })
+}
+
+impl Particles<'_> {
+    pub(super) fn detections(&self) -> Detections<'_> {
+        let [frames, times] = [self.frames, self.times].map(|column| Some(column).filter(|column| !column.is_empty()));
+        let steps = Clock::Steps { sizes: self.step_sizes, times: self.step_times };
+        Detections {
+            positions: self.coordinates.as_chunks().0,
+            clock: Clock::of_columns(frames, times).unwrap_or(steps),
+        }
+    }
+}
+
+impl TrackSettings {
+    pub(super) fn options(&self) -> Result<TrackOptions> {
+        let Self { initial_radius, final_radius, alpha, beta, lambda, epsilon, .. } = *self;
+        let [labonte, ohmi, sigmoid] = [Skirt::Labonte, Skirt::Ohmi, Skirt::Sigmoid].map(Method::Paper);
+        let tracking = Tracking {
+            method: numbered("Method", self.method, &[Method::Adaptive, labonte, ohmi, sigmoid])?,
+            schedule: Schedule { initial_radius, final_radius, alpha, beta, lambda, epsilon },
+            maximum_displacement: self.maximum_displacement,
+            maximum_gap: self.maximum_gap as usize,
+            minimum_length: self.minimum_length as usize,
+            pairing: numbered("Pairing", self.pairing, &[Pairing::Sequence, Pairing::FramePairs])?,
+            time_step: self.time_step,
+            length_scale: self.length_scale,
+        };
+        Ok(TrackOptions { device: device_numbered(self.device)?, tracking })
+    }
+}

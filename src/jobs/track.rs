@@ -1,0 +1,35 @@
+//! Particle tracking as a job.
+
+use super::{DeviceChoice, Engine, Report};
+use crate::Result;
+use crate::progress::Monitor;
+use crate::tracking::{Detections, Tracking, Tracks, track};
+
+/// The settings of [`Engine::track`].
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct TrackOptions {
+    pub device: DeviceChoice,
+    pub tracking: Tracking,
+}
+
+/// What [`Engine::track`] returns.
+#[derive(Debug, Clone)]
+pub struct TrackResult {
+    pub tracks: Tracks,
+    pub report: Report,
+}
+
+impl Engine {
+    /// Links detections into tracks.
+    pub fn track(
+        &mut self,
+        detections: &Detections,
+        options: &TrackOptions,
+        monitor: &mut dyn Monitor,
+    ) -> Result<TrackResult> {
+        let (tracks, report) =
+            self.run(options.device, None, monitor, |run| track(run, detections, &options.tracking))?;
+        tracks.warnings.iter().for_each(|warning| log::warn!("{warning}"));
+        Ok(TrackResult { tracks, report })
+    }
+}

@@ -1,0 +1,56 @@
+//! Which columns of a table hold coordinates, frames and times.
+
+use super::Clock;
+use crate::Result;
+use crate::error::refuse;
+
+/// Places in a list of column names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Columns {
+    /// Of `x`, `y` and `z`.
+    pub axes: [Option<usize>; 3],
+    pub frame: Option<usize>,
+    pub time: Option<usize>,
+}
+
+impl Columns {
+    /// Finds `x`, `y` and `z` or ParaView's `Points:0` to `Points:2`, `frame`, and `time` or `t`, in any letter case.
+    /// `frame_name` names another frame column.
+    pub fn find(names: &[impl AsRef<str>], frame_name: Option<&str>) -> Result<Self> {
+        let named = |wanted: &str| {
+            let is_like = |name: &str| name.trim().eq_ignore_ascii_case(wanted);
+            let exact = names.iter().position(|name| name.as_ref() == wanted);
+            exact.or_else(|| names.iter().position(|name| is_like(name.as_ref())))
+        };
+        let (time, frame) = (named("time").or_else(|| named("t")), named(frame_name.unwrap_or("frame")));
+        if let (Some(name), None) = (frame_name, frame) {
+            refuse!("there is no column {name:?} to take frames from; {}", listed(names));
+        }
+        let axes = [0, 1, 2].map(|axis| named(["x", "y", "z"][axis]).or_else(|| named(&format!("Points:{axis}"))));
+        Ok(Self { axes, frame: frame.filter(|_| frame != time), time })
+    }
+
+    /// Refuses a table that has no `x` or no `y`.
+    pub fn require_axes(&self, names: &[impl AsRef<str>]) -> Result<()> {
+        match self.axes[..2].iter().position(Option::is_none) {
+            Some(axis) => refuse!("there is no column {:?}; {}", ["x", "y"][axis], listed(names)),
+            None => Ok(()),
+        }
+    }
+}
+
+fn listed(names: &[impl AsRef<str>]) -> String {
+    let short = |name: &str| format!("{:?}", String::from_iter(name.chars().take(40)));
+    let shown = Vec::from_iter(names.iter().take(12).map(|name| short(name.as_ref())));
+    match names.len() {
+        0 => "there are no columns at all".into(),
+        count => format!("the columns are {}{}", shown.join(", "), if count > shown.len() { " and more" } else { "" }),
+    }
+}
+
+impl<'a> Clock<'a> {
+    /// The clock that a frame column, a time column or both make.
+    pub fn of_columns(frames: Option<&'a [f64]>, times: Option<&'a [f64]>) -> Option<Self> {
+        frames.map(|frames| Self::Numbers { frames, times }).or(times.map(Self::Times))
+    }
+}

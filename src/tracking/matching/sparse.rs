@@ -1,0 +1,161 @@
+//! Frames with too few particles for a local map.
+//!
+//! The displacements are taken as one Gaussian process: a common drift, a smooth flow, and noise. Each trial fixes the
+//! sizes of those and links greedily, and the set of links with the best posterior odds wins.
+
+use super::kernels::{Habit, LinkGreedily, Outcome, Trial};
+use super::{Links, NOBODY};
+use crate::Result;
+use crate::device::Device;
+use crate::tracking::space::{centre, length, median, minus, spacing_within};
+
+/// Drift, swirl, and the size of an eddy over the cloud's radius.
+const FLOWS: [(f32, f32, f32); 12] = [
+    (0.0, 0.0, 1.0),
+    (0.5, 0.0, 1.0),
+    (3.0, 0.0, 1.0),
+    (0.3, 0.2, 0.6),
+    (0.5, 0.5, 1.0),
+    (0.3, 0.6, 0.6),
+    (1.0, 1.2, 1.0),
+    (2.0, 1.0, 3.0),
+    (2.0, 5.0, 4.0),
+    (0.1, 0.4, 0.4),
+    (0.1, 0.9, 0.5),
+    (0.1, 0.15, 1.0),
+];
+const NOISES: [f32; 4] = [0.01, 0.04, 0.14, 0.4];
+
+/// What the tracks so far say of the next step.
+pub(in crate::tracking) struct Memory<'a> {
+    /// One for each source.
+    pub habits: &'a [Habit],
+    /// Whether particles have kept their velocities better than their places.
+    pub is_steady: bool,
+}
+
+pub(in crate::tracking) fn link(
+    device: &Device,
+    sources: &[[f64; 3]],
+    targets: &[[f64; 3]],
+    memory: &Memory,
+    dimension: usize,
+) -> Result<Links> {
+    let all = sources.iter().chain(targets).copied();
+    let middle = centre(all.clone());
+    let radius = median(all.map(|place| length(minus(place, middle))).filter(|&radius| radius > 0.0)).max(1e-10);
+    let (most, fewest) = (sources.len().max(targets.len()), sources.len().min(targets.len()));
+    let spacing = spacing_within(radius, most, dimension);
+    let in_spacings = |length: f64| (length / spacing).clamp(-1e15, 1e15) as f32;
+    let upload = |places: &[[f64; 3]]| {
+        let coordinates = places.iter().flat_map(|&place| minus(place, middle).into_iter().take(dimension));
+        device.upload(&Vec::from_iter(coordinates.map(in_spacings)))
+    };
+    let habits = Vec::from_iter(memory.habits.iter().map(|habit| Habit {
+        step: habit.step.map(|length| in_spacings(length.into())),
+        limit: (f64::from(habit.limit) / spacing.powi(2)) as f32,
+        ..*habit
+    }));
+    let known = habits.iter().filter(|habit| habit.is_known != 0);
+    let unknown_habit = median(known.clone().map(|habit| length(habit.step.map(f64::from)).powi(2))) as f32;
+    let (source_places, target_places) = (upload(sources)?, upload(targets)?);
+    let (device_habits, priors) = (device.upload(&habits)?, device.upload(&priors(sources.len(), targets.len()))?);
+
+    let attempt = |trials: &[Trial]| -> Result<Vec<Outcome>> {
+        let (uploaded, mut outcomes) = (device.upload(trials)?, device.alloc(trials.len())?);
+        let link = LinkGreedily {
+            sources: source_places.read(),
+            targets: target_places.read(),
+            habits: device_habits.read(),
+            trials: uploaded.read(),
+            priors: priors.read(),
+            unknown_habit,
+            dimension: dimension as u32,
+            outcomes: outcomes.write(),
+        };
+        device.launch(trials.len(), link)?;
+        let mut outcomes = outcomes.to_vec()?;
+        for (outcome, trial) in outcomes.iter_mut().zip(trials) {
+            outcome.log_odds += if trial.is_steady == 0 {
+                0.0
+            } else if memory.is_steady {
+                3.0
+            } else {
+                -3.0
+            };
+        }
+        Ok(outcomes)
+    };
+    let trial = |(drift, swirl, size): (f32, f32, f32), noise, is_steady, (source, target)| Trial {
+        drift,
+        swirl,
+        size: size * in_spacings(radius),
+        noise,
+        is_steady,
+        source,
+        target,
+    };
+
+    let mut trials = Vec::new();
+    for is_steady in 0..=u32::from(known.count() > 0) {
+        trials
+            .extend(FLOWS.iter().flat_map(|&flow| NOISES.map(|noise| trial(flow, noise, is_steady, (NOBODY, NOBODY)))));
+    }
+    let mut outcomes = attempt(&trials)?;
+    // A wrong first link misleads all the others. So start again from a few sources: with their links if the fit is
+    // close already, and otherwise with every target.
+    if fewest > 2 {
+        let (so_far, mut central) = (best(&outcomes), Vec::from_iter(0..sources.len()));
+        central.sort_by(|&a, &b| length(minus(sources[a], middle)).total_cmp(&length(minus(sources[b], middle))));
+        let is_close = so_far.log_odds >= 3.0 * fewest as f32;
+        let firsts = central[..3].iter().flat_map(|&source| {
+            let tried = (0..targets.len() as u32)
+                .filter(move |&target| !is_close || target == u32::from(so_far.targets[source]));
+            tried.map(move |target| (source as u32, target))
+        });
+        let large = [2, 4, 6, 7, 8, 5, 10].map(|n| FLOWS[n]);
+        let flows = if is_close { &FLOWS[..] } else { &large };
+        let trials =
+            Vec::from_iter(firsts.flat_map(|first| flows.iter().map(move |&flow| trial(flow, NOISES[1], 0, first))));
+        outcomes.extend(attempt(&trials)?);
+    }
+    // The more particles there are, the more can be asked of the fit before the frames count as related.
+    let unrelated = if fewest <= 2 { -20.0 } else { (0.5 * fewest as f32 - 12.0).min(0.0) };
+    Ok(decide(outcomes, unrelated, targets.len()))
+}
+
+/// The log prior odds of one set of each size, against targets that are all new. Each missing link costs a half.
+fn priors(sources: usize, targets: usize) -> Vec<f32> {
+    let (n, m) = (sources as f32, targets as f32);
+    let gain = |k: f32| (2.0 * k / (n - k + 1.0) * m / (m - k + 1.0)).ln();
+    let mut priors = vec![-n.min(m) * 2f32.ln()];
+    (1..=sources.min(targets)).for_each(|k| priors.push(priors[k - 1] + gain(k as f32)));
+    priors
+}
+
+fn best(outcomes: &[Outcome]) -> Outcome {
+    outcomes
+        .iter()
+        .copied()
+        .reduce(|best, next| if next.log_odds > best.log_odds { next } else { best })
+        .unwrap_or_default()
+}
+
+/// The best outcome's links. One's confidence is its share of the odds of all the distinct outcomes.
+fn decide(mut outcomes: Vec<Outcome>, unrelated: f32, targets: usize) -> Links {
+    let mut links = Links { sources: vec![NOBODY; targets], confidences: vec![0.0; targets] };
+    let best = best(&outcomes);
+    if best.log_odds <= unrelated {
+        return links;
+    }
+    outcomes.sort_by(|a, b| a.targets.cmp(&b.targets).then(b.log_odds.total_cmp(&a.log_odds)));
+    outcomes.dedup_by_key(|outcome| outcome.targets);
+    let odds = |outcome: &Outcome| (outcome.log_odds - best.log_odds).exp();
+    let total = outcomes.iter().map(odds).sum::<f32>() + (unrelated - best.log_odds).exp();
+    for (source, &target) in best.targets.iter().enumerate().filter(|(_, target)| usize::from(**target) < targets) {
+        let agreeing = outcomes.iter().filter(|outcome| outcome.targets[source] == target);
+        links.sources[usize::from(target)] = source as u32;
+        links.confidences[usize::from(target)] = agreeing.map(odds).sum::<f32>() / total;
+    }
+    links
+}

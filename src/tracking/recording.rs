@@ -1,0 +1,124 @@
+//! The detections, frame by frame, and the links that have been made between them.
+
+use rayon::prelude::*;
+
+use super::adaptive::Scene;
+use super::matching::NOBODY;
+use super::matching::kernels::SPARSE;
+use super::space::{Projection, Tree, length, minus, sample, times};
+use super::timeline::{Frame, Timeline};
+use crate::Result;
+use crate::device::Device;
+
+/// The rows of one frame that can be tracked.
+pub(super) struct Shot<'a> {
+    pub frame: &'a Frame,
+    pub rows: std::borrow::Cow<'a, [u32]>,
+    /// Rows that were left out because one of those lies at the same place, each after that one. Sorted.
+    pub copies: Vec<(u32, u32)>,
+    scene: std::cell::OnceCell<Scene>,
+}
+
+impl Shot<'_> {
+    pub fn copies_of(&self, row: u32) -> impl Iterator<Item = u32> {
+        let from_first = &self.copies[self.copies.partition_point(|copy| copy.0 < row)..];
+        from_first.iter().take_while(move |copy| copy.0 == row).map(|copy| copy.1)
+    }
+}
+
+/// The link that leads to a detection.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival {
+    /// The earlier row, or [`NOBODY`].
+    pub from: u32,
+    pub confidence: f32,
+    /// The time between the two.
+    pub interval: f64,
+}
+
+pub(super) struct Recording<'a> {
+    pub positions: &'a [[f64; 3]],
+    pub timeline: &'a Timeline,
+    pub projection: Projection,
+    /// One for each row.
+    pub arrivals: Vec<Arrival>,
+}
+
+fn is_finite(position: &[f64; 3]) -> bool {
+    position.iter().all(|value| value.is_finite())
+}
+
+impl<'a> Recording<'a> {
+    pub fn new(positions: &'a [[f64; 3]], timeline: &'a Timeline) -> Self {
+        let filled = Vec::from_iter(timeline.frames.iter().filter(|frame| !frame.span.is_empty()));
+        let frames = sample(&filled, (4096 * filled.len() / timeline.rows.len().max(1)).max(4)).map(|frame| {
+            let rows = timeline.rows_of(frame);
+            let points = Vec::from_iter(sample(rows, 2048).map(|&row| positions[row as usize]).filter(is_finite));
+            let share = points.len() as f64 / rows.len() as f64;
+            (points, share)
+        });
+        let none = Arrival { from: NOBODY, confidence: 0.0, interval: 0.0 };
+        let arrivals = rayon::iter::repeat_n(none, positions.len()).collect();
+        Self { positions, timeline, projection: Projection::fit(&Vec::from_iter(frames)), arrivals }
+    }
+
+    pub fn shot(&self, device: &Device, frame: &'a Frame) -> Result<Shot<'a>> {
+        let (rows, is_usable) = (self.timeline.rows_of(frame), |row: &u32| is_finite(&self.positions[*row as usize]));
+        let rows = match device.on_host(|| rows.par_iter().with_min_len(GRAIN).all(is_usable)) {
+            true => rows.into(),
+            false => rows.iter().copied().filter(is_usable).collect(),
+        };
+        let shot = Shot { frame, rows, copies: Vec::new(), scene: Default::default() };
+        // Two at one place would share their odds, and neither would be linked. A sparse frame is linked greedily.
+        let originals =
+            if shot.rows.len() > SPARSE { self.scene(device, &shot)?.tree.originals(device)? } else { None };
+        let Some(originals) = originals else { return Ok(shot) };
+        let all = originals.iter().zip(&*shot.rows).map(|(&original, &row)| (shot.rows[original as usize], row));
+        let (kept, mut copies): (Vec<_>, Vec<_>) = all.partition(|(original, row)| original == row);
+        copies.sort_unstable();
+        Ok(Shot { frame, rows: kept.into_iter().map(|(_, row)| row).collect(), copies, scene: Default::default() })
+    }
+
+    /// Links the copies of two rows in order, where the rows themselves are linked.
+    pub fn link_copies(&mut self, from: &Shot, to: &Shot) {
+        for group in to.copies.chunk_by(|a, b| a.0 == b.0) {
+            let arrival = self.arrivals[group[0].0 as usize];
+            for (&(_, row), from) in group.iter().zip(from.copies_of(arrival.from)) {
+                self.arrivals[row as usize] = Arrival { from, ..arrival };
+            }
+        }
+    }
+
+    /// The shot on the device, where it stays as long as the shot does.
+    pub fn scene<'s>(&self, device: &Device, shot: &'s Shot) -> Result<&'s Scene> {
+        if let Some(scene) = shot.scene.get() {
+            return Ok(scene);
+        }
+        let (rows, dimension) = (&*shot.rows, self.projection.dimension);
+        let places = device.produce(rows.len() * dimension, |places| {
+            let pieces = places.par_chunks_mut(dimension).zip(rows).with_min_len(GRAIN);
+            pieces.for_each(|(place, &row)| place.iter_mut().zip(self.place(row)).for_each(|(to, from)| *to = from));
+        })?;
+        let tree = Tree::new(device, &places, dimension)?;
+        Ok(shot.scene.get_or_init(|| Scene { places, tree }))
+    }
+
+    /// A row's position, as kernels see it.
+    pub fn place(&self, row: u32) -> [f64; 3] {
+        self.projection.place(self.positions[row as usize])
+    }
+
+    /// The velocity with which a particle arrived at `row`, in the kernels' lengths.
+    pub fn velocity(&self, row: u32) -> Option<[f64; 3]> {
+        let Arrival { from, interval, .. } = self.arrivals[row as usize];
+        (from != NOBODY).then(|| times(minus(self.place(row), self.place(from)), 1.0 / interval))
+    }
+
+    /// The distance between two rows, in the user's lengths.
+    pub fn distance(&self, a: u32, b: u32) -> f64 {
+        length(minus(self.positions[a as usize], self.positions[b as usize]))
+    }
+}
+
+/// The fewest rows that are worth a thread.
+pub(super) const GRAIN: usize = 8192;

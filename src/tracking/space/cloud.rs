@@ -1,0 +1,59 @@
+//! The particles of one frame with their nearest neighbours.
+
+use super::kernels::{CloudView, FindNeighbours, ListPatterns, PATTERN};
+use super::{Tree, median, sample};
+use crate::Result;
+use crate::device::{Buffer, Device};
+
+/// The spacing of points that coincide.
+const TINY: f32 = 1e-10;
+
+pub(in crate::tracking) struct Cloud<'a> {
+    pub tree: &'a Tree,
+    neighbours: Buffer<u32>,
+    width: u32,
+    /// The mean distance to a nearest neighbour, around each particle.
+    pub spacings: Buffer<f32>,
+}
+
+impl<'a> Cloud<'a> {
+    /// The most neighbours that a particle can keep.
+    pub const WIDEST: u32 = 56;
+
+    /// Finds up to `width` neighbours of each particle. No spacing will be below `least_spacing`.
+    pub fn new(device: &Device, tree: &'a Tree, width: u32, least_spacing: f32) -> Result<Self> {
+        assert!(width <= Self::WIDEST);
+        let width = width.min(tree.len() as u32 - 1);
+        let mut neighbours = device.alloc(tree.len().next_multiple_of(32) * width as usize)?;
+        let mut spacings = device.alloc(tree.len())?;
+        let find = FindNeighbours {
+            tree: tree.view(),
+            width,
+            least_spacing: least_spacing.max(TINY),
+            neighbours: neighbours.write(),
+            spacings: spacings.write(),
+        };
+        device.launch(tree.len(), find)?;
+        Ok(Self { tree, neighbours, width, spacings })
+    }
+
+    /// Each point's offsets to its nearest neighbours.
+    pub fn patterns(&self, device: &Device) -> Result<Buffer<f32>> {
+        let mut patterns = device.alloc(self.tree.places.len() * PATTERN as usize)?;
+        device.launch(self.len(), ListPatterns { cloud: self.view(), patterns: patterns.write() })?;
+        Ok(patterns)
+    }
+
+    pub fn median_spacing(&self) -> Result<f64> {
+        Ok(median(sample(&self.spacings.to_vec()?, 4096).map(|&spacing| spacing.into())))
+    }
+
+    pub fn len(&self) -> usize {
+        self.tree.len()
+    }
+
+    pub fn view(&self) -> CloudView<'_> {
+        let (neighbours, spacings) = (self.neighbours.read(), self.spacings.read());
+        CloudView { tree: self.tree.view(), neighbours, width: self.width, spacings }
+    }
+}

@@ -1,0 +1,80 @@
+//! From the user's coordinates to those of the kernels: centred, of size near 1, and 2D if the particles lie in a plane.
+
+use super::{centre, dot, length, median, minus, sample, times};
+
+/// Squared distances between such coordinates fit a float.
+const FARTHEST: f64 = 1e15;
+
+pub(in crate::tracking) struct Projection {
+    origin: [f64; 3],
+    /// Unit vectors. The last is zero for a plane.
+    axes: [[f64; 3]; 3],
+    /// Kernels' lengths over the user's. It is a power of two, so it rounds nothing.
+    pub scale: f64,
+    /// The median distance of a particle from the origin, in the kernels' units.
+    pub radius: f64,
+    pub dimension: usize,
+}
+
+const XYZ: [[f64; 3]; 3] = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]];
+
+impl Projection {
+    /// `frames` holds a sample of the finite points of some frames, each with the share of its frame that it is.
+    pub fn fit(frames: &[(Vec<[f64; 3]>, f64)]) -> Self {
+        let all = frames.iter().flat_map(|(points, _)| points.iter().copied());
+        let origin = centre(all.clone());
+        let distances = all.clone().map(|point| minus(point, origin).into_iter().fold(0.0, |a, b| b.abs().max(a)));
+        let size = median(distances.filter(|&distance| distance > 0.0));
+        let scale = if size > 0.0 { (-size.log2().round()).clamp(-1000.0, 1000.0).exp2() } else { 1.0 };
+        let mut projection = Self { origin, axes: XYZ, scale, radius: 1.0, dimension: 3 };
+
+        let constant = (0..3).rev().find(|&axis| all.clone().all(|point| point[axis] == origin[axis]));
+        let plane = constant.map(|axis| [XYZ[usize::from(axis == 0)], XYZ[2 - usize::from(axis == 2)]]);
+        if let Some([first, second]) = plane.or_else(|| projection.tilted_plane(frames)) {
+            (projection.axes, projection.dimension) = ([first, second, [0.0; 3]], 2);
+        }
+        if size > 0.0 {
+            projection.radius = median(all.map(|point| length(projection.place(point))).filter(|&radius| radius > 0.0));
+        }
+        projection
+    }
+
+    /// The last coordinate is 0 for a plane.
+    pub fn place(&self, point: [f64; 3]) -> [f64; 3] {
+        let offset = minus(point, self.origin).map(|length| (length * self.scale).clamp(-FARTHEST, FARTHEST));
+        self.axes.map(|axis| dot(axis, offset))
+    }
+
+    /// Two axes along a sheet, if every frame lies in one that is thin beside the spacing of its particles.
+    fn tilted_plane(&self, frames: &[(Vec<[f64; 3]>, f64)]) -> Option<[[f64; 3]; 2]> {
+        let (mut offsets, mut spacings) = (Vec::new(), Vec::new());
+        for (points, share) in frames.iter().filter(|(points, _)| points.len() >= 16) {
+            let places = Vec::from_iter(points.iter().map(|&point| self.place(point)));
+            let middle = centre(places.iter().copied());
+            let reach = 10.0 * median(places.iter().map(|&place| length(minus(place, middle))));
+            let near = Vec::from_iter(places.into_iter().filter(|&place| length(minus(place, middle)) <= reach));
+            let mean = [0, 1, 2].map(|axis| near.iter().map(|place| place[axis]).sum::<f64>() / near.len() as f64);
+            offsets.extend(near.iter().map(|&place| minus(place, mean)));
+            spacings.extend(sample(&near, 32).map(|&place| {
+                let distances = near.iter().map(|&other| length(minus(other, place)));
+                distances.filter(|&distance| distance > 0.0).fold(f64::INFINITY, f64::min) * share.sqrt()
+            }));
+        }
+        let moments = [0, 1, 2].map(|a| [0, 1, 2].map(|b| offsets.iter().map(|v| v[a] * v[b]).sum::<f64>()));
+        // The rows of a flat cloud's moments lie in its plane.
+        let normal = longest([0, 1, 2].map(|n| cross(moments[n], moments[(n + 1) % 3])))?;
+        let thickness = (offsets.iter().map(|&v| dot(v, normal).powi(2)).sum::<f64>() / offsets.len() as f64).sqrt();
+        let first = longest(XYZ.map(|axis| cross(axis, normal)))?;
+        (thickness < 0.2 * median(spacings)).then(|| [first, cross(normal, first)])
+    }
+}
+
+fn cross(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
+    [(1, 2), (2, 0), (0, 1)].map(|(m, n)| a[m] * b[n] - a[n] * b[m])
+}
+
+/// The direction of the longest vector, if it has one.
+fn longest(vectors: [[f64; 3]; 3]) -> Option<[f64; 3]> {
+    let vector = vectors.into_iter().max_by(|&a, &b| length(a).total_cmp(&length(b)))?;
+    length(vector).is_normal().then(|| times(vector, 1.0 / length(vector)))
+}

@@ -1,0 +1,160 @@
+//! Which rows make up each frame, and when it was taken.
+
+use std::ops::Range;
+
+use rayon::prelude::*;
+
+use crate::Result;
+use crate::error::refuse;
+use crate::output::{Array, CellKind, Cells};
+
+/// When each detection was made. Rows may come in any order, except with `Steps`.
+#[derive(Debug, Clone, Copy)]
+pub enum Clock<'a> {
+    /// A frame number for each row, and perhaps its true time. A number that no row has is an empty frame. If the
+    /// numbers are not whole, they are `Times`.
+    Numbers { frames: &'a [f64], times: Option<&'a [f64]> },
+    /// A time for each row. Each distinct time is a frame.
+    Times(&'a [f64]),
+    /// The frames follow one another, with these numbers of rows and these times.
+    Steps { sizes: &'a [usize], times: &'a [f64] },
+}
+
+/// One frame.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Frame {
+    pub number: i64,
+    /// Its place in the recording. Empty frames have places too.
+    pub(super) slot: i64,
+    pub time: f64,
+    pub(super) span: Range<usize>,
+}
+
+/// The frames, in order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Timeline {
+    pub frames: Vec<Frame>,
+    /// The rows that have a frame, by frame.
+    pub(super) rows: Vec<u32>,
+    /// Whether times were given beside the numbers, but are not those of the frames.
+    pub(super) has_false_times: bool,
+}
+
+impl Timeline {
+    /// Sorts `count` rows into frames. Times are multiplied by `time_step`.
+    pub fn new(clock: Clock, count: usize, time_step: f64) -> Result<Self> {
+        let mut timeline = match clock {
+            Clock::Steps { sizes, times } => Self::of_steps(sizes, times, count)?,
+            Clock::Times(times) => Self::by_value(times, count)?,
+            Clock::Numbers { frames, times } => {
+                let mut timeline = Self::by_value(frames, count)?;
+                timeline.number_by_value();
+                times.into_iter().try_for_each(|times| timeline.take_times(times, count))?;
+                timeline
+            }
+        };
+        timeline.frames.iter_mut().for_each(|frame| frame.time *= time_step);
+        if let Some([a, b]) =
+            timeline.frames.windows(2).find(|two| !(two[1].time - two[0].time).is_normal() || two[1].time < two[0].time)
+        {
+            refuse!(
+                "frame {} has the time {}, which does not follow frame {}'s, {}",
+                b.number,
+                b.time,
+                a.number,
+                a.time
+            );
+        }
+        Ok(timeline)
+    }
+
+    /// The rows of one of the frames, ascending.
+    pub fn rows_of(&self, frame: &Frame) -> &[u32] {
+        &self.rows[frame.span.clone()]
+    }
+
+    /// A cell of rows for each frame.
+    pub(crate) fn cells(&self) -> Result<Cells> {
+        let ends = self.frames.iter().map(|frame| frame.span.end as i32);
+        let offsets = Array::of("offsets", &Vec::from_iter([0].into_iter().chain(ends)))?;
+        let connectivity = Array::of::<i32>("connectivity", bytemuck::cast_slice(&self.rows))?;
+        Ok(Cells { kind: CellKind::Vertices, offsets, connectivity })
+    }
+
+    fn of_steps(sizes: &[usize], times: &[f64], count: usize) -> Result<Self> {
+        if sizes.len() != times.len() || sizes.iter().fold(0, |sum: usize, &size| sum.saturating_add(size)) != count {
+            refuse!("{} sizes and {} times do not describe {count} rows", sizes.len(), times.len());
+        }
+        let mut end = 0;
+        let frames = (0..).zip(sizes.iter().zip(times)).map(|(number, (&size, &time))| {
+            end += size;
+            Frame { number, slot: number, time, span: end - size..end }
+        });
+        Ok(Self { frames: frames.collect(), rows: (0..count as u32).into_par_iter().collect(), has_false_times: false })
+    }
+
+    fn by_value(values: &[f64], count: usize) -> Result<Self> {
+        check_length(values, count)?;
+        let value_of = |row: &u32| values[*row as usize];
+        let mut rows: Vec<u32> = (0..count as u32).into_par_iter().collect();
+        if !values.par_iter().all(|value| value.is_finite()) {
+            rows.retain(|row| value_of(row).is_finite());
+        }
+        if !rows.par_windows(2).all(|two| value_of(&two[0]) <= value_of(&two[1])) {
+            rows.par_sort_by(|a, b| (value_of(a) + 0.0).total_cmp(&(value_of(b) + 0.0)));
+        }
+        let mut frames: Vec<Frame> = Vec::new();
+        while let Some(first) = rows.get(frames.last().map_or(0, |frame| frame.span.end)) {
+            let (start, number, time) =
+                (frames.last().map_or(0, |frame| frame.span.end), frames.len() as i64, value_of(first));
+            frames.push(Frame {
+                number,
+                slot: number,
+                time,
+                span: start..rows.partition_point(|row| value_of(row) <= time),
+            });
+        }
+        Ok(Self { frames, rows, has_false_times: false })
+    }
+
+    /// Whole values are frame numbers. Three or more with a common stride, such as every tenth, count as adjacent.
+    fn number_by_value(&mut self) {
+        if self.frames.iter().any(|frame| frame.time.fract() != 0.0 || frame.time.abs() > 2f64.powi(53)) {
+            return;
+        }
+        let first = self.frames.first().map_or(0, |frame| frame.time as i64);
+        let stride = self.frames.iter().fold(0, |stride, frame| common_divisor(stride, frame.time as i64 - first));
+        let stride = if self.frames.len() < 3 { 1 } else { stride };
+        for frame in &mut self.frames {
+            frame.number = frame.time as i64;
+            frame.slot = (frame.number - first) / stride;
+        }
+    }
+
+    fn take_times(&mut self, times: &[f64], count: usize) -> Result<()> {
+        check_length(times, count)?;
+        let time_of = |frame: &Frame| {
+            let rows = self.rows_of(frame);
+            let time = times[rows[0] as usize];
+            (time.is_finite() && rows.iter().all(|&row| times[row as usize] == time)).then_some(time)
+        };
+        match self.frames.iter().map(time_of).collect::<Option<Vec<f64>>>() {
+            Some(times) if times.is_sorted_by(|a, b| a < b) => {
+                self.frames.iter_mut().zip(times).for_each(|(frame, time)| frame.time = time);
+            }
+            _ => self.has_false_times = true,
+        }
+        Ok(())
+    }
+}
+
+fn check_length(values: &[f64], count: usize) -> Result<()> {
+    if values.len() != count {
+        refuse!("there are {count} positions, but {} frame numbers or times", values.len());
+    }
+    Ok(())
+}
+
+fn common_divisor(a: i64, b: i64) -> i64 {
+    if b == 0 { a } else { common_divisor(b, a % b) }
+}

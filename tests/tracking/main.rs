@@ -1,0 +1,12 @@
+//! The tracker against known identities, a serial version of the paper, and invariants. `tests/paraview/` has the scores
+//! on the standard cases.
+
+#[path = "../common/mod.rs"]
+mod common;
+mod engine;
+mod film;
+mod hard_particles;
+mod outcome;
+mod paper;
+mod sequences;
+mod serial;
