@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(Thalweg VERSION 0.1.0 LANGUAGES C CXX)
 
 option(THALWEG_WERROR "Treat compiler warnings as errors" OFF)
-option(THALWEG_TESTS "Build the C++ pipeline test" ON)
+option(THALWEG_TESTS "Build the C++ pipeline test and benchmark" ON)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -25,4 +25,5 @@ paraview_plugin_build(
 
 if(THALWEG_TESTS)
   add_subdirectory(tests/cpp)
+  add_subdirectory(benches/speed)
 endif()

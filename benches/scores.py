@@ -19,7 +19,9 @@ def scores(case: str, seed: int, folder: Path) -> list[tuple[float, float]]:
     write(generate(CASES[case], seed), truth)
     found = []
     for method in METHODS:
-        subprocess.run([sys.argv[1], "track", truth, "-o", tracked, "--method", method], check=True, capture_output=True)
+        subprocess.run(
+            [sys.argv[1], "track", truth, "-o", tracked, "--method", method], check=True, capture_output=True
+        )
         found.append(score(truth, tracked))
     return found
 

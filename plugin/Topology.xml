@@ -288,6 +288,12 @@
         <Documentation>Rounds of smoothing for the separatrices, up to 1000. Their ends stay fixed.</Documentation>
       </IntVectorProperty>
 
+      <IntVectorProperty name="SimplifiedField" label="Simplified Field" command="SetSimplifiedField"
+                         number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add the field with its cancelled basins filled and its cancelled peaks cut off.</Documentation>
+      </IntVectorProperty>
+
       <!-- A group stands where its first property would, so ScalarField brings this one to the top. -->
       <PropertyGroup label="Simplification">
         <Property name="ScalarField"/>
@@ -302,6 +308,7 @@
         <Property name="SaddlePairs"/>
         <Property name="MaximumPairs"/>
         <Property name="SeparatrixSmoothing"/>
+        <Property name="SimplifiedField"/>
       </PropertyGroup>
 
       <OutputPort index="5" name="Persistence Diagram"/>

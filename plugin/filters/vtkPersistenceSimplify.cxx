@@ -93,6 +93,7 @@ void vtkPersistenceSimplify::Run(vtkInformationVector** inputs, vtkInformationVe
   settings.minimum_pairs = this->MinimumPairs;
   settings.saddle_pairs = this->SaddlePairs;
   settings.maximum_pairs = this->MaximumPairs;
+  settings.field = this->SimplifiedField;
 
   this->SetOutputs(*this->GetSession().simplify(origin.Field->Describe(), complex, settings, observer), *origin.Field,
                    outputs);
@@ -111,5 +112,6 @@ void vtkPersistenceSimplify::PrintSelf(ostream& os, vtkIndent indent) {
      << indent << "MinimumPairs: " << this->MinimumPairs << "\n"
      << indent << "SaddlePairs: " << this->SaddlePairs << "\n"
      << indent << "MaximumPairs: " << this->MaximumPairs << "\n"
-     << indent << "SeparatrixSmoothing: " << this->SeparatrixSmoothing << "\n";
+     << indent << "SeparatrixSmoothing: " << this->SeparatrixSmoothing << "\n"
+     << indent << "SimplifiedField: " << this->SimplifiedField << "\n";
 }

@@ -71,6 +71,13 @@ public:
   vtkGetMacro(SeparatrixSmoothing, int);
   ///@}
 
+  ///@{
+  /** Whether SEGMENTATION gets the simplified scalar field. On by default. */
+  vtkSetMacro(SimplifiedField, bool);
+  vtkGetMacro(SimplifiedField, bool);
+  vtkBooleanMacro(SimplifiedField, bool);
+  ///@}
+
 protected:
   vtkPersistenceSimplify();
   ~vtkPersistenceSimplify() override = default;
@@ -94,6 +101,7 @@ protected:
   bool SaddlePairs = true;
   bool MaximumPairs = true;
   int SeparatrixSmoothing = 0;
+  bool SimplifiedField = true;
 
 private:
   vtkPersistenceSimplify(const vtkPersistenceSimplify&) = delete;

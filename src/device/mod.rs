@@ -13,6 +13,7 @@ pub(crate) mod kernels;
 mod launch;
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use bytemuck::Pod;
 
@@ -213,6 +214,22 @@ impl Device {
             Backend::Cuda(_) => cuda::cub::sort_pairs(self, keys, values, bits)?,
         }
         Ok(())
+    }
+
+    /// Measures how many bytes a second go to the device, and come back, at best.
+    pub fn copy_rates(&self) -> Result<[f64; 2]> {
+        const SIZE: usize = 256 << 20;
+        let (mut rates, mut buffer) = ([0f64; 2], self.zeros::<u8>(SIZE)?);
+        for _ in 0..5 {
+            let start = Instant::now();
+            let bytes = self.download(&buffer)?;
+            drop(buffer);
+            let between = Instant::now();
+            buffer = self.upload(&bytes)?;
+            let seconds = [between.elapsed(), between - start].map(|time| time.as_secs_f64());
+            rates = [0, 1].map(|way| rates[way].max(SIZE as f64 / seconds[way]));
+        }
+        Ok(rates)
     }
 
     /// Runs host code whose parallel iterators should keep to this device's number of threads.

@@ -46,6 +46,7 @@ mod shared {
         minimum_pairs: bool,
         saddle_pairs: bool,
         maximum_pairs: bool,
+        field: bool,
     }
 
     /// Detections, step after step. A step is a time step or a connection.

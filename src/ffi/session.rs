@@ -161,7 +161,7 @@ impl SimplifySettings {
             kinds: PairKinds { minimum: self.minimum_pairs, saddle: self.saddle_pairs, maximum: self.maximum_pairs },
             method: numbered("Method", self.method, &[Method::Exact, Method::Cancellation(cancellation)])?,
             smoothing: self.smoothing,
-            field: true,
+            field: self.field,
         })
     }
 }

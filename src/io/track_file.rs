@@ -97,8 +97,11 @@ fn write_csv(file: &mut dyn Write, table: &Table, tracks: &Tracks) -> io::Result
     writer.flush()
 }
 
-/// Every row as a point, and the columns of text apart, with a zero after each cell.
-fn as_poly_data(table: &Table, tracks: &Tracks) -> Result<(PolyData, Vec<(String, Vec<u8>)>)> {
+/// A name, and the cells with a zero after each.
+type Text = (String, Vec<u8>);
+
+/// Every row as a point, and the columns of text apart.
+fn as_poly_data(table: &Table, tracks: &Tracks) -> Result<(PolyData, Vec<Text>)> {
     let (mut point_data, mut text) = (tracks.columns.clone(), Vec::new());
     let ours = Vec::from_iter(tracks.columns.iter().map(Array::name).chain([""]));
     for (column, name) in table.columns.iter().zip(names_beside(table, &ours, "_Input")) {

@@ -10,13 +10,13 @@ trap 'rm -rf "$stage"' EXIT
 mkdir "$stage"/{bin,lib,tests}
 
 cd "$here/../.."
-cp "$build/cargo/release/thalweg" "$build/plugin/bin/pipeline_test" "$stage/bin"
+cp "$build/cargo/release/thalweg" "$build"/plugin/bin/{pipeline_test,time_filter} "$stage/bin"
 program() {
   cargo test --release --locked --no-run "$@" --message-format json --quiet |
     sed -n 's#.*"executable":"\([^"]*/deps/[^"]*\)".*#\1#p'
 }
 for name in topology tracking volumes; do cp "$(program --test "$name")" "$stage/tests/$name"; done
-cp "$(program --bench tracking)" "$stage/bin/bench"
+cp "$(program --bench speed)" "$stage/bin/speed"
 # The host has its own C library, but neither VTK nor so new a C++ library.
 ldd "$stage"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u | grep -F -e "$CONDA_PREFIX" -e "$build" |
   xargs -d '\n' cp --dereference --target-directory "$stage/lib"

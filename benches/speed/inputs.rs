@@ -1,0 +1,89 @@
+//! What the jobs work on. Each is made when a job needs it, and written to a file when another program does.
+
+use std::f64::consts::TAU;
+use std::io::Write;
+use std::path::Path;
+
+use fastrand::Rng;
+use rayon::prelude::*;
+use tempfile::NamedTempFile;
+use thalweg::domain::{Field, Grid, ScalarType};
+use thalweg::io::{ReadOptions, Volume};
+
+use crate::film::{Film, scatter};
+
+pub struct Values {
+    dims: [usize; 3],
+    scalar: ScalarType,
+    bytes: Vec<u8>,
+}
+
+impl Values {
+    /// `noise` or `smooth` and a size, or a volume in `THALWEG_DATA`.
+    pub fn named(name: &str) -> Option<Self> {
+        let Some((kind, size)) = name.split_once(' ') else { return Self::read(name) };
+        let size = size.parse().ok()?;
+        let values = if kind == "noise" { noise(size) } else { smooth(size) };
+        Some(Self { dims: [size; 3], scalar: ScalarType::Float32, bytes: bytemuck::cast_slice(&values).to_vec() })
+    }
+
+    fn read(name: &str) -> Option<Self> {
+        let mut files = Path::new(&std::env::var_os("THALWEG_DATA")?).join("volumes").read_dir().ok()?.flatten();
+        let file = files.find(|file| file.file_name().to_string_lossy().starts_with(name))?;
+        let volume = Volume::read(&file.path(), &ReadOptions::default()).unwrap();
+        let field = volume.field().unwrap();
+        Some(Self { dims: field.grid().dims(), scalar: field.scalar(), bytes: field.bytes().to_vec() })
+    }
+
+    pub fn field(&self) -> Field<'_> {
+        Field::from_bytes("f", Grid::new(self.dims).unwrap(), self.scalar, &self.bytes).unwrap()
+    }
+
+    /// The sizes and the type.
+    pub fn description(&self) -> Vec<String> {
+        self.dims.iter().map(usize::to_string).chain([self.scalar.name().to_lowercase()]).collect()
+    }
+}
+
+fn noise(size: usize) -> Vec<f32> {
+    let mut rng = Rng::with_seed(1);
+    (0..size.pow(3)).map(|_| rng.f32()).collect()
+}
+
+/// 16 plane waves, each with up to 4 periods along each axis.
+fn smooth(size: usize) -> Vec<f32> {
+    let mut rng = Rng::with_seed(1);
+    let waves = [(); 16].map(|()| ([(); 3].map(|()| TAU * (8.0 * rng.f64() - 4.0) / size as f64), TAU * rng.f64()));
+    let along_x = waves.map(|([kx, ..], _)| Vec::from_iter((0..size).map(|x| (kx * x as f64).sin_cos())));
+    let mut values = vec![0.0; size.pow(3)];
+    values.par_chunks_mut(size).enumerate().for_each(|(row, values)| {
+        for (([_, ky, kz], phase), along_x) in waves.iter().zip(&along_x) {
+            let (sine, cosine) = (ky * (row % size) as f64 + kz * (row / size) as f64 + phase).sin_cos();
+            values.iter_mut().zip(along_x).for_each(|(value, (s, c))| *value += (s * cosine + c * sine) as f32);
+        }
+    });
+    values
+}
+
+/// Two frames of eddies that move particles by two spacings, with 5% missed, 5% ghosts and noise of 0.02 spacings.
+pub fn dirty_swirl(count: usize) -> Film {
+    let (mut film, mut rng) = (Film::swirl(count, 2, 2, 1), Rng::with_seed(2));
+    let ghosts = scatter(2 * count, 2, 2.0 * (count as f64).sqrt(), 3);
+    for (point, ghost) in film.positions.iter_mut().zip(ghosts) {
+        let seen = [point[0] + 0.07 * rng.f64(), point[1] + 0.07 * rng.f64(), 0.0];
+        *point = if rng.f64() < 0.05 { ghost } else { seen };
+    }
+    film
+}
+
+pub fn file_of(bytes: &[u8]) -> NamedTempFile {
+    let mut file = NamedTempFile::new().unwrap();
+    file.write_all(bytes).unwrap();
+    file
+}
+
+/// Four doubles a row: x, y, z and the frame.
+pub fn file_of_film(film: &Film) -> NamedTempFile {
+    let rows = Vec::from_iter(film.positions.iter().zip(&film.frames).map(|(&[x, y, z], &frame)| [x, y, z, frame]));
+    file_of(bytemuck::cast_slice(&rows))
+}

@@ -1,0 +1,193 @@
+//! `./run bench`: every job's time, stages, memory and floor, beside the VTK filter and the peers that are present.
+
+#[allow(dead_code)]
+#[path = "../../tests/tracking/film.rs"]
+mod film;
+mod inputs;
+#[path = "../../tests/tracking/serial.rs"]
+mod serial;
+mod table;
+
+use std::process::Command;
+use std::time::Instant;
+
+use clap::Parser;
+use film::Film;
+use inputs::{Values, dirty_swirl, file_of, file_of_film};
+use serial::{TABLE_1, serial_links, table_1};
+use table::{Row, arrays_of, bytes_in, bytes_of, seconds_of};
+use thalweg::device::Device;
+use thalweg::jobs::{ComplexOptions, DeviceChoice, Engine, SimplifyOptions, TrackOptions};
+use thalweg::morse::Outputs;
+use thalweg::persistence::{Simplification, Threshold};
+use thalweg::progress::Unwatched;
+use thalweg::tracking::{Method, Skirt, Tracking};
+
+/// Times Thalweg's jobs. The real volumes come from THALWEG_DATA.
+#[derive(Parser)]
+#[command(name = "run bench")]
+struct Bench {
+    /// Run only the jobs whose names hold one of these
+    only: Vec<String>,
+    /// Run on the CPU even if there is a GPU
+    #[arg(long)]
+    cpu: bool,
+    #[arg(long, default_value_t = 9)]
+    repeat: usize,
+    /// Time Thalweg's core alone: no VTK filter, cripser, trackpy or serial code
+    #[arg(long)]
+    alone: bool,
+    /// Runs TTK, and prints its seconds last. It is given `labels` or `geometry`, a raw file, three sizes and a type
+    #[arg(long, value_name = "COMMAND")]
+    ttk: Option<String>,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// A kind of job, and its inputs.
+const JOBS: [(&str, &[&str]); 10] = [
+    ("complex", &["bonsai", "engine", "aneurism", "noise 119", "noise 256", "smooth 238", "smooth 512"]),
+    ("complex, all outputs", &["bonsai"]),
+    ("simplify", &["bonsai", "engine", "aneurism"]),
+    ("simplify, two threads", &["engine"]),
+    ("new threshold", &["bonsai"]),
+    ("new threshold, all outputs", &["bonsai"]),
+    ("track", &["100000", "1000000"]),
+    ("track, one thread", &["100000"]),
+    ("paper, first beta", &["Labonte", "Ohmi", "Sigmoid"]),
+    ("paper, last beta", &["Labonte", "Ohmi", "Sigmoid"]),
+];
+
+fn main() {
+    let (bench, mut rates) = (Bench::parse(), [None; 2]);
+    for (kind, input) in JOBS.into_iter().flat_map(|(kind, inputs)| inputs.iter().map(move |input| (kind, input))) {
+        let name = format!("{kind}: {input}");
+        if !bench.only.is_empty() && !bench.only.iter().any(|part| name.contains(part)) {
+            continue;
+        }
+        let Some(row) = bench.run(kind, input) else {
+            println!("{name}: skipped, because THALWEG_DATA does not hold it");
+            continue;
+        };
+        // After the first job, whose first run is to start the device.
+        let on_gpu = row.median.device == "gpu";
+        let measure =
+            || if on_gpu { Device::gpu() } else { Device::cpu(0) }.and_then(|device| device.copy_rates()).unwrap();
+        row.print(&name, *rates[usize::from(on_gpu)].get_or_insert_with(measure));
+    }
+    for (device, [up, down]) in
+        ["CPU", "GPU"].into_iter().zip(rates).filter_map(|(device, rates)| Some((device, rates?)))
+    {
+        println!("floors on the {device} are copies at {:.1} GB/s in and {:.1} GB/s out", up / 1e9, down / 1e9);
+    }
+}
+
+impl Bench {
+    fn run(&self, kind: &str, input: &str) -> Option<Row> {
+        let (job, variant) = kind.split_once(", ").unwrap_or((kind, ""));
+        let threads = ["one thread", "two threads"].iter().position(|&name| name == variant).map_or(0, |n| n + 1);
+        let device = if self.cpu || threads > 0 { DeviceChoice::Cpu } else { DeviceChoice::Auto };
+        let engine = Engine::with_threads(threads);
+        Some(match job {
+            "track" => self.track(engine, device, input.parse().ok()?, threads == 1),
+            "paper" => self.paper(engine, device, input, TABLE_1[if variant == "first beta" { 0 } else { 5 }].0),
+            _ => self.topology(engine, device, job, variant, &Values::named(input)?),
+        })
+    }
+
+    fn topology(&self, mut engine: Engine, device: DeviceChoice, job: &str, variant: &str, values: &Values) -> Row {
+        let (field, has_all) = (values.field(), variant == "all outputs");
+        let outputs = if has_all { Outputs::default() } else { Outputs::without_geometry() };
+        let complex = ComplexOptions { device, outputs, ..ComplexOptions::default() };
+        let mut options =
+            SimplifyOptions { complex, simplification: Simplification { field: has_all, ..Simplification::default() } };
+        let earlier =
+            (job == "new threshold").then(|| engine.simplify(&field, None, &options, &mut Unwatched).unwrap().analysis);
+        options.simplification.threshold = Threshold::FractionOfRange(if earlier.is_some() { 0.045 } else { 0.05 });
+
+        let mut critical = 0;
+        let mut row = Row::time(self.repeat, if earlier.is_some() { 0 } else { field.bytes().len() }, || {
+            if job == "complex" {
+                let result = engine.complex(&field, &complex, &mut Unwatched).unwrap();
+                critical = result.summary.critical.iter().sum();
+                return (result.report, bytes_of(&result.ports));
+            }
+            let result = engine.simplify(&field, earlier.as_ref(), &options, &mut Unwatched).unwrap();
+            (result.report, bytes_of(&result.ports) + bytes_in(arrays_of(&result.diagram.lines)))
+        });
+        drop((engine, earlier));
+        if job == "complex" && !has_all {
+            let allowance = 24 * field.grid().vertices() + 300 * critical;
+            let share = row.median.peak_device_bytes as f64 / allowance as f64;
+            row.note(format!(
+                "{critical} critical points; the peak is {share:.2} of 24 bytes a vertex and 300 a critical point"
+            ));
+        }
+        if self.alone && self.ttk.is_none() {
+            return row;
+        }
+
+        let (file, outputs) = (file_of(field.bytes()), if has_all { "geometry" } else { "labels" });
+        let time = |command: &mut Command| seconds_of(command.arg(file.path()).args(values.description()));
+        if !self.alone && variant == "two threads" {
+            row.beside("cripser", time(&mut python_peer("cripser")));
+        } else if !self.alone {
+            row.beside("VTK filter", time(self.filter(job).arg(outputs)));
+        }
+        if let Some(ttk) = self.ttk.as_ref().filter(|_| job == "complex") {
+            row.beside("TTK", time(Command::new("sh").args(["-c", &format!("{ttk} \"$@\""), "ttk", outputs])));
+        }
+        row
+    }
+
+    fn time_tracking(&self, mut engine: Engine, film: &Film, options: TrackOptions) -> Row {
+        Row::time(self.repeat, size_of_val(&film.positions[..]) + size_of_val(&film.frames[..]), || {
+            let result = engine.track(&film.detections(), &options, &mut Unwatched).unwrap();
+            let lines = &result.tracks.lines;
+            (result.report, bytes_in(result.tracks.columns.iter().chain([&lines.offsets, &lines.connectivity])))
+        })
+    }
+
+    /// trackpy gets a flow that it can follow, and is told the longest step.
+    fn track(&self, engine: Engine, device: DeviceChoice, count: usize, against_trackpy: bool) -> Row {
+        let film = if against_trackpy { Film::laminar(count, 1) } else { dirty_swirl(count) };
+        let mut row = self.time_tracking(engine, &film, TrackOptions { device, ..TrackOptions::default() });
+        if !self.alone && against_trackpy {
+            row.beside("trackpy", seconds_of(python_peer("trackpy").arg(file_of_film(&film).path()).arg("6.01")));
+        } else if !self.alone {
+            row.beside("VTK filter", seconds_of(self.filter("track").arg("all").arg(file_of_film(&film).path())));
+        }
+        row
+    }
+
+    fn paper(&self, engine: Engine, device: DeviceChoice, name: &str, beta: f64) -> Row {
+        let skirt = [Skirt::Labonte, Skirt::Ohmi, Skirt::Sigmoid]
+            .into_iter()
+            .find(|skirt| format!("{skirt:?}") == name)
+            .unwrap();
+        let (film, tracking) = (
+            Film::laminar(1024, 0),
+            Tracking { method: Method::Paper(skirt), schedule: table_1(beta), ..Tracking::default() },
+        );
+        let mut row = self.time_tracking(engine, &film, TrackOptions { device, tracking });
+        if !self.alone {
+            let start = Instant::now();
+            std::hint::black_box(serial_links(&film.positions[..1024], &film.positions[1024..], skirt, &table_1(beta)));
+            row.beside("serial", Some(start.elapsed().as_secs_f64()));
+        }
+        row
+    }
+
+    fn filter(&self, job: &str) -> Command {
+        let mut command = Command::new("time_filter");
+        command.args([if self.cpu { "cpu" } else { "auto" }, &self.repeat.to_string(), job]);
+        command
+    }
+}
+
+fn python_peer(name: &str) -> Command {
+    let mut command = Command::new("python3");
+    command.args(["-c", include_str!("peers.py"), name]);
+    command
+}
