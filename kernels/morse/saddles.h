@@ -6,6 +6,7 @@
 #pragma once
 
 #include "device/index_set.h"
+#include "device/worklist.h"
 #include "morse/arrows.h"
 
 namespace thalweg {
@@ -40,10 +41,12 @@ THALWEG_FN void prefetch_around(const GridView& grid, const Span& table, u64 slo
 
 // Searches depth first from one cell, and leaves what it has no room or time for to the next round.
 THALWEG_FN void run(const Flood& a, u64 index) {
-  if (LOOKS_AHEAD && index + 2 < a.frontier.len) prefetch_around(a.grid, a.gradient, 1, a.frontier[index + 2]);
+  const u64 count = items_in(a.frontier);
+  if (index >= count) return;
+  if (LOOKS_AHEAD && index + 2 < count) prefetch_around(a.grid, a.gradient, 1, a.frontier.items[index + 2]);
   Cell stack[FLOOD_STACK];
   u32 size = 0;
-  stack[size++] = a.frontier[index];
+  stack[size++] = a.frontier.items[index];
   const u8 needs = a.upward ? 0 : REACHED, mark = a.upward ? REACHED : LIVE;
   for (u32 steps = 0; size > 0 && size + 3 <= FLOOD_STACK && steps < a.most_steps; ++steps) {
     const Cell cell = stack[--size];
@@ -60,9 +63,7 @@ THALWEG_FN void run(const Flood& a, u64 index) {
         stack[size++] = a.upward ? edge : step(a.grid, edge, arrow_of(peek(a.gradient[edge])));
     }
   }
-  if (size == 0) return;
-  const u64 first = atomic_add(a.next_len[0], u64(size));
-  for (u32 n = 0; n < size; ++n) a.next[first + n] = stack[n];
+  hand_on(a.frontier, stack, size);
 }
 
 // Which of a face's four edges lead on to a 1-saddle, as a mask. The path came in by `entry`, if by any.

@@ -48,30 +48,51 @@ struct Shortlist {
 };
 
 template <int D>
+constexpr float UNIT_BALL = D == 2 ? 3.14159265f : 4.18879020f;
+
+// The squared radius within which about `count` points lie, going by the box of a node round the particle.
+template <int D>
+THALWEG_FN float likely_reach(const TreeView& tree, u32 particle, u32 count) {
+  const u32 level = greater(tree.depth, 3u) - 3, node = (1u << level) + place_in_level(particle, level, tree.count);
+  const Bounds<D> bounds = get<Bounds<D>>(tree.bounds, node);
+  const Vec<D> size = bounds.high - bounds.low;
+  float log_volume = logarithm(float(count) / (UNIT_BALL<D> * float(tree.count >> level)));
+  THALWEG_EACH(axis, D) log_volume += logarithm(size[axis] + 1e-30f);
+  return decay(-2 * log_volume / D);
+}
+
+// The list is sorted outside the walk, where the threads of a warp arrive together.
+template <int D, class List>
+THALWEG_FN void collect_nearest(List& list, const TreeView& tree, u32 particle, u32 count, float reach) {
+  const Place<D> centre = place_of<D>(tree, particle);
+  const u32 enough = lesser(2 * count + 8, 91u);
+  Walk<D> walk(tree, centre);
+  list.size = 0;
+  for (bool has_more = true; has_more;) {
+    while (list.size < enough && (has_more = walk.next(reach))) {
+      const Stretch leaf = walk.points();
+      for (u32 point = leaf.begin; point < leaf.end; ++point) {
+        const float distance = squared(place_of<D>(tree, point) - centre);
+        list.offer(point, distance, (distance < reach) & (point != particle));
+      }
+    }
+    list.keep_nearest(count);
+    if (has_more) reach = list.distance(count - 1);
+  }
+}
+
+template <int D>
 THALWEG_FN void run_in(const FindNeighbours& a, u64 index) {
   const u32 particle = u32(index);
-  const Place<D> centre = place_of<D>(a.tree, particle);
   Shortlist<104> list;
-  const u32 enough = a.width + a.width / 2 + 4;
-  float reach = FAR;
-  for (Walk<D> walk(a.tree, centre); a.width && walk.next(reach);) {
-    const Stretch leaf = walk.points();
-    for (u32 point = leaf.begin; point < leaf.end; ++point) {
-      const float distance = squared(place_of<D>(a.tree, point) - centre);
-      list.offer(point, distance, (distance < reach) & (point != particle));
-    }
-    if (list.size >= enough) {
-      list.keep_nearest(a.width);
-      reach = list.distance(a.width - 1);
-    }
-  }
-  list.keep_nearest(a.width);
+  const float likely = likely_reach<D>(a.tree, particle, a.width + a.width / 4 + 8);
+  for (float reach = likely; list.size < a.width; reach = FAR)
+    collect_nearest<D>(list, a.tree, particle, a.width, reach);
   for (u32 rank = 0; rank < a.width; ++rank) a.neighbours[slot_in_lists(particle, rank, a.width)] = list.points[rank];
 
   // The density is (k - 1) over the ball out to the kth neighbour.
   const u32 k = lesser(a.width, CIRCLE);
-  const float ball = D == 2 ? 3.14159265f : 4.18879020f;
-  const float ratio = decay(logarithm(float(greater(k, 2u) - 1) / (ball * PER_SPACING<D>)) / D);
+  const float ratio = decay(logarithm(float(greater(k, 2u) - 1) / (UNIT_BALL<D> * PER_SPACING<D>)) / D);
   a.spacings[particle] = greater(a.least_spacing, k ? ratio * sqrtf(list.distance(k - 1)) : 0);
 }
 THALWEG_BY_DIMENSION(FindNeighbours, a.tree.dimension)

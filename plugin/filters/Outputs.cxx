@@ -27,11 +27,7 @@ vtkSmartPointer<vtkDataArray> Borrow(const Results& results, size_t index, const
   auto array = NewArray(std::string(info.scalar_type));
   array->SetName(std::string(info.name).c_str());
   array->SetNumberOfComponents(int(info.components));
-  if (const size_t address = results.lend(index)) {
-    array->SetVoidArray(reinterpret_cast<void*>(address), vtkIdType(info.tuples * info.components), 0,
-                        vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
-    array->SetArrayFreeFunction([](void* values) { take_back(reinterpret_cast<size_t>(values)); });
-  }
+  if (const size_t address = results.lend(index)) Adopt(array, address, info.tuples);
   return array;
 }
 
@@ -42,6 +38,12 @@ void AddArray(vtkDataObject* output, int association, vtkDataArray* array) {
 }
 
 }  // namespace
+
+void Adopt(vtkAbstractArray* array, size_t address, size_t tuples) {
+  array->SetVoidArray(reinterpret_cast<void*>(address), vtkIdType(tuples) * array->GetNumberOfComponents(), 0,
+                      vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
+  array->SetArrayFreeFunction([](void* values) { take_back(reinterpret_cast<size_t>(values)); });
+}
 
 vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity) {
   auto cells = vtkSmartPointer<vtkCellArray>::New();

@@ -8,6 +8,9 @@
 
 namespace thalweg {
 
+// Makes `array` hold values that the core has lent.
+void Adopt(vtkAbstractArray* array, size_t address, size_t tuples);
+
 vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity);
 
 // Adds the arrays of `port`, and the name of the device, to `output`. A composite gets only the name.

@@ -1,16 +1,15 @@
 #include "Rows.h"
 
 #include <vtkDataArray.h>
-#include <vtkSMPTools.h>
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
 #include <new>
 #include <set>
 #include <tuple>
 
+#include "Outputs.h"
 #include "Refusals.h"
 
 namespace thalweg {
@@ -30,17 +29,16 @@ Column NewLike(vtkAbstractArray* model, int type, vtkIdType count) {
 }  // namespace
 
 Column Take(vtkAbstractArray* column, const int32_t* rows, vtkIdType count) {
-  const Column taken = NewLike(column, column->GetDataType(), count);
-  if (count == 0 || !column->IsNumeric() || !column->HasStandardMemoryLayout() || column->GetDataType() == VTK_BIT) {
+  const bool isPlain =
+      count > 0 && column->IsNumeric() && column->HasStandardMemoryLayout() && column->GetDataType() != VTK_BIT;
+  const Column taken = NewLike(column, column->GetDataType(), isPlain ? 0 : count);
+  if (isPlain) {
+    const size_t size = size_t(column->GetDataTypeSize()) * column->GetNumberOfComponents();
+    const auto* bytes = static_cast<const uint8_t*>(column->GetVoidPointer(0));
+    Adopt(taken, lend_rows({bytes, size * column->GetNumberOfTuples()}, size, {rows, size_t(count)}), count);
+  } else {
     for (vtkIdType n = 0; n < count; ++n) taken->SetTuple(n, rows[n], column);
-    return taken;
   }
-  const size_t size = size_t(column->GetDataTypeSize()) * column->GetNumberOfComponents();
-  const auto* from = static_cast<const char*>(column->GetVoidPointer(0));
-  auto* to = static_cast<char*>(taken->GetVoidPointer(0));
-  vtkSMPTools::For(0, count, 1 << 15, [=](vtkIdType begin, vtkIdType end) {
-    for (vtkIdType n = begin; n < end; ++n) std::memcpy(to + n * size, from + rows[n] * size, size);
-  });
   return taken;
 }
 

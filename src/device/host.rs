@@ -4,10 +4,13 @@
 //! pages. So large blocks are kept for reuse while any device lives. They are ordinary memory, pinned afterwards,
 //! because VTK may free a result after CUDA has shut down.
 
+use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU32;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::cuda;
@@ -188,5 +191,45 @@ impl Drop for HostBytes {
         if let Block::Pooled(pages) = std::mem::replace(&mut self.block, Block::Heap(Vec::new())) {
             pool().give_back(pages);
         }
+    }
+}
+
+/// A large temporary array of host code. Unlike a `Vec`'s, its pages have been touched before.
+pub(crate) struct Pooled<T>(HostBytes, PhantomData<T>);
+
+impl<T> Pooled<T> {
+    pub(super) fn new(bytes: HostBytes) -> Self {
+        Self(bytes, PhantomData)
+    }
+}
+
+impl<T: Pod + Send + Sync> Pooled<T> {
+    /// The values of a function, found on all threads.
+    pub fn from_fn(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Self> {
+        let mut values = Self::new(HostBytes::new(len * size_of::<T>())?);
+        values.par_iter_mut().enumerate().with_min_len(8192).for_each(|(n, slot)| *slot = value(n));
+        Ok(values)
+    }
+}
+
+impl Pooled<u32> {
+    /// The values, for threads that write at scattered places.
+    pub fn atomics(&mut self) -> &[AtomicU32] {
+        // SAFETY: the two types have one layout, and the borrow is exclusive.
+        unsafe { std::slice::from_raw_parts(self.as_mut_ptr().cast(), self.len()) }
+    }
+}
+
+impl<T: Pod> Deref for Pooled<T> {
+    type Target = [T];
+
+    fn deref(&self) -> &[T] {
+        bytemuck::cast_slice(&self.0)
+    }
+}
+
+impl<T: Pod> DerefMut for Pooled<T> {
+    fn deref_mut(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(&mut self.0)
     }
 }

@@ -13,6 +13,17 @@ pub struct SetView<'a> {
     pub before: In<'a, u64>,
 }
 
+/// One round of a [`Worklist`](super::Worklist).
+#[repr(C)]
+pub struct RoundView<'a> {
+    pub items: In<'a, u64>,
+    pub next: Out<'a, u64>,
+    /// The items of each round.
+    pub counts: Out<'a, u64>,
+    pub round: u64,
+    pub most_items: u64,
+}
+
 /// For each word.
 #[repr(C)]
 pub struct CountMembers<'a> {

@@ -11,9 +11,10 @@ mod host;
 mod index_set;
 pub(crate) mod kernels;
 mod launch;
+mod transfer;
+mod worklist;
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use bytemuck::Pod;
 
@@ -23,8 +24,10 @@ pub(crate) use buffer::{In, Lent, Out};
 use buffer::{Memory, Meter};
 pub use cuda::{GpuInfo, list_gpus};
 pub use host::HostBytes;
+pub(crate) use host::Pooled;
 pub(crate) use index_set::IndexSet;
 pub(crate) use launch::{Kernel, kernels};
+pub(crate) use worklist::Worklist;
 
 /// A place to keep buffers and run kernels. Each has its own CUDA stream, so two can work on two threads.
 #[derive(Clone)]
@@ -119,37 +122,6 @@ impl Device {
         Ok(())
     }
 
-    /// A buffer that holds a copy of `values`.
-    pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
-        let mut buffer = self.alloc(values.len())?;
-        match &self.backend {
-            Backend::Cpu(threads) => threads.copy(bytemuck::cast_slice(values), buffer.host_mut()),
-            Backend::Cuda(_) => buffer.cuda().write(bytemuck::cast_slice(values))?,
-        }
-        Ok(buffer)
-    }
-
-    /// A buffer of the values that `fill` writes on the host's threads.
-    pub(crate) fn produce<T: Pod + Send>(&self, len: usize, fill: impl FnOnce(&mut [T]) + Send) -> Result<Buffer<T>> {
-        let mut bytes = HostBytes::new(len * size_of::<T>())?;
-        if let Backend::Cuda(stream) = &self.backend {
-            bytes.pin(stream);
-        }
-        self.on_host(|| fill(bytemuck::cast_slice_mut(&mut bytes)));
-        match &self.backend {
-            Backend::Cpu(_) => Ok(Buffer::new(Memory::Host(bytes), len, &self.meter)),
-            Backend::Cuda(_) => self.upload(bytemuck::cast_slice(&bytes)),
-        }
-    }
-
-    /// Makes `bytes` readable by kernels, without a copy on the CPU.
-    pub(crate) fn lend<'a>(&self, bytes: &'a [u8]) -> Result<Lent<'a>> {
-        Ok(match self.backend {
-            Backend::Cpu(_) => Lent::Borrowed(bytes),
-            Backend::Cuda(_) => Lent::Copied(self.upload(bytes)?),
-        })
-    }
-
     /// A buffer of `len` elements that starts with as much of `source` as fits.
     pub fn resized<T: Pod>(&self, source: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
         let mut target = self.alloc(len)?;
@@ -159,27 +131,6 @@ impl Device {
             Backend::Cuda(_) => target.cuda().copy_from(source.cuda(), bytes)?,
         }
         Ok(target)
-    }
-
-    /// A copy of `buffer` in pooled host memory.
-    pub(crate) fn download<T: Pod>(&self, buffer: &Buffer<T>) -> Result<HostBytes> {
-        let mut bytes = HostBytes::new(buffer.len() * size_of::<T>())?;
-        match &self.backend {
-            Backend::Cpu(threads) => threads.copy(buffer.host(), &mut bytes),
-            Backend::Cuda(stream) => {
-                bytes.pin(stream);
-                buffer.cuda().read(0, &mut bytes)?;
-            }
-        }
-        Ok(bytes)
-    }
-
-    /// Like [`download`](Self::download), but without a copy on the CPU.
-    pub(crate) fn hand_over<T: Pod>(&self, buffer: Buffer<T>) -> Result<HostBytes> {
-        match self.backend {
-            Backend::Cpu(_) => Ok(buffer.into_host()),
-            Backend::Cuda(_) => self.download(&buffer),
-        }
     }
 
     /// Replaces each count by the sum of those before it, and returns the last of these sums.
@@ -214,22 +165,6 @@ impl Device {
             Backend::Cuda(_) => cuda::cub::sort_pairs(self, keys, values, bits)?,
         }
         Ok(())
-    }
-
-    /// Measures how many bytes a second go to the device, and come back, at best.
-    pub fn copy_rates(&self) -> Result<[f64; 2]> {
-        const SIZE: usize = 256 << 20;
-        let (mut rates, mut buffer) = ([0f64; 2], self.zeros::<u8>(SIZE)?);
-        for _ in 0..5 {
-            let start = Instant::now();
-            let bytes = self.download(&buffer)?;
-            drop(buffer);
-            let between = Instant::now();
-            buffer = self.upload(&bytes)?;
-            let seconds = [between.elapsed(), between - start].map(|time| time.as_secs_f64());
-            rates = [0, 1].map(|way| rates[way].max(SIZE as f64 / seconds[way]));
-        }
-        Ok(rates)
     }
 
     /// Runs host code whose parallel iterators should keep to this device's number of threads.

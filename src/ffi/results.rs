@@ -2,9 +2,12 @@
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+use rayon::prelude::*;
+
 use super::bridge::{ArrayInfo, Role};
 use crate::jobs::Report;
 use crate::output::{Array, CellKind, Cells, PolyData};
+use crate::{Result, catch_panic};
 
 pub struct Results {
     device: &'static str,
@@ -22,7 +25,32 @@ fn address_of(array: &Array) -> usize {
     array.bytes().as_ptr() as usize
 }
 
-/// Ends one loan made by [`Results::lend`].
+/// Lends a copy of some rows of a table whose rows have `row_size` bytes. Neither may be empty.
+pub fn lend_rows(bytes: &[u8], row_size: usize, rows: &[i32]) -> Result<usize> {
+    fn gather<const SIZE: usize>(bytes: &[u8], size: usize, rows: &[i32], taken: &mut [u8]) {
+        let pieces = taken.par_chunks_mut(8192 * size).zip(rows.par_chunks(8192));
+        pieces.for_each(|(piece, rows)| {
+            let size = if SIZE > 0 { SIZE } else { size };
+            piece
+                .chunks_exact_mut(size)
+                .zip(rows)
+                .for_each(|(to, &row)| to.copy_from_slice(&bytes[row as usize * size..][..size]));
+        });
+    }
+    // A copy of a known size is no call.
+    let gather = match row_size {
+        4 => gather::<4>,
+        8 => gather::<8>,
+        24 => gather::<24>,
+        _ => gather::<0>,
+    };
+    let array = catch_panic(|| Array::filled("", rows.len(), row_size, |taken| gather(bytes, row_size, rows, taken)))?;
+    let address = address_of(&array);
+    loans().push(array);
+    Ok(address)
+}
+
+/// Ends one loan.
 pub fn take_back(address: usize) {
     let mut loans = loans();
     if let Some(position) = loans.iter().position(|array| address_of(array) == address) {

@@ -2,7 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::device::kernels::SetView;
+use crate::device::kernels::{RoundView, SetView};
 use crate::device::{In, Out, kernels};
 use crate::domain::kernels::{FieldView, Format, GridView};
 
@@ -246,9 +246,7 @@ pub struct Flood<'a> {
     pub gradient: Out<'a, u8>,
     pub upward: bool,
     pub most_steps: u32,
-    pub frontier: In<'a, u64>,
-    pub next: Out<'a, u64>,
-    pub next_len: Out<'a, u64>,
+    pub frontier: RoundView<'a>,
 }
 
 /// For each word of a set of slots.

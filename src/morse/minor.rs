@@ -6,7 +6,7 @@
 use super::critical::{CriticalPoints, PointFinder};
 use super::kernels::{FLOOD_STACK, Flood, LinkMinor, MarkJunctions};
 use crate::Result;
-use crate::device::{Buffer, Device, In, IndexSet};
+use crate::device::{Buffer, Device, In, IndexSet, Worklist};
 use crate::domain::Grid;
 use crate::error::fits_index;
 use crate::progress::Run;
@@ -28,27 +28,14 @@ pub(super) fn mark_live_edges(
 
 fn flood(run: &mut Run, grid: Grid, gradient: &mut Buffer<u8>, seeds: In<u64>, upward: bool) -> Result<()> {
     let device = run.device;
-    let mut left: Option<(Buffer<u64>, usize)> = None;
-    for round in 0.. {
-        let frontier = left.as_ref().map_or(seeds, |(cells, len)| cells.read().slice(0..*len));
-        if frontier.len() == 0 {
-            break;
-        }
+    let mut frontier = Worklist::new(seeds);
+    while frontier.len() > 0 {
         // Short turns share a wide sheet among threads. They lengthen so that one long path takes few rounds.
-        let most_steps = device.tuned(16, 4096) << (round / 32).min(16);
-        let mut next = device.alloc(frontier.len() * FLOOD_STACK as usize)?;
-        let mut next_len = device.zeros(1)?;
-        let search = Flood {
-            grid: grid.view(),
-            gradient: gradient.write(),
-            upward,
-            most_steps,
-            frontier,
-            next: next.write(),
-            next_len: next_len.write(),
-        };
-        device.launch(frontier.len(), search)?;
-        left = Some((next, next_len.get(0)? as usize));
+        let most_steps = device.tuned(3, 4096) << (frontier.rounds / device.tuned(512, 32)).min(16);
+        frontier.advance(device, FLOOD_STACK as usize, |threads, frontier| {
+            device
+                .launch(threads, Flood { grid: grid.view(), gradient: gradient.write(), upward, most_steps, frontier })
+        })?;
         run.poll()?;
     }
     Ok(())

@@ -129,9 +129,9 @@ impl<'a> Gaps<'a> {
         let winners = Contest::once(device, &cloud, device.upload(&Vec::from_iter(guesses))?.read(), &goals, rules)?;
         let mut ledger = Ledger::new(device, waiting, starts.len())?;
         ledger.record(device, &winners, &sources, &targets)?;
-        let links = ledger.finish()?;
+        let links = ledger.finish(device)?;
 
-        for ((&row, source), confidence) in starts.iter().zip(links.sources).zip(links.confidences) {
+        for ((&row, &source), &confidence) in starts.iter().zip(&*links.sources).zip(&*links.confidences) {
             let Some(missing) = self.missing.get_mut(source as usize) else { continue };
             let (frames, interval) =
                 (shot.frame.slot - missing.last_seen.slot, shot.frame.time - missing.last_seen.time);

@@ -17,6 +17,7 @@ mod tracks;
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::device::Pooled;
 use crate::error::{fits_index, refuse};
 use crate::progress::Run;
 pub use columns::Columns;
@@ -47,8 +48,7 @@ pub fn track(run: &mut Run, detections: &Detections, settings: &Tracking) -> Res
     if timeline.frames.len() == 1 {
         refuse!("there is only one frame, and one frame cannot be tracked");
     }
-    let recording =
-        run.stage("frames", 0.0, |_| Ok(device.on_host(|| Recording::new(detections.positions, &timeline))))?;
+    let recording = run.stage("frames", 0.0, |_| device.on_host(|| Recording::new(detections.positions, &timeline)))?;
     let mut linker = Linker { recording, settings, history: History::default(), notes: Notes::default() };
     linker.link_all(run)?;
 
@@ -119,11 +119,19 @@ impl Linker<'_> {
         };
         let arrivals = &mut self.recording.arrivals;
         let made = run.stage("links", 0.0, |run| {
-            Ok(run.device.on_host(|| {
-                let new: Vec<Arrival> = (0..targets.len()).into_par_iter().with_min_len(GRAIN).map(arrival).collect();
-                targets.iter().zip(&new).for_each(|(&row, &arrival)| arrivals[row as usize] = arrival);
-                new.iter().filter(|arrival| arrival.from != NOBODY).count()
-            }))
+            run.device.on_host(|| {
+                let new = Pooled::from_fn(targets.len(), arrival)?;
+                // A frame's rows ascend, so each thread can have a stretch of them.
+                let stretches =
+                    arrivals[targets[0] as usize..=targets[targets.len() - 1] as usize].par_chunks_mut(GRAIN);
+                stretches.enumerate().for_each(|(n, stretch)| {
+                    let start = targets[0] as usize + n * GRAIN;
+                    let [first, end] =
+                        [start, start + GRAIN].map(|bound| targets.partition_point(|&row| (row as usize) < bound));
+                    (first..end).for_each(|target| stretch[targets[target] as usize - start] = new[target]);
+                });
+                Ok(new.par_iter().with_min_len(GRAIN).filter(|arrival| arrival.from != NOBODY).count())
+            })
         })?;
         self.recording.link_copies(from, to);
         self.notes.add_pair([from, to], made, iterations);

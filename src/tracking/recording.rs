@@ -1,5 +1,6 @@
 //! The detections, frame by frame, and the links that have been made between them.
 
+use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::adaptive::Scene;
@@ -8,7 +9,7 @@ use super::matching::kernels::SPARSE;
 use super::space::{Projection, Tree, length, minus, sample, times};
 use super::timeline::{Frame, Timeline};
 use crate::Result;
-use crate::device::Device;
+use crate::device::{Device, Pooled};
 
 /// The rows of one frame that can be tracked.
 pub(super) struct Shot<'a> {
@@ -27,7 +28,8 @@ impl Shot<'_> {
 }
 
 /// The link that leads to a detection.
-#[derive(Clone, Copy)]
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub(super) struct Arrival {
     /// The earlier row, or [`NOBODY`].
     pub from: u32,
@@ -41,7 +43,7 @@ pub(super) struct Recording<'a> {
     pub timeline: &'a Timeline,
     pub projection: Projection,
     /// One for each row.
-    pub arrivals: Vec<Arrival>,
+    pub arrivals: Pooled<Arrival>,
 }
 
 fn is_finite(position: &[f64; 3]) -> bool {
@@ -49,7 +51,7 @@ fn is_finite(position: &[f64; 3]) -> bool {
 }
 
 impl<'a> Recording<'a> {
-    pub fn new(positions: &'a [[f64; 3]], timeline: &'a Timeline) -> Self {
+    pub fn new(positions: &'a [[f64; 3]], timeline: &'a Timeline) -> Result<Self> {
         let filled = Vec::from_iter(timeline.frames.iter().filter(|frame| !frame.span.is_empty()));
         let frames = sample(&filled, (4096 * filled.len() / timeline.rows.len().max(1)).max(4)).map(|frame| {
             let rows = timeline.rows_of(frame);
@@ -58,8 +60,8 @@ impl<'a> Recording<'a> {
             (points, share)
         });
         let none = Arrival { from: NOBODY, confidence: 0.0, interval: 0.0 };
-        let arrivals = rayon::iter::repeat_n(none, positions.len()).collect();
-        Self { positions, timeline, projection: Projection::fit(&Vec::from_iter(frames)), arrivals }
+        let arrivals = Pooled::from_fn(positions.len(), |_| none)?;
+        Ok(Self { positions, timeline, projection: Projection::fit(&Vec::from_iter(frames)), arrivals })
     }
 
     pub fn shot(&self, device: &Device, frame: &'a Frame) -> Result<Shot<'a>> {

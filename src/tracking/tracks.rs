@@ -1,6 +1,6 @@
 //! From links to tracks, and the motion along them.
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
@@ -10,6 +10,7 @@ use super::settings::Tracking;
 use super::space::{minus, times};
 use super::timeline::Timeline;
 use crate::Result;
+use crate::device::Pooled;
 use crate::output::{Array, CellKind, Cells, names};
 
 /// What [`track`](super::track) returns.
@@ -32,48 +33,56 @@ impl Tracks {
         arrivals: &[Arrival],
         settings: &Tracking,
     ) -> Result<Self> {
-        let (rows, chains) = (positions.len(), Chains::new(arrivals));
-        let length_from = |&row: &u32| if arrivals[row as usize].from == NOBODY { chains.from(row).count() } else { 0 };
-        let (firsts, lengths): (Vec<u32>, Vec<u32>) = (timeline.rows.par_iter().with_min_len(GRAIN))
-            .map(|row| (*row, length_from(row) as u32))
-            .filter(|&(row, length)| {
-                length as usize >= settings.minimum_length.max(1)
-                    && positions[row as usize].iter().all(|x| x.is_finite())
-            })
-            .unzip();
-        let offsets = Array::filled("offsets", firsts.len() + 1, 1, |offsets: &mut [i32]| {
-            offsets.iter_mut().zip(lengths.iter().chain(&[0])).fold(0, |sum, (offset, &length)| {
-                *offset = sum;
-                sum + length as i32
-            });
+        let (rows, chains) = (positions.len(), Chains::new(arrivals)?);
+        // For each place in the timeline, the length of the track that is kept and starts there.
+        let lengths = Pooled::from_fn(timeline.rows.len(), |place| {
+            let row = timeline.rows[place];
+            let length = if chains.before(row).is_none() { chains.from(row).count() } else { 0 };
+            let is_kept =
+                length >= settings.minimum_length.max(1) && positions[row as usize].iter().all(|x| x.is_finite());
+            if is_kept { length as u32 } else { 0 }
         })?;
-        let starts: &[i32] = bytemuck::cast_slice(offsets.bytes());
+        let sizes = |lengths: &[u32]| {
+            (lengths.iter().filter(|&&length| length > 0).count(), lengths.iter().sum::<u32>() as usize)
+        };
+        let sizes: Vec<(usize, usize)> = lengths.par_chunks(GRAIN).map(sizes).collect();
+        let (count, members) = sizes.iter().fold((0, 0), |sum, size| (sum.0 + size.0, sum.1 + size.1));
 
-        let (ids, frames) = (unset(rows), unset(rows));
-        let connectivity =
-            Array::filled("connectivity", starts[firsts.len()] as usize, 1, |mut rest: &mut [i32]| {
-                let pieces = Vec::from_iter((0..firsts.len()).step_by(GRAIN).map(|first| {
-                    let tracks = first..firsts.len().min(first + GRAIN);
-                    (rest.split_off_mut(..(starts[tracks.end] - starts[first]) as usize).unwrap_or_default(), tracks)
+        let (mut ids, mut frames, mut connectivity) = (unset(rows)?, unset(rows)?, Ok(Array::of("", &[0u8])?));
+        let offsets = Array::filled("offsets", count + 1, 1, |mut offsets: &mut [i32]| {
+            offsets[count] = members as i32;
+            connectivity = Array::filled("connectivity", members, 1, |mut rest: &mut [i32]| {
+                let (ids, mut before) = (ids.atomics(), (0, 0));
+                let pieces = Vec::from_iter(sizes.iter().map(|&(tracks, members)| {
+                    let (offsets, piece) = (offsets.split_off_mut(..tracks), rest.split_off_mut(..members));
+                    before = (before.0 + tracks, before.1 + members);
+                    (before.0 - tracks, before.1 - members, offsets.unwrap_or_default(), piece.unwrap_or_default())
                 }));
-                pieces.into_par_iter().for_each(|(piece, tracks)| {
-                    let members = tracks.flat_map(|id| chains.from(firsts[id]).map(move |row| (id, row)));
-                    for (member, (id, row)) in piece.iter_mut().zip(members) {
-                        *member = row as i32;
-                        ids[row as usize].store(id as u32, Relaxed);
+                let stretches =
+                    pieces.into_par_iter().zip(timeline.rows.par_chunks(GRAIN).zip(lengths.par_chunks(GRAIN)));
+                stretches.for_each(|((first_id, first_member, offsets, piece), (rows, lengths))| {
+                    let (firsts, mut used) = (rows.iter().zip(lengths).filter(|(_, length)| **length > 0), 0);
+                    for (n, (&first, &length)) in firsts.enumerate() {
+                        offsets[n] = (first_member + used) as i32;
+                        for row in chains.from(first).take(length as usize) {
+                            (piece[used], used) = (row as i32, used + 1);
+                            ids[row as usize].store((first_id + n) as u32, Relaxed);
+                        }
                     }
                 });
-            })?;
+            });
+        })?;
+        let numbers = frames.atomics();
         timeline.frames.par_iter().enumerate().for_each(|(n, frame)| {
             timeline
                 .rows_of(frame)
                 .par_iter()
                 .with_min_len(GRAIN)
-                .for_each(|&row| frames[row as usize].store(n as u32, Relaxed));
+                .for_each(|&row| numbers[row as usize].store(n as u32, Relaxed));
         });
 
-        let id_of = |row: usize| Some(ids[row].load(Relaxed)).filter(|&id| id != NOBODY);
-        let frame_of = |row: usize| timeline.frames.get(frames[row].load(Relaxed) as usize);
+        let id_of = |row: usize| Some(ids[row]).filter(|&id| id != NOBODY);
+        let frame_of = |row: usize| timeline.frames.get(frames[row] as usize);
         let motion = Motion { positions, chains: &chains, scale: settings.length_scale };
         let mut accelerations = Ok(Array::of("", &[0u8])?);
         let velocities = Array::filled(names::VELOCITY, rows, 3, |velocities: &mut [f64]| {
@@ -94,7 +103,7 @@ impl Tracks {
             accelerations?,
             column(names::CONFIDENCE, rows, |row| id_of(row).map_or(0.0, |_| chains.confidence(row as u32)))?,
         ];
-        let lines = Cells { kind: CellKind::Lines, offsets, connectivity };
+        let lines = Cells { kind: CellKind::Lines, offsets, connectivity: connectivity? };
         Ok(Self { columns, lines, timeline, iterations: 0, warnings: Vec::new() })
     }
 
@@ -111,8 +120,8 @@ impl Tracks {
 
 const UNKNOWN: [f64; 3] = [f64::NAN; 3];
 
-fn unset(rows: usize) -> Vec<AtomicU32> {
-    (0..rows).into_par_iter().with_min_len(GRAIN).map(|_| AtomicU32::new(NOBODY)).collect()
+fn unset(rows: usize) -> Result<Pooled<u32>> {
+    Pooled::from_fn(rows, |_| NOBODY)
 }
 
 fn column<T: crate::domain::Scalar + Send>(
@@ -128,15 +137,16 @@ fn column<T: crate::domain::Scalar + Send>(
 /// The links, in both directions.
 struct Chains<'a> {
     arrivals: &'a [Arrival],
-    next: Vec<AtomicU32>,
+    next: Pooled<u32>,
 }
 
 impl<'a> Chains<'a> {
-    fn new(arrivals: &'a [Arrival]) -> Self {
-        let next = unset(arrivals.len());
-        let linked = arrivals.par_iter().enumerate().with_min_len(GRAIN).filter(|(_, arrival)| arrival.from != NOBODY);
-        linked.for_each(|(row, arrival)| next[arrival.from as usize].store(row as u32, Relaxed));
-        Self { arrivals, next }
+    fn new(arrivals: &'a [Arrival]) -> Result<Self> {
+        let mut next = unset(arrivals.len())?;
+        let (slots, rows) = (next.atomics(), arrivals.par_iter().enumerate().with_min_len(GRAIN));
+        rows.filter(|(_, arrival)| arrival.from != NOBODY)
+            .for_each(|(row, arrival)| slots[arrival.from as usize].store(row as u32, Relaxed));
+        Ok(Self { arrivals, next })
     }
 
     fn before(&self, row: u32) -> Option<u32> {
@@ -144,7 +154,7 @@ impl<'a> Chains<'a> {
     }
 
     fn after(&self, row: u32) -> Option<u32> {
-        Some(self.next[row as usize].load(Relaxed)).filter(|&row| row != NOBODY)
+        Some(self.next[row as usize]).filter(|&row| row != NOBODY)
     }
 
     fn from(&self, row: u32) -> impl Iterator<Item = u32> {

@@ -5,8 +5,10 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use cudarc::driver::{result, sys};
+use rayon::prelude::*;
 
 use super::{Context, Stream};
+use crate::device::HostBytes;
 use crate::{Error, Result};
 
 /// Bytes on the GPU, allocated and freed in stream order.
@@ -46,6 +48,27 @@ impl Allocation {
         // SAFETY: the bytes fit, and the copy is over before the borrow of `source` is.
         unsafe { result::memcpy_htod_async(self.address, source, self.stream.enter()?) }?;
         self.stream.synchronize()
+    }
+
+    /// Like `write`, for pageable memory. The driver would stage that on one thread. Here all threads fill one half of
+    /// a pinned block while the other half travels.
+    pub fn write_staged(&self, source: &[u8]) -> Result<()> {
+        const SHARE: usize = 256 << 10;
+        if source.len() < 8 * SHARE {
+            return self.write(source);
+        }
+        assert!(source.len() <= self.size);
+        let step = (source.len() / 4).min(64 * SHARE);
+        let mut staging = HostBytes::new(2 * step)?;
+        staging.pin(&self.stream);
+        let queued = source.chunks(step).enumerate().try_for_each(|(n, piece)| {
+            let half = &mut staging[n % 2 * step..][..piece.len()];
+            half.par_chunks_mut(SHARE).zip(piece.par_chunks(SHARE)).for_each(|(to, from)| to.copy_from_slice(from));
+            self.stream.synchronize()?;
+            // SAFETY: the range lies in this allocation. The stream is synchronised before `half` is written or freed.
+            Ok(unsafe { result::memcpy_htod_async(self.address + (n * step) as u64, half, self.stream.enter()?) }?)
+        });
+        self.stream.synchronize().and(queued)
     }
 
     pub fn read(&self, offset: usize, target: &mut [u8]) -> Result<()> {

@@ -122,16 +122,24 @@ impl<'a> Growth<'a> {
             let prior_odds = self.matched / (1.0 - self.matched);
             let rules = Rules { prior_odds, sweeps: 4, ..Rules::decisive(FREEDOM, self.matched, self.limit) };
             self.pass(run.device, GROWING, rules)?;
-            let Tally { locked, changed, trusted, .. } = self.tally;
+            let Tally { locked, trusted, .. } = self.tally;
             stalled = if locked > most + most / 1000 + 2 { 0 } else { stalled + 1 };
             most = most.max(locked);
-            if trusted == 0 || (pass >= 2 || !is_first) && (changed * 500 < locked || stalled > 2) {
+            if trusted == 0 || (pass >= 2 || !is_first) && (self.is_settled() || stalled > 2) {
                 break;
             }
-            let (sources, states) = (self.map.cloud.view(), self.states.read());
-            run.device.launch(states.len(), MarkStale { sources, states, is_stale: self.is_stale.write() })?;
+            self.mark_stale(run.device)?;
         }
         Ok(())
+    }
+
+    fn is_settled(&self) -> bool {
+        self.tally.changed * 500 < self.tally.locked
+    }
+
+    fn mark_stale(&mut self, device: &Device) -> Result<()> {
+        let (sources, states) = (self.map.cloud.view(), self.states.read());
+        device.launch(states.len(), MarkStale { sources, states, is_stale: self.is_stale.write() })
     }
 
     fn pass(&mut self, device: &Device, shape: FitShape, rules: Rules) -> Result<()> {
@@ -217,6 +225,9 @@ impl<'a> Growth<'a> {
         for _ in 0..3 {
             run.poll()?;
             self.pass(device, shape, Rules::decisive(FREEDOM, self.matched, self.limit))?;
+            if self.is_settled() {
+                self.mark_stale(device)?;
+            }
         }
         self.drop_islands(device)?;
         let flow = Flow { winners: self.contest.winners, log_odds: from_fixed(self.tally.log_odds) };

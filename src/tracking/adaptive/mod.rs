@@ -78,5 +78,5 @@ pub(super) fn link(run: &mut Run, from: &Scene, to: &Scene, habits: &[Habit], li
             break;
         }
     }
-    Ok((ledger.finish()?, passes))
+    Ok((ledger.finish(device)?, passes))
 }

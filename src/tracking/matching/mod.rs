@@ -7,7 +7,7 @@ pub(super) mod sparse;
 
 use super::space::Tree;
 use crate::Result;
-use crate::device::{Buffer, Device};
+use crate::device::{Buffer, Device, Pooled};
 pub(super) use contest::{Contest, Rules};
 use kernels::{ClaimTargets, RecordLinks, Winner};
 pub(super) use nearest::Diffusion;
@@ -17,8 +17,8 @@ pub(super) const NOBODY: u32 = u32::MAX;
 
 /// For each target: its source or [`NOBODY`], and the probability of that link.
 pub(super) struct Links {
-    pub sources: Vec<u32>,
-    pub confidences: Vec<f32>,
+    pub sources: Pooled<u32>,
+    pub confidences: Pooled<f32>,
 }
 
 /// [`Links`] in the making, on the device.
@@ -54,7 +54,7 @@ impl Ledger {
         device.launch(sources.len(), record)
     }
 
-    pub fn finish(self) -> Result<Links> {
-        Ok(Links { sources: self.sources.to_vec()?, confidences: self.confidences.to_vec()? })
+    pub fn finish(self, device: &Device) -> Result<Links> {
+        Ok(Links { sources: device.fetch(self.sources)?, confidences: device.fetch(self.confidences)? })
     }
 }

@@ -6,7 +6,7 @@
 use super::kernels::{Habit, LinkGreedily, Outcome, Trial};
 use super::{Links, NOBODY};
 use crate::Result;
-use crate::device::Device;
+use crate::device::{Device, Pooled};
 use crate::tracking::space::{centre, length, median, minus, spacing_within};
 
 /// Drift, swirl, and the size of an eddy over the cloud's radius.
@@ -121,7 +121,7 @@ pub(in crate::tracking) fn link(
     }
     // The more particles there are, the more can be asked of the fit before the frames count as related.
     let unrelated = if fewest <= 2 { -20.0 } else { (0.5 * fewest as f32 - 12.0).min(0.0) };
-    Ok(decide(outcomes, unrelated, targets.len()))
+    decide(outcomes, unrelated, targets.len())
 }
 
 /// The log prior odds of one set of each size, against targets that are all new. Each missing link costs a half.
@@ -142,11 +142,12 @@ fn best(outcomes: &[Outcome]) -> Outcome {
 }
 
 /// The best outcome's links. One's confidence is its share of the odds of all the distinct outcomes.
-fn decide(mut outcomes: Vec<Outcome>, unrelated: f32, targets: usize) -> Links {
-    let mut links = Links { sources: vec![NOBODY; targets], confidences: vec![0.0; targets] };
+fn decide(mut outcomes: Vec<Outcome>, unrelated: f32, targets: usize) -> Result<Links> {
+    let mut links =
+        Links { sources: Pooled::from_fn(targets, |_| NOBODY)?, confidences: Pooled::from_fn(targets, |_| 0.0)? };
     let best = best(&outcomes);
     if best.log_odds <= unrelated {
-        return links;
+        return Ok(links);
     }
     outcomes.sort_by(|a, b| a.targets.cmp(&b.targets).then(b.log_odds.total_cmp(&a.log_odds)));
     outcomes.dedup_by_key(|outcome| outcome.targets);
@@ -157,5 +158,5 @@ fn decide(mut outcomes: Vec<Outcome>, unrelated: f32, targets: usize) -> Links {
         links.sources[usize::from(target)] = source as u32;
         links.confidences[usize::from(target)] = agreeing.map(odds).sum::<f32>() / total;
     }
-    links
+    Ok(links)
 }

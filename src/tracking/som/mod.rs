@@ -141,7 +141,7 @@ pub(super) fn link(
     };
     device.launch(sources.len(), mutual)?;
     ledger.record(device, &winners, sources, targets)?;
-    Ok((ledger.finish()?, iterations))
+    Ok((ledger.finish(device)?, iterations))
 }
 
 /// The neurons of one frame.
