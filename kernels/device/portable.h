@@ -11,6 +11,7 @@
 #ifdef __CUDACC__
 #define THALWEG_FN __device__ __forceinline__
 #define THALWEG_UNROLL _Pragma("unroll")
+#define THALWEG_ROLLED _Pragma("unroll 1")
 #define THALWEG_ENTRY(Kernel)                                                                                        \
   extern "C" __global__ void __launch_bounds__(256) thalweg_cuda_##Kernel(const thalweg::Kernel a, uint64_t count) { \
     const uint64_t index = uint64_t(blockIdx.x) * 256 + threadIdx.x;                                                 \
@@ -19,15 +20,16 @@
 #else
 #define THALWEG_FN inline __attribute__((always_inline))
 #define THALWEG_UNROLL _Pragma("GCC unroll 27")
+#define THALWEG_ROLLED _Pragma("GCC unroll 1")
 // An entry is named after the namespace, which build.rs renames for each instruction set.
 #define THALWEG_JOIN(space, name) space##name
 #define THALWEG_NAME(space, name) THALWEG_JOIN(space, name)
 // The local copy tells the compiler that no store changes the arguments.
-#define THALWEG_ENTRY(Kernel)                                                                            \
-  extern "C" void THALWEG_NAME(thalweg, _cpu_##Kernel)(const thalweg::Kernel* arguments, uint64_t begin, \
-                                                       uint64_t end) {                                   \
-    const thalweg::Kernel a = *arguments;                                                                \
-    for (uint64_t index = begin; index < end; ++index) thalweg::run(a, index);                           \
+#define THALWEG_ENTRY(Kernel)                                                                                     \
+  extern "C" __attribute__((flatten)) void THALWEG_NAME(thalweg, _cpu_##Kernel)(const thalweg::Kernel* arguments, \
+                                                                                uint64_t begin, uint64_t end) {   \
+    const thalweg::Kernel a = *arguments;                                                                         \
+    for (uint64_t index = begin; index < end; ++index) thalweg::run(a, index);                                    \
   }
 #endif
 
@@ -108,6 +110,8 @@ THALWEG_FN void poke(T& word, T value) {
 THALWEG_FN u32 count_bits(u64 bits) { return __popcll(bits); }
 // A CPU runs indices in order, so one can fetch for a later one. A GPU hides the wait behind other threads.
 constexpr bool LOOKS_AHEAD = false;
+// How many elements some kernels take at once, as Device::batch says.
+constexpr u32 BATCH = 1;
 THALWEG_FN void prefetch(const void*) {}
 THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __clz(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
@@ -152,6 +156,7 @@ THALWEG_FN bool claim(u8& byte, u8 bit) {
 THALWEG_FN u32 pick_of_three(const u32 (&values)[3], u32 n) { return values[n]; }
 THALWEG_FN u32 count_bits(u64 bits) { return __builtin_popcountll(bits); }
 constexpr bool LOOKS_AHEAD = true;
+constexpr u32 BATCH = 16;
 THALWEG_FN void prefetch(const void* address) { __builtin_prefetch(address); }
 THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __builtin_clz(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __builtin_ctz(bits); }

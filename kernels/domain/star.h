@@ -25,6 +25,37 @@ THALWEG_FN u32 cofacets_along(u32 cells, u32 axis) {
   return middle << bit_stride(axis) | middle >> bit_stride(axis);
 }
 
+// The facets across `axis`, on the centre's side, of `cells`.
+THALWEG_FN u32 facets_along(u32 cells, u32 axis) {
+  return (cells << bit_stride(axis) | cells >> bit_stride(axis)) & plane(axis, 0);
+}
+
+// The cells whose highest vertex is the centre, given the key at each position.
+template <class KeyAt>
+THALWEG_FN u32 lower_star(u32 present, KeyAt key) {
+  const auto own = key(CENTRE);
+  u32 cells = 0;
+  THALWEG_UNROLL
+  for (u32 position = 0; position < 27; ++position) {
+    cells |= (0 - u32(position <= CENTRE ? key(position) <= own : key(position) < own)) & 1u << position;
+  }
+  cells &= present;
+  THALWEG_UNROLL
+  for (u32 axis = 0; axis < 3; ++axis) cells &= plane(axis, 0) | cofacets_along(cells, axis);
+  return cells;
+}
+
+// From the centre's slot to that of the cell at a position.
+THALWEG_FN i64 slot_offset(const GridView& grid, u32 position) {
+  i64 offset = 0;
+  THALWEG_UNROLL
+  for (u32 axis = 0; axis < 3; ++axis) {
+    offset += i64((~plane(axis, 0) >> position & 1) << axis) -
+              (plane(axis, -1) >> position & 1) * i64(stride(grid, axis)) * 8;
+  }
+  return offset;
+}
+
 struct Star {
   u64 vertex;
   Coordinates centre;
@@ -55,30 +86,7 @@ struct Star {
     return index;
   }
 
-  THALWEG_FN Cell cell(u32 position) const {
-    Cell slot = vertex * 8;
-    THALWEG_UNROLL
-    for (u32 axis = 0; axis < 3; ++axis) {
-      slot += ((~plane(axis, 0) >> position & 1) << axis) - (plane(axis, -1) >> position & 1) * u64(back[axis]) * 8;
-    }
-    return slot;
-  }
-
-  // The lower star: the cells whose highest vertex is the centre.
-  template <class Key>
-  THALWEG_FN u32 lower(const FieldView& field) const {
-    const Key own = key_at<Key>(field, vertex);
-    u32 cells = 0;
-    THALWEG_UNROLL
-    for (u32 position = 0; position < 27; ++position) {
-      const Key key = key_at<Key>(field, neighbour(position));
-      cells |= u32(position <= CENTRE ? key <= own : key < own) << position;
-    }
-    cells &= present;
-    THALWEG_UNROLL
-    for (u32 axis = 0; axis < 3; ++axis) cells &= plane(axis, 0) | cofacets_along(cells, axis);
-    return cells;
-  }
+  THALWEG_FN Cell cell(const GridView& grid, u32 position) const { return 8 * vertex + slot_offset(grid, position); }
 };
 
 }  // namespace thalweg

@@ -22,25 +22,12 @@ THALWEG_FN u8 byte_or_absent(const Span& gradient, Cell cell) {
 }
 
 // Each cell lies in one lower star, so one thread writes each byte. Unused slots fall to their own vertex.
-THALWEG_FN void clear_unused_slots(const Star& star, const Out<u8>& gradient) {
-  const u32 blocked = !star.forth[0] | !star.forth[1] << 1 | !star.forth[2] << 2;
+THALWEG_FN void clear_unused_slots(u64 vertex, u32 present, const Out<u8>& gradient) {
+  const u32 blocked = !(present & plane(0, 1)) | !(present & plane(1, 1)) << 1 | !(present & plane(2, 1)) << 2;
   if (!blocked) return;
   for (u32 axes = 1; axes < 8; ++axes) {
-    if (axes & blocked) gradient[star.vertex * 8 + axes] = ABSENT;
+    if (axes & blocked) gradient[vertex * 8 + axes] = ABSENT;
   }
-}
-
-// Pairs the cell at `position` with its facet across `axis`, and returns that facet's position.
-THALWEG_FN u32 pair_with_facet(const GridView& grid, const Star& star, const Out<u8>& gradient, u32 position,
-                               u32 axis) {
-  const u32 behind =
-      (plane(0, -1) >> position & 1) | (plane(1, -1) >> position & 1) << 1 | (plane(2, -1) >> position & 1) << 2;
-  const u32 is_behind = behind >> axis & 1;
-  const Direction inward = 2 * axis + is_behind;
-  const Cell cell = star.cell(position);
-  gradient[cell] = byte_of(inward);
-  gradient[step(grid, cell, inward)] = byte_of(opposite(inward));
-  return position + (2 * is_behind - 1) * bit_stride(axis);
 }
 
 // One word of a set of slots. `flag` maps a vertex's eight bytes to eight bytes that are 0 or 1, and the product

@@ -1,77 +1,114 @@
-// The lower-star gradient: homotopy expansion (Robins, Wood and Sheppard 2011), one vertex at a time.
+// The lower-star gradient: homotopy expansion (Robins, Wood and Sheppard 2011), for a batch of vertices in step.
 //
 // Masks take the place of the paper's two queues. Cells compare by their edges from the centre, highest first, so
 // every choice depends on values alone, unless values tie.
 #pragma once
 
+#include "domain/block.h"
 #include "morse/arrows.h"
 
 namespace thalweg {
 
-// For each of the six edges from the centre, highest first: the cells that contain it.
-struct EdgeOrder {
-  u32 cofaces[6];
+struct LowerStars {
+  u32 cells[BATCH];
+  // For each of the six edges from the centre, highest first: the cells that contain it.
+  u32 cofaces[6][BATCH];
 
-  // For each edge in turn, prefers the cells without it.
-  THALWEG_FN u32 lowest(u32 cells) const {
-    if (cells & (cells - 1)) {
+  template <class Key>
+  THALWEG_FN void find(const Block<Key>& block, u32 present, u32 lane) {
+    cells[lane] = lower_star(present, [&](u32 position) { return block.at(position, lane); });
+    Key keys[6];
+    u32 sorted[6];
+    // By falling index, which a stable sort keeps among equal values: +z +y +x -x -y -z.
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 6; ++n) {
+      const u32 axis = n < 3 ? 2 - n : n - 3;
+      const i32 offset = n < 3 ? 1 : -1;
+      keys[n] = block.at(CENTRE + offset * bit_stride(axis), lane);
+      sorted[n] = plane(axis, offset);
+    }
+    // Odd-even transposition sort, which needs no branches.
+    THALWEG_UNROLL
+    for (u32 round = 0; round < 6; ++round) {
       THALWEG_UNROLL
-      for (u32 n = 0; n < 6; ++n) {
-        const u32 without = cells & ~cofaces[n];
-        cells = without ? without : cells;
+      for (u32 n = round % 2; n < 5; n += 2) {
+        const Key first = keys[n], second = keys[n + 1];
+        const u32 exchange = (sorted[n] ^ sorted[n + 1]) & (0 - u32(first < second));
+        keys[n] = greater(first, second);
+        keys[n + 1] = lesser(first, second);
+        sorted[n] ^= exchange;
+        sorted[n + 1] ^= exchange;
       }
     }
-    return lowest_bit(cells);
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 6; ++n) cofaces[n][lane] = sorted[n];
+  }
+
+  // For each edge in turn, prefers the cells without it.
+  THALWEG_FN u32 lowest(u32 candidates, u32 lane) const {
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 6; ++n) {
+      const u32 without = candidates & ~cofaces[n][lane];
+      candidates = without | (candidates & (0 - u32(without == 0)));
+    }
+    return candidates & (0 - candidates);
   }
 };
 
-template <class Key>
-THALWEG_FN EdgeOrder order_edges(const Star& star, const FieldView& field) {
-  EdgeOrder order;
-  Key keys[6];
-  // By falling index, which a stable sort keeps among equal values: +z +y +x -x -y -z.
-  THALWEG_UNROLL
-  for (u32 n = 0; n < 6; ++n) {
-    const u32 axis = n < 3 ? 2 - n : n - 3;
-    const i32 offset = n < 3 ? 1 : -1;
-    keys[n] = key_at<Key>(field, star.neighbour(CENTRE + offset * bit_stride(axis)));
-    order.cofaces[n] = plane(axis, offset);
-  }
-  // Odd-even transposition sort, which needs no branches.
-  THALWEG_UNROLL
-  for (u32 round = 0; round < 6; ++round) {
-    THALWEG_UNROLL
-    for (u32 n = round % 2; n < 5; n += 2) {
-      const Key first = keys[n], second = keys[n + 1];
-      const u32 exchange = (order.cofaces[n] ^ order.cofaces[n + 1]) & (0 - u32(first < second));
-      keys[n] = greater(first, second);
-      keys[n + 1] = lesser(first, second);
-      order.cofaces[n] ^= exchange;
-      order.cofaces[n + 1] ^= exchange;
+// For each axis, the cells that pair with their facet across it.
+THALWEG_FN void expand(const LowerStars& stars, u32 (&heads)[3][BATCH]) {
+  u32 unpaired[BATCH];
+  THALWEG_LANES(lane) unpaired[lane] = stars.cells[lane], heads[0][lane] = heads[1][lane] = heads[2][lane] = 0;
+  for (u32 any_left = 1; any_left;) {
+    any_left = 0;
+    THALWEG_LANES(lane) {
+      // The cells whose facet across each axis is unpaired.
+      const u32 left = unpaired[lane], x = cofacets_along(left, 0), y = cofacets_along(left, 1),
+                z = cofacets_along(left, 2);
+      const u32 with_one = left & (x ^ y ^ z) & ~(x & y & z);
+      // If no cell has one, the lowest that has none is critical.
+      const u32 cell = stars.lowest(with_one | (left & ~(x | y | z) & (0 - u32(with_one == 0))), lane);
+      heads[0][lane] |= cell & x, heads[1][lane] |= cell & y, heads[2][lane] |= cell & z;
+      unpaired[lane] =
+          left & ~(cell | facets_along(cell & x, 0) | facets_along(cell & y, 1) | facets_along(cell & z, 2));
+      any_left |= unpaired[lane];
     }
   }
-  return order;
 }
 
-THALWEG_FN void run(const LowerStarGradient& a, u64 vertex) {
-  const Star star(a.grid, vertex);
-  clear_unused_slots(star, a.gradient);
-  u32 unpaired = 0;
-  const EdgeOrder order = with_width(a.field.format, [&](auto key) {
-    unpaired = star.lower<decltype(key)>(a.field);
-    return order_edges<decltype(key)>(star, a.field);
+THALWEG_FN void run(const LowerStarGradient& a, u64 index) {
+  const Batch batch(a.grid, index);
+  LowerStars stars;
+  with_block(a.grid, a.field, batch, [&](const auto& block) {
+    THALWEG_LANES(lane) stars.find(block, batch.present(a.grid, lane), lane);
   });
-  while (unpaired) {
-    // The cells whose facet across each axis is unpaired.
-    const u32 x = cofacets_along(unpaired, 0), y = cofacets_along(unpaired, 1), z = cofacets_along(unpaired, 2);
-    const u32 with_one = unpaired & (x ^ y ^ z) & ~(x & y & z);
-    const u32 position = order.lowest(with_one ? with_one : unpaired & ~(x | y | z));
-    unpaired ^= 1 << position;
-    if (with_one) {
-      const u32 axis = (y >> position & 1) + 2 * (z >> position & 1);
-      unpaired ^= 1 << pair_with_facet(a.grid, star, a.gradient, position, axis);
-    } else {
-      a.gradient[star.cell(position)] = CRITICAL;
+  u32 heads[3][BATCH], bits[3][BATCH];
+  expand(stars, heads);
+  // The three bits of each cell's byte.
+  THALWEG_LANES(lane) {
+    u32 pairs[3], odd = 0;
+    THALWEG_UNROLL
+    for (u32 axis = 0; axis < 3; ++axis) {
+      pairs[axis] = heads[axis][lane] | facets_along(heads[axis][lane], axis);
+      odd |= (heads[axis][lane] & plane(axis, -1)) | facets_along(heads[axis][lane] & plane(axis, 1), axis);
+    }
+    bits[0][lane] = odd | (stars.cells[lane] & ~(pairs[0] | pairs[1] | pairs[2]));
+    bits[1][lane] = pairs[0] | pairs[2];
+    bits[2][lane] = pairs[1] | pairs[2];
+  }
+
+  // A table would cost a GPU its registers.
+  i64 offsets[27];
+  THALWEG_UNROLL
+  for (u32 position = 0; position < 27; ++position) offsets[position] = slot_offset(a.grid, position);
+  for (u32 lane = 0; lane < batch.size; ++lane) {
+    const u64 vertex = batch.star.vertex + lane;
+    clear_unused_slots(vertex, batch.present(a.grid, lane), a.gradient);
+    const u32 low = bits[0][lane], middle = bits[1][lane], high = bits[2][lane];
+    for (u32 cells = stars.cells[lane]; cells; cells &= cells - 1) {
+      const u32 position = lowest_bit(cells);
+      a.gradient[8 * vertex + (BATCH > 1 ? offsets[position] : slot_offset(a.grid, position))] =
+          u8((low >> position & 1) + 2 * (middle >> position & 1) + 4 * (high >> position & 1));
     }
   }
 }

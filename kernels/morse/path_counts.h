@@ -17,8 +17,8 @@ THALWEG_FN bool row_has(const RowsView& rows, u32 node, u32 saddle) {
 }
 
 // Hands `emit` each entry of the sum of the rows of a node's children, in order.
-template <class Arguments, class Emit>
-THALWEG_FN void merge_children(const Arguments& a, u32 node, Emit emit) {
+template <class Emit>
+THALWEG_FN void merge_children(const MergeRows& a, u32 node, Emit emit) {
   const Entry exhausted = {~0u, 0};
   u64 at[4];
   u32 left[4];
@@ -50,15 +50,19 @@ THALWEG_FN void merge_children(const Arguments& a, u32 node, Emit emit) {
   }
 }
 
-// A row is three dependent reads away from its place in the wave, so each is fetched a few places before the next.
-template <class Arguments>
-THALWEG_FN void prefetch_rows(const Arguments& a, u64 index) {
-  if (!LOOKS_AHEAD || index + 6 >= a.wave.len) return;
-  prefetch(&a.children[4 * a.wave[index + 6]]);
-  for (u32 n = 0; n < 4; ++n) {
-    const u32 later = a.children[4 * a.wave[index + 4] + n], sooner = a.children[4 * a.wave[index + 2] + n];
-    if (later != NO_NODE) prefetch(&a.starts[later]), prefetch(&a.lengths[later]);
-    if (sooner != NO_NODE) prefetch(&a.entries[a.starts[sooner]]);
+// A row is three dependent reads away from its node, so a whole batch takes each of them together.
+THALWEG_FN void prefetch_rows(const MergeRows& a, const u64* nodes, u32 count) {
+  const auto for_children = [&](auto visit) {
+    for (u32 n = 0; n < 4 * count; ++n) {
+      if (const u32 child = a.children[4 * nodes[n / 4] + n % 4]; child != NO_NODE) visit(child);
+    }
+  };
+  for (u32 n = 0; n < count; ++n) prefetch(&a.children[4 * nodes[n]]), prefetch(&a.first_link[nodes[n]]);
+  for_children([&](u32 child) { prefetch(&a.starts[child]), prefetch(&a.lengths[child]); });
+  for_children([&](u32 child) { prefetch(&a.entries[a.starts[child]]); });
+  for (u32 n = 0; n < count; ++n) {
+    if (const u32 link = a.first_link[nodes[n]]; link != NO_NODE)
+      prefetch(&a.next_link[link]), prefetch(&a.waiting[link / 4]);
   }
 }
 
@@ -73,25 +77,29 @@ THALWEG_FN void run(const MarkFirstWave& a, u64 word) {
   a.words[word] = word_where(word, a.waiting.len, [&](u64 node) { return a.waiting[node] == 0; });
 }
 
-THALWEG_FN void run(const MeasureRows& a, u64 index) {
-  const u32 node = u32(a.wave[index]);
-  prefetch_rows(a, index);
-  u64 length = 0;
-  merge_children(a, node, [&](Entry) { ++length; });
-  a.offsets[index] = length;
-  for (u32 link = a.first_link[node]; link != NO_NODE; link = a.next_link[link]) {
-    if (atomic_add(a.waiting[link / 4], ~0u) == 1) a.next_wave[atomic_add(a.next_len[0], u64(1))] = link / 4;
-  }
-}
+THALWEG_FN void run(const MergeRows& a, u64 batch) {
+  u64 nodes[BATCH], length = 0;
+  const u32 count = take_items(a.wave, batch, nodes);
+  if (count == 0) return;
+  if (LOOKS_AHEAD) prefetch_rows(a, nodes, count);
+  for (u32 n = 0; n < count; ++n) merge_children(a, u32(nodes[n]), [&](Entry) { ++length; });
+  u64 end = a.seeded + atomic_add(a.used[0], length);
+  if (end + length > a.entries.len) return;
 
-THALWEG_FN void run(const MergeRows& a, u64 index) {
-  const u32 node = u32(a.wave[index]);
-  prefetch_rows(a, index);
-  const u64 start = a.used + a.offsets[index];
-  u64 end = start;
-  merge_children(a, node, [&](Entry entry) { a.entries[end++] = entry; });
-  a.starts[node] = start;
-  a.lengths[node] = u32(end - start);
+  u32 ready[2 * BATCH] = {}, size = 0;
+  const auto flush = [&] { hand_on(a.wave, size, [&](u32 n) { return ready[n]; }), size = 0; };
+  for (u32 n = 0; n < count; ++n) {
+    const u64 node = nodes[n], start = end;
+    merge_children(a, u32(node), [&](Entry entry) { a.entries[end++] = entry; });
+    a.starts[node] = start;
+    a.lengths[node] = u32(end - start);
+    for (u32 link = a.first_link[node]; link != NO_NODE; link = a.next_link[link]) {
+      ready[size] = link / 4;
+      size += atomic_add(a.waiting[link / 4], ~0u) == 1;
+      if (size == 2 * BATCH) flush();
+    }
+  }
+  flush();
 }
 
 }  // namespace thalweg

@@ -39,17 +39,15 @@ THALWEG_FN void prefetch_around(const GridView& grid, const Span& table, u64 slo
   }
 }
 
-// Searches depth first from one cell, and leaves what it has no room or time for to the next round.
-THALWEG_FN void run(const Flood& a, u64 index) {
-  const u64 count = items_in(a.frontier);
-  if (index >= count) return;
-  if (LOOKS_AHEAD && index + 2 < count) prefetch_around(a.grid, a.gradient, 1, a.frontier.items[index + 2]);
-  Cell stack[FLOOD_STACK];
-  u32 size = 0;
-  stack[size++] = a.frontier.items[index];
+// Searches breadth first from a batch of cells, and leaves what it has no room or time for to the next round.
+THALWEG_FN void run(const Flood& a, u64 batch) {
+  constexpr u32 ROOM = BATCH * FLOOD_ROOM;
+  Cell queue[ROOM];
+  u32 head = 0, tail = take_items(a.frontier, batch, queue);
   const u8 needs = a.upward ? 0 : REACHED, mark = a.upward ? REACHED : LIVE;
-  for (u32 steps = 0; size > 0 && size + 3 <= FLOOD_STACK && steps < a.most_steps; ++steps) {
-    const Cell cell = stack[--size];
+  for (; head < tail && tail - head + 3 <= ROOM && head < a.most_steps; ++head) {
+    if (LOOKS_AHEAD && head + 4 < tail) prefetch_around(a.grid, a.gradient, 1, queue[(head + 4) % ROOM]);
+    const Cell cell = queue[head % ROOM];
     Cell edges[4];
     u32 unmarked = 0;
     THALWEG_UNROLL
@@ -60,10 +58,10 @@ THALWEG_FN void run(const Flood& a, u64 index) {
     for (; unmarked; unmarked &= unmarked - 1) {
       const Cell edge = edges[lowest_bit(unmarked)];
       if (claim(a.gradient[edge], mark))
-        stack[size++] = a.upward ? edge : step(a.grid, edge, arrow_of(peek(a.gradient[edge])));
+        queue[tail++ % ROOM] = a.upward ? edge : step(a.grid, edge, arrow_of(peek(a.gradient[edge])));
     }
   }
-  hand_on(a.frontier, stack, size);
+  hand_on(a.frontier, tail - head, [&](u32 n) { return queue[(head + n) % ROOM]; });
 }
 
 // Which of a face's four edges lead on to a 1-saddle, as a mask. The path came in by `entry`, if by any.

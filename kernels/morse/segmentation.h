@@ -5,16 +5,20 @@
 
 namespace thalweg {
 
-// Neighbours mostly share a label, so one atomic serves a whole run of them.
+// Neighbours mostly share a few labels, so each is counted here for as long as it keeps its slot.
 THALWEG_FN void run(const CountLabels& a, u64 chunk) {
-  const u64 end = lesser((chunk + 1) * a.chunk, a.labels.len);
-  for (u64 vertex = chunk * a.chunk; vertex < end;) {
-    const u64 start = vertex;
-    const i32 label = a.labels[start];
-    while (++vertex < end && a.labels[vertex] == label) {
-    }
-    if (label >= 0) atomic_add(a.sizes[a.first + label], i32(vertex - start));
+  constexpr u32 SLOTS = BATCH * BATCH;
+  i32 labels[SLOTS] = {}, counts[SLOTS] = {};
+  const auto flush = [&](u32 slot) {
+    if (labels[slot] >= 0 && counts[slot] > 0) atomic_add(a.sizes[a.first + labels[slot]], counts[slot]);
+  };
+  for (u64 vertex = chunk * a.chunk; vertex < lesser((chunk + 1) * a.chunk, a.labels.len); ++vertex) {
+    const i32 label = a.labels[vertex];
+    const u32 slot = u32(label) % SLOTS;
+    if (labels[slot] != label) flush(slot), labels[slot] = label, counts[slot] = 0;
+    counts[slot] += 1;
   }
+  for (u32 slot = 0; slot < SLOTS; ++slot) flush(slot);
 }
 
 THALWEG_FN u64 pair_at(const LabelPairs& pairs, u64 vertex) {

@@ -9,10 +9,25 @@
 
 namespace thalweg {
 
+// Pairs the cell at `position` with its facet across `axis`.
+THALWEG_FN void pair_with_facet(const GridView& grid, const Star& star, const Out<u8>& gradient, u32 position,
+                                u32 axis) {
+  const u32 behind =
+      (plane(0, -1) >> position & 1) | (plane(1, -1) >> position & 1) << 1 | (plane(2, -1) >> position & 1) << 2;
+  const u32 is_behind = behind >> axis & 1;
+  const Direction inward = 2 * axis + is_behind;
+  const Cell cell = star.cell(grid, position);
+  gradient[cell] = byte_of(inward);
+  gradient[step(grid, cell, inward)] = byte_of(opposite(inward));
+}
+
 class TwoPassStar {
 public:
   THALWEG_FN TwoPassStar(const TwoPassGradient& arguments, u64 vertex) : a(arguments), star(a.grid, vertex) {
-    cells = unpaired = with_width(a.field.format, [&](auto key) { return star.lower<decltype(key)>(a.field); });
+    cells = unpaired = with_width(a.field.format, [&](auto key) {
+      return lower_star(star.present,
+                        [&](u32 position) { return key_at<decltype(key)>(a.field, star.neighbour(position)); });
+    });
     for (u32 axis = 0; axis < 3; ++axis) {
       for (i32 offset = -1; offset <= 1; ++offset) {
         if (is_on_plane(star.centre.at[axis] + offset, a.grid.size[axis])) on_plane[axis] |= plane(axis, offset);
@@ -24,13 +39,13 @@ public:
   }
 
   THALWEG_FN void pair_all() {
-    clear_unused_slots(star, a.gradient);
+    clear_unused_slots(star.vertex, star.present, a.gradient);
     for (u32 pass = 1; pass <= 2; ++pass) {
       for (u32 dimension = pass - 1; dimension < 3; ++dimension) {
         for (u32 rest = unpaired & of_dimension(dimension); rest; rest &= rest - 1) pair(lowest_bit(rest), pass);
       }
     }
-    for (; unpaired; unpaired &= unpaired - 1) a.gradient[star.cell(lowest_bit(unpaired))] = CRITICAL;
+    for (; unpaired; unpaired &= unpaired - 1) a.gradient[star.cell(a.grid, lowest_bit(unpaired))] = CRITICAL;
   }
 
 private:
@@ -60,7 +75,7 @@ private:
 
   THALWEG_FN Height top_of_far_side(u32 facet, u32 cell) const {
     const Direction outward = 2 * axis_between(facet, cell) + (cell > facet);
-    return highest_vertex(a.grid, a.field, step(a.grid, star.cell(cell), outward));
+    return highest_vertex(a.grid, a.field, step(a.grid, star.cell(a.grid, cell), outward));
   }
 
   // Compares two different cells of one dimension.

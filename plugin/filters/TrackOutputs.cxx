@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "Outputs.h"
 #include "Refusals.h"
@@ -16,8 +15,7 @@ namespace {
 
 vtkSmartPointer<vtkTypeInt32Array> Counting(vtkIdType count) {
   auto numbers = vtkSmartPointer<vtkTypeInt32Array>::New();
-  if (!numbers->SetNumberOfValues(count)) throw std::bad_alloc();
-  std::iota(numbers->GetPointer(0), numbers->GetPointer(count), 0);
+  if (count > 0) Adopt(numbers, lend_counting(count), count);
   return numbers;
 }
 
@@ -47,9 +45,9 @@ TrackOutputs::TrackOutputs(const ParticleInput& input, const Results& results)
 
 std::vector<int32_t> TrackOutputs::RowsOfFrame(size_t frame) const {
   if (vtkIdType(frame) >= this->Frames->GetNumberOfVerts()) return {};
-  vtkNew<vtkIdList> rows;
-  this->Frames->GetVerts()->GetCellAtId(frame, rows);
-  return {rows->begin(), rows->end()};
+  const int32_t* offsets = this->Frames->GetVerts()->GetOffsetsArray32()->GetPointer(frame);
+  const int32_t* rows = this->Frames->GetVerts()->GetConnectivityArray32()->GetPointer(0);
+  return {rows + offsets[0], rows + offsets[1]};
 }
 
 vtkSmartPointer<vtkPolyData> TrackOutputs::ParticlesAt(const std::vector<int32_t>& rows) const {

@@ -77,6 +77,11 @@ impl Device {
         if matches!(self.backend, Backend::Cuda(_)) { gpu } else { cpu }
     }
 
+    /// How many elements some kernels take at once: `BATCH` in `kernels/device/portable.h`.
+    pub(crate) fn batch(&self) -> usize {
+        self.tuned(1, 16)
+    }
+
     /// The most bytes that buffers have held at once since this was last called.
     pub fn take_peak_bytes(&self) -> usize {
         self.meter.take_peak()

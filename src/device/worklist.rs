@@ -27,38 +27,39 @@ impl<'a> Worklist<'a> {
         self.items.as_ref().map_or(self.seeds, Buffer::read).slice(0..self.len)
     }
 
-    /// Runs one round or more. `launch` is given a number of threads, and each item hands on at most `fan_out` others.
+    /// Runs one round or more. `room` says how many items so many can hand on, and `launch` is given a number of batches.
     pub fn advance(
         &mut self,
         device: &Device,
-        fan_out: usize,
+        room: impl Fn(usize) -> usize,
         mut launch: impl FnMut(usize, RoundView) -> Result<()>,
     ) -> Result<()> {
-        // A round with too many items does nothing, and so ends the batch.
-        let (batch, most_items) =
-            if self.len > 1 << 20 { (1, self.len) } else { device.tuned((32, 2 * self.len + 4096), (1, self.len)) };
-        let mut counts = device.zeros(batch + 1)?;
-        let mut lists =
-            [device.alloc(if batch > 1 { most_items * fan_out } else { 0 })?, device.alloc(most_items * fan_out)?];
-        for round in 0..batch {
+        // A round with too many items does nothing, and so do those after it. Beside a large round the host costs little.
+        let (rounds, most_items) =
+            if device.tuned(self.len < 1 << 16, false) { (32, 2 * self.len + 1024) } else { (1, self.len) };
+        let batches = most_items.div_ceil(device.batch());
+        let (room, mut counts) = (room(batches * device.batch()), device.zeros(rounds + 1)?);
+        let mut lists = [device.alloc(if rounds > 1 { room } else { 0 })?, device.alloc(room)?];
+        for round in 0..rounds {
             let [even, odd] = &mut lists;
             let (items, next) = if round % 2 == 0 { (even, odd) } else { (odd, even) };
             let items = if round == 0 { self.items() } else { items.read() };
-            let view = RoundView {
-                items,
-                next: next.write(),
-                counts: counts.write(),
-                round: round as u64,
-                most_items: most_items as u64,
-            };
-            launch(most_items, view)?;
+            launch(
+                batches,
+                RoundView {
+                    items,
+                    next: next.write(),
+                    counts: counts.write(),
+                    round: round as u64,
+                    most_items: most_items as u64,
+                },
+            )?;
         }
-        let mut counts = counts.to_vec()?;
-        counts[0] = self.len as u64;
-        let done = counts[..batch].iter().take_while(|&&count| (1..=most_items as u64).contains(&count)).count();
+        let counts = counts.to_vec()?;
+        let done = 1 + counts[1..rounds].iter().take_while(|&&count| (1..=most_items as u64).contains(&count)).count();
         let [even, odd] = lists;
-        self.items = Some(if done % 2 == 0 { even } else { odd });
         (self.len, self.rounds) = (counts[done] as usize, self.rounds + done);
+        self.items = Some(device.resized(if done % 2 == 0 { &even } else { &odd }, self.len)?);
         Ok(())
     }
 }

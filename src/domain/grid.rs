@@ -6,6 +6,7 @@
 
 use super::kernels::{GridView, PlacementView};
 use crate::Result;
+use crate::device::Device;
 use crate::error::{fits_index, refuse};
 
 /// The size of an image, in vertices. An axis of size 1 is flat.
@@ -60,6 +61,12 @@ impl Grid {
     /// The axes along which the top cells extend.
     pub(crate) fn top_axes(self) -> u32 {
         (0..3).map(|axis| u32::from(self.dims[axis] > 1) << axis).sum()
+    }
+
+    /// How many batches of vertices there are. None spans two rows.
+    pub(crate) fn batches(self, device: &Device) -> usize {
+        let [nx, ny, nz] = self.dims();
+        nx.div_ceil(device.batch()) * ny * nz
     }
 
     pub(crate) fn view(self) -> GridView {

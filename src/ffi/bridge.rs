@@ -1,7 +1,7 @@
 //! The types and functions that both languages see.
 
 use super::particles::{find_columns, frame_times};
-use super::results::{Results, lend_rows, take_back};
+use super::results::{Results, lend_counting, lend_rows, take_back};
 use super::session::{Session, new_session};
 pub(super) use shared::*;
 
@@ -151,6 +151,7 @@ mod shared {
         fn arrays(self: &Results) -> Vec<ArrayInfo>;
         fn lend(self: &Results, array: usize) -> usize;
         fn lend_rows(bytes: &[u8], row_size: usize, rows: &[i32]) -> Result<usize>;
+        fn lend_counting(count: usize) -> Result<usize>;
         fn take_back(address: usize);
     }
 }

@@ -44,10 +44,21 @@ pub fn lend_rows(bytes: &[u8], row_size: usize, rows: &[i32]) -> Result<usize> {
         24 => gather::<24>,
         _ => gather::<0>,
     };
-    let array = catch_panic(|| Array::filled("", rows.len(), row_size, |taken| gather(bytes, row_size, rows, taken)))?;
+    catch_panic(|| Array::filled("", rows.len(), row_size, |taken| gather(bytes, row_size, rows, taken))).map(lend)
+}
+
+/// Lends the 32-bit numbers below `count`, which is not 0.
+pub fn lend_counting(count: usize) -> Result<usize> {
+    let number = |values: &mut [i32]| {
+        values.par_iter_mut().enumerate().with_min_len(1 << 16).for_each(|(n, value)| *value = n as i32)
+    };
+    catch_panic(|| Array::filled("", count, 1, number)).map(lend)
+}
+
+fn lend(array: Array) -> usize {
     let address = address_of(&array);
     loans().push(array);
-    Ok(address)
+    address
 }
 
 /// Ends one loan.
@@ -110,7 +121,6 @@ impl Results {
     /// The address of an array's values, which stay there until [`take_back`]; or 0 if it has none.
     pub fn lend(&self, array: usize) -> usize {
         let Some((.., array)) = self.arrays.get(array).filter(|(.., array)| array.tuples() > 0) else { return 0 };
-        loans().push(array.clone());
-        address_of(array)
+        lend(array.clone())
     }
 }

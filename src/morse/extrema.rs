@@ -70,7 +70,8 @@ fn jump_pointers(run: &mut Run, labels: &mut Buffer<i32>, backwards: bool) -> Re
 /// Gives each vertex the label of its highest top cell.
 pub(crate) fn label_vertices(device: &Device, field: &DeviceField, top_labels: &Buffer<i32>) -> Result<Buffer<i32>> {
     let mut labels = device.alloc(top_labels.len())?;
-    let (grid, field, top_labels) = (field.grid.view(), field.view(), top_labels.read());
-    device.launch(labels.len(), LabelByHighestTopCell { grid, field, top_labels, labels: labels.write() })?;
+    let (batches, grid, field, top_labels) =
+        (field.grid.batches(device), field.grid.view(), field.view(), top_labels.read());
+    device.launch(batches, LabelByHighestTopCell { grid, field, top_labels, labels: labels.write() })?;
     Ok(labels)
 }

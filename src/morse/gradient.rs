@@ -18,9 +18,10 @@ pub enum GradientMethod {
 /// One byte for each slot; `kernels/morse/arrows.h` has its layout.
 pub(crate) fn assign(device: &Device, field: &DeviceField, method: GradientMethod) -> Result<Buffer<u8>> {
     let mut bytes = device.alloc(field.grid.slots())?;
-    let (vertices, grid, field, gradient) = (field.grid.vertices(), field.grid.view(), field.view(), bytes.write());
+    let (vertices, batches) = (field.grid.vertices(), field.grid.batches(device));
+    let (grid, field, gradient) = (field.grid.view(), field.view(), bytes.write());
     match method {
-        GradientMethod::LowerStar => device.launch(vertices, LowerStarGradient { grid, field, gradient })?,
+        GradientMethod::LowerStar => device.launch(batches, LowerStarGradient { grid, field, gradient })?,
         GradientMethod::TwoPass => device.launch(vertices, TwoPassGradient { grid, field, gradient })?,
     }
     Ok(bytes)

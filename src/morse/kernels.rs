@@ -27,7 +27,6 @@ kernels![
     LinkMinor,
     SeedRows,
     MarkFirstWave,
-    MeasureRows,
     MergeRows,
     CountArcs,
     ListArcs,
@@ -43,8 +42,8 @@ kernels![
     LineArrays
 ];
 
-/// How many cells one thread of [`Flood`] can keep, and so can leave to the next round.
-pub const FLOOD_STACK: u32 = 12;
+/// The room in the queue of a flood, for each cell of a batch.
+pub const FLOOD_ROOM: u32 = 16;
 
 /// The paths from a node of the minor to one 1-saddle.
 #[repr(C)]
@@ -107,7 +106,7 @@ pub struct Lines<'a> {
     pub sides: In<'a, u8>,
 }
 
-/// For each vertex.
+/// For each batch of vertices.
 #[repr(C)]
 pub struct LowerStarGradient<'a> {
     pub grid: GridView,
@@ -196,7 +195,7 @@ pub struct FindExtremaOfSaddles<'a> {
     pub extrema: Out<'a, i32>,
 }
 
-/// For each vertex.
+/// For each batch of vertices.
 #[repr(C)]
 pub struct LabelByHighestTopCell<'a> {
     pub grid: GridView,
@@ -239,7 +238,7 @@ pub struct RankPairs<'a> {
     pub ids: Out<'a, i32>,
 }
 
-/// For each cell of the frontier: edges going up, faces going down.
+/// For each batch of the frontier: edges going up, faces going down.
 #[repr(C)]
 pub struct Flood<'a> {
     pub grid: GridView,
@@ -290,29 +289,17 @@ pub struct MarkFirstWave<'a> {
     pub words: Out<'a, u64>,
 }
 
-/// For each node of a wave. Also gathers the next wave.
+/// For each batch of a wave. It hands on the nodes whose children are all done, unless `entries` is full.
 #[repr(C)]
-pub struct MeasureRows<'a> {
-    pub wave: In<'a, u64>,
+pub struct MergeRows<'a> {
+    pub wave: RoundView<'a>,
     pub children: In<'a, u32>,
-    pub starts: In<'a, u64>,
-    pub lengths: In<'a, u32>,
-    pub entries: In<'a, Entry>,
-    pub offsets: Out<'a, u64>,
     pub first_link: In<'a, u32>,
     pub next_link: In<'a, u32>,
     pub waiting: Out<'a, u32>,
-    pub next_wave: Out<'a, u64>,
-    pub next_len: Out<'a, u64>,
-}
-
-/// For each node of a wave.
-#[repr(C)]
-pub struct MergeRows<'a> {
-    pub wave: In<'a, u64>,
-    pub children: In<'a, u32>,
-    pub offsets: In<'a, u64>,
-    pub used: u64,
+    /// The entries asked for so far, beyond the first `seeded`.
+    pub used: Out<'a, u64>,
+    pub seeded: u64,
     pub starts: Out<'a, u64>,
     pub lengths: Out<'a, u32>,
     pub entries: Out<'a, Entry>,

@@ -4,7 +4,7 @@
 //! first, then junctions, then 1-saddles, which are its sinks.
 
 use super::critical::{CriticalPoints, PointFinder};
-use super::kernels::{FLOOD_STACK, Flood, LinkMinor, MarkJunctions};
+use super::kernels::{FLOOD_ROOM, Flood, LinkMinor, MarkJunctions};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet, Worklist};
 use crate::domain::Grid;
@@ -32,9 +32,10 @@ fn flood(run: &mut Run, grid: Grid, gradient: &mut Buffer<u8>, seeds: In<u64>, u
     while frontier.len() > 0 {
         // Short turns share a wide sheet among threads. They lengthen so that one long path takes few rounds.
         let most_steps = device.tuned(3, 4096) << (frontier.rounds / device.tuned(512, 32)).min(16);
-        frontier.advance(device, FLOOD_STACK as usize, |threads, frontier| {
+        let room = |items| items * FLOOD_ROOM.min(1 + 3 * most_steps) as usize;
+        frontier.advance(device, room, |batches, frontier| {
             device
-                .launch(threads, Flood { grid: grid.view(), gradient: gradient.write(), upward, most_steps, frontier })
+                .launch(batches, Flood { grid: grid.view(), gradient: gradient.write(), upward, most_steps, frontier })
         })?;
         run.poll()?;
     }

@@ -57,9 +57,8 @@ impl Complex {
         let (points, finder) = run.stage("critical cells", 0.17, |_| critical::find(device, &field, &gradient))?;
 
         run.stage("reachability", 0.22, |run| minor::mark_live_edges(run, grid, &mut gradient, &points))?;
-        let mut minor =
-            run.stage("junction minor", 0.26, |_| Minor::build(device, grid, &gradient, &points, finder))?;
-        let (rows, dag) = run.stage("path counts", 0.3, |run| path_counts::count(run, &mut minor))?;
+        let minor = run.stage("junction minor", 0.26, |_| Minor::build(device, grid, &gradient, &points, finder))?;
+        let (rows, dag) = run.stage("path counts", 0.3, |run| path_counts::count(run, &minor))?;
         let children = minor.into_children();
 
         let (maxima_of, ascending) = run.stage("maxima", 0.37, |run| {

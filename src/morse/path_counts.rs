@@ -4,10 +4,10 @@
 //! children's rows, in topological waves. Counts saturate at 2^32 - 1, and their parity stays exact.
 
 use super::DagSize;
-use super::kernels::{Entry, MarkFirstWave, MeasureRows, MergeRows, RowsView, SeedRows};
+use super::kernels::{Entry, MarkFirstWave, MergeRows, RowsView, SeedRows};
 use super::minor::Minor;
 use crate::Result;
-use crate::device::{Buffer, Device, IndexSet};
+use crate::device::{Buffer, Device, IndexSet, Out, Worklist};
 use crate::progress::Run;
 
 /// Sparse rows over the 1-saddles, each sorted by rank. Where a row lies in `entries` is arbitrary.
@@ -32,10 +32,6 @@ pub(crate) struct HostRows {
 }
 
 impl HostRows {
-    pub fn len(&self) -> usize {
-        self.starts.len()
-    }
-
     pub fn row(&self, number: usize) -> &[Entry] {
         &self.entries[self.starts[number] as usize..][..self.lengths[number] as usize]
     }
@@ -63,66 +59,52 @@ impl Entry {
 }
 
 /// A row for each node of the minor.
-pub(super) fn count(run: &mut Run, minor: &mut Minor) -> Result<(Rows, DagSize)> {
+pub(super) fn count(run: &mut Run, minor: &Minor) -> Result<(Rows, DagSize)> {
     let (device, nodes, sinks) = (run.device, minor.waiting.len(), minor.sinks);
-    // Real volumes need about six entries for each node.
+    let choose = |n, words: Out<u64>| device.launch(n, MarkFirstWave { waiting: minor.waiting.read(), words });
+    let first_wave = IndexSet::select(device, nodes, choose)?.members(device)?;
     let (mut starts, mut lengths) = (device.alloc(nodes + sinks)?, device.alloc(nodes + sinks)?);
-    let mut entries = device.alloc(sinks + 6 * nodes)?;
-    device.launch(
-        sinks,
-        SeedRows {
+    // Real volumes need about four entries for each node. If the room runs out, the count starts again.
+    let mut room = 6 * nodes;
+    loop {
+        let (mut entries, mut used) = (device.alloc(sinks + room)?, device.zeros(1)?);
+        let seed = SeedRows {
             first_sink: nodes as u64,
             starts: starts.write(),
             lengths: lengths.write(),
             entries: entries.write(),
-        },
-    )?;
-
-    let first = IndexSet::select(device, nodes, |n, words| {
-        device.launch(n, MarkFirstWave { waiting: minor.waiting.read(), words })
-    })?;
-    let mut wave = first.members(device)?;
-    let mut next_wave = device.alloc(nodes)?;
-    let (mut used, mut waves) = (sinks, 0);
-    while !wave.is_empty() {
-        let wave_len = wave.len();
-        let (mut offsets, mut next_len) = (device.alloc(wave_len + 1)?, device.zeros(1)?);
-        let measure = MeasureRows {
-            wave: wave.read(),
-            children: minor.children.read(),
-            starts: starts.read(),
-            lengths: lengths.read(),
-            entries: entries.read(),
-            offsets: offsets.write(),
-            first_link: minor.first_link.read(),
-            next_link: minor.next_link.read(),
-            waiting: minor.waiting.write(),
-            next_wave: next_wave.write(),
-            next_len: next_len.write(),
         };
-        device.launch(wave_len, measure)?;
-        let needed = used + device.scan(&mut offsets)? as usize;
-        let following = next_len.get(0)? as usize;
-        if needed > entries.len() {
-            entries = device.resized(&entries, needed + needed / 2)?;
+        device.launch(sinks, seed)?;
+        let (mut waves, mut waiting) = (Worklist::new(first_wave.read()), device.resized(&minor.waiting, nodes)?);
+        while waves.len() > 0 {
+            waves.advance(
+                device,
+                |_| nodes,
+                |batches, wave| {
+                    let merge = MergeRows {
+                        wave,
+                        children: minor.children.read(),
+                        first_link: minor.first_link.read(),
+                        next_link: minor.next_link.read(),
+                        waiting: waiting.write(),
+                        used: used.write(),
+                        seeded: sinks as u64,
+                        starts: starts.write(),
+                        lengths: lengths.write(),
+                        entries: entries.write(),
+                    };
+                    device.launch(batches, merge)
+                },
+            )?;
+            run.poll()?;
         }
-        let merge = MergeRows {
-            wave: wave.read(),
-            children: minor.children.read(),
-            offsets: offsets.read(),
-            used: used as u64,
-            starts: starts.write(),
-            lengths: lengths.write(),
-            entries: entries.write(),
-        };
-        device.launch(wave_len, merge)?;
-
-        (wave, used, waves) = (device.resized(&next_wave, following)?, needed, waves + 1);
-        // Nodes are numbered in space, so in order they find their children in a CPU's cache.
-        if device.tuned(false, true) {
-            device.sort(&mut wave, u32::BITS)?;
+        let matrix_entries = used.get(0)? as usize;
+        if matrix_entries <= room {
+            return Ok((
+                Rows { starts, lengths, entries },
+                DagSize { junctions: minor.junctions, waves: waves.rounds, matrix_entries },
+            ));
         }
-        run.poll()?;
+        room = 2 * matrix_entries;
     }
-    Ok((Rows { starts, lengths, entries }, DagSize { junctions: minor.junctions, waves, matrix_entries: used - sinks }))
 }

@@ -22,7 +22,7 @@ impl Segmentation {
     /// For each critical point, how many vertices carry its label. A saddle has none.
     pub fn manifold_sizes(&self, device: &Device, points: &CriticalPoints) -> Result<Buffer<i32>> {
         let mut sizes = device.zeros(points.len())?;
-        let chunk = device.tuned(32, 4096);
+        let chunk = device.tuned(64, 1 << 14);
         // A lone vertex is its own minimum and maximum, and is counted once.
         let kinds = [(&self.descending, 0), (&self.ascending, points.dimension)];
         for (labels, index) in kinds.into_iter().take(1 + points.dimension) {

@@ -3,12 +3,12 @@
 //! Its saddles need not share an original path, but a chain of original paths through cancelled saddles joins them.
 //! A search from both ends finds a chain with the fewest legs. It runs on the host's threads, in a fixed order.
 
-use rayon::prelude::*;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::kernels::SURVIVES;
-use crate::device::Buffer;
+use super::kernels::{CountUsableArcs, ListNeighbours, ListUsableArcs, SaddleArcs};
+use crate::device::{Buffer, Device, Pooled, bits_below};
+use crate::error::fits_index;
 use crate::morse::graph::Graph;
-use crate::morse::path_counts::HostRows;
 use crate::morse::separatrices::Chains;
 use crate::progress::Run;
 use crate::{Error, Result};
@@ -16,81 +16,117 @@ use crate::{Error, Result};
 /// The fate of a saddle that is cancelled with another.
 const WITH_SADDLE: u8 = 2;
 
-/// The original arcs between saddles. Nodes are the 1-saddles and then the 2-saddles.
+/// How many connectors a thread takes at a time.
+const SHARE: usize = 4;
+
+/// The original arcs that a chain can use. Nodes are the 1-saddles and then the 2-saddles.
 struct Network {
-    starts: Vec<usize>,
-    neighbours: Vec<u32>,
+    starts: Pooled<u32>,
+    neighbours: Pooled<u32>,
     fates: Vec<u8>,
 }
 
 impl Network {
-    fn new(rows: &HostRows, fates: Vec<u8>) -> Self {
-        let first_upper = fates.len() - rows.len();
-        let is_used = |node: usize| matches!(fates[node], SURVIVES | WITH_SADDLE);
-        let arcs = || {
-            let arcs_of =
-                move |row| rows.row(row).iter().map(move |entry| (entry.saddle() as usize, first_upper + row));
-            (0..rows.len()).filter(|row| is_used(first_upper + row)).flat_map(arcs_of).filter(|arc| is_used(arc.0))
+    fn new(device: &Device, graph: &Graph, fates: &Buffer<u8>) -> Result<Self> {
+        let [lower, upper] = graph.points.connected_saddles();
+        let nodes = lower.start..upper.end;
+        let arcs = SaddleArcs {
+            rows: graph.rows.view(),
+            fates: fates.read().slice(nodes.clone()),
+            first_upper: lower.len() as u64,
         };
-        // A counting sort. Each list is filled from its end, which leaves `starts` at its start.
-        let mut starts = vec![0; fates.len() + 1];
-        arcs().flat_map(<[usize; 2]>::from).for_each(|node| starts[node] += 1);
-        (1..starts.len()).for_each(|node| starts[node] += starts[node - 1]);
-        let mut neighbours = vec![0; starts[fates.len()]];
-        for (from, to) in arcs().flat_map(|(lower, upper)| [(lower, upper), (upper, lower)]) {
-            starts[from] -= 1;
-            neighbours[starts[from]] = to as u32;
-        }
-        Self { starts, neighbours, fates }
+        let mut offsets = device.alloc(upper.len() + 1)?;
+        device.launch(upper.len(), CountUsableArcs { arcs, offsets: offsets.write() })?;
+        let mut keys = device.alloc(fits_index(device.scan(&mut offsets)?, "ends of arcs")?)?;
+        device.launch(upper.len(), ListUsableArcs { arcs, offsets: offsets.read(), keys: keys.write() })?;
+        device.sort(&mut keys, 32 + bits_below(nodes.len() as u64))?;
+        let (mut starts, mut neighbours) = (device.alloc(nodes.len() + 1)?, device.alloc(keys.len())?);
+        let count = starts.len().max(keys.len());
+        device.launch(
+            count,
+            ListNeighbours { keys: keys.read(), starts: starts.write(), neighbours: neighbours.write() },
+        )?;
+        Ok(Self {
+            starts: device.fetch(starts)?,
+            neighbours: device.fetch(neighbours)?,
+            fates: fates.get_range(nodes)?,
+        })
     }
 
     fn around(&self, node: u32) -> &[u32] {
-        &self.neighbours[self.starts[node as usize]..self.starts[node as usize + 1]]
+        &self.neighbours[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
     }
 }
 
 /// One thread's memory for searching.
 struct Search<'a> {
     network: &'a Network,
-    /// For each node, the mark of the side that last reached it, and the node that it came from.
-    reached: Vec<(u32, u32)>,
-    searches: u32,
+    /// For each node, the side that has reached it, or else `OPEN` or `CLOSED`.
+    marks: Vec<u8>,
+    /// For each side, the nodes that it has reached, each with the place here of the one that it came from.
+    trails: [Vec<(u32, u32)>; 2],
 }
 
-impl Search<'_> {
+const OPEN: u8 = 2;
+const CLOSED: u8 = 3;
+
+impl<'a> Search<'a> {
+    fn new(network: &'a Network) -> Self {
+        let marks = network.fates.iter().map(|&fate| if fate == WITH_SADDLE { OPEN } else { CLOSED }).collect();
+        Self { network, marks, trails: Default::default() }
+    }
+
     /// The nodes from the first of `ends` to the second.
     fn chain(&mut self, ends: [u32; 2]) -> Option<Vec<u32>> {
-        self.searches += 1;
-        let marks = [2 * self.searches, 2 * self.searches + 1];
-        (0..2).for_each(|side| self.reached[ends[side] as usize] = (marks[side], ends[side]));
-        let mut fronts = ends.map(|end| vec![end]);
-        let mut costs = ends.map(|end| self.network.around(end).len());
+        for (side, end) in ends.into_iter().enumerate() {
+            self.marks[end as usize] = side as u8;
+            self.trails[side].push((end, 0));
+        }
+        let chain = self.meet().map(|[first, second]| {
+            let mut chain: Vec<u32> = self.way_back(0, first).collect();
+            chain.reverse();
+            chain.extend(self.way_back(1, second));
+            chain
+        });
+        self.trails.iter_mut().flat_map(|trail| trail.drain(..)).for_each(|(node, _)| self.marks[node as usize] = OPEN);
+        ends.into_iter().for_each(|end| self.marks[end as usize] = CLOSED);
+        chain
+    }
+
+    /// Widens the cheaper side a level at a time. Returns the places in the two trails of nodes that an arc joins.
+    fn meet(&mut self) -> Option<[usize; 2]> {
+        let (network, mut fronts) = (self.network, [0; 2]);
+        let cost = |front: &[(u32, u32)]| front.iter().map(|&(node, _)| network.around(node).len()).sum::<usize>();
+        let mut costs = [0, 1].map(|side| cost(&self.trails[side]));
         while costs.iter().all(|&cost| cost > 0) {
             let side = usize::from(costs[1] < costs[0]);
-            costs[side] = 0;
-            for node in std::mem::take(&mut fronts[side]) {
-                for &next in self.network.around(node) {
-                    let mark = self.reached[next as usize].0;
-                    if mark == marks[1 - side] {
-                        let [first, second] = if side == 0 { [node, next] } else { [next, node] };
-                        let mut chain: Vec<u32> = self.way_back(first).collect();
-                        chain.reverse();
-                        chain.extend(self.way_back(second));
-                        return Some(chain);
-                    }
-                    if mark != marks[side] && self.network.fates[next as usize] == WITH_SADDLE {
-                        self.reached[next as usize] = (marks[side], node);
-                        fronts[side].push(next);
-                        costs[side] += self.network.around(next).len();
+            let end = self.trails[side].len();
+            for place in fronts[side]..end {
+                let (trail, mut met) = (&mut self.trails[side], None);
+                for &next in network.around(trail[place].0) {
+                    let mark = &mut self.marks[next as usize];
+                    if *mark == OPEN {
+                        *mark = side as u8;
+                        trail.push((next, place as u32));
+                    } else if usize::from(*mark) == 1 - side {
+                        met = Some(next);
+                        break;
                     }
                 }
+                if let Some(met) = met {
+                    let theirs = self.trails[1 - side].iter().rposition(|&(node, _)| node == met)?;
+                    return Some(if side == 0 { [place, theirs] } else { [theirs, place] });
+                }
             }
+            (fronts[side], costs[side]) = (end, cost(&self.trails[side][end..]));
         }
         None
     }
 
-    fn way_back(&self, node: u32) -> impl Iterator<Item = u32> {
-        std::iter::successors(Some(node), |&node| Some(self.reached[node as usize].1).filter(|&from| from != node))
+    fn way_back(&self, side: usize, place: usize) -> impl Iterator<Item = u32> {
+        let trail = &self.trails[side];
+        std::iter::successors(Some(place), |&place| (place > 0).then_some(trail[place].1 as usize))
+            .map(|place| trail[place].0)
     }
 }
 
@@ -102,7 +138,7 @@ pub(super) fn find(
     simplified: &Graph,
     originals: &Buffer<u64>,
 ) -> Result<Chains> {
-    let [lower, upper] = original.points.connected_saddles();
+    let [lower, _] = original.points.connected_saddles();
     let nodes_of = |range| -> Result<Vec<u32>> {
         Ok(originals.get_range(range)?.iter().map(|&point| (point as usize - lower.start) as u32).collect())
     };
@@ -114,18 +150,26 @@ pub(super) fn find(
     };
     let connectors: Vec<[u32; 2]> = upper_nodes.iter().enumerate().flat_map(ends_in).collect();
 
-    let (rows, fates) = (original.connectors()?, fates.get_range(lower.start..upper.end)?);
-    let chains: Vec<Vec<u32>> = run.on_host(connectors.len(), |leash| {
-        let network = &Network::new(&rows, fates);
-        let new_search = || Search { network, reached: vec![(0, 0); network.fates.len()], searches: 0 };
-        let share = connectors.len().div_ceil(8 * rayon::current_num_threads()).max(1);
-        let chain = |search: &mut Search, &ends: &[u32; 2]| {
-            leash.check()?;
-            leash.advance(1);
-            search.chain(ends).ok_or_else(|| Error::Internal("no chain of paths joins two connected saddles".into()))
+    let (network, taken) = (Network::new(run.device, original, fates)?, AtomicUsize::new(0));
+    // A few searches take most of the time, so each thread helps itself to the next.
+    let shares = run.on_host(connectors.len(), |leash| {
+        let search_all = |_: rayon::BroadcastContext| {
+            let (mut search, mut found) = (Search::new(&network), Vec::new());
+            loop {
+                let first = taken.fetch_add(SHARE, Relaxed);
+                let Some(share) = connectors.get(first..) else { return Ok(found) };
+                leash.check()?;
+                leash.advance(SHARE as u64);
+                for (number, &ends) in (first..).zip(share.iter().take(SHARE)) {
+                    let broken = || Error::Internal("no chain of paths joins two connected saddles".into());
+                    found.push((number, search.chain(ends).ok_or_else(broken)?));
+                }
+            }
         };
-        connectors.par_iter().with_min_len(share).map_init(new_search, chain).collect()
+        rayon::broadcast(search_all).into_iter().collect::<Result<Vec<_>>>()
     })?;
+    let mut chains = vec![Vec::new(); connectors.len()];
+    shares.into_iter().flatten().for_each(|(number, chain)| chains[number] = chain);
 
     let ends = chains.iter().scan(0, |end, chain| {
         *end += chain.len() as u64;
