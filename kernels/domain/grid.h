@@ -34,6 +34,17 @@ THALWEG_FN Direction direction_between(const GridView& grid, Cell from, Cell to)
 // Direction `n` of the two or four along one or two axes.
 THALWEG_FN Direction nth_direction(u32 axes, u32 n) { return 2 * lowest_bit(n < 2 ? axes : axes & (axes - 1)) + n % 2; }
 
+// As `step` in the nth direction along a face's own axes, and along the axes that an edge lacks, with less arithmetic.
+THALWEG_FN Cell edge_of(const GridView& grid, Cell face, u32 n) {
+  const u32 axis = nth_direction(axes_of(face), n) / 2;
+  return (face ^ (1 << axis)) + (n % 2 ? u64(stride(grid, axis)) * 8 : 0);
+}
+
+THALWEG_FN Cell face_at(const GridView& grid, Cell edge, u32 n) {
+  const u32 axis = nth_direction(7 ^ axes_of(edge), n) / 2;
+  return (edge ^ (1 << axis)) - (n % 2 ? 0 : u64(stride(grid, axis)) * 8);
+}
+
 struct Coordinates {
   u32 at[3];
 };

@@ -27,8 +27,7 @@ THALWEG_FN void run(const PointAlongGradient& a, u64 anchor) {
 THALWEG_FN void run(const SeedExtrema& a, u64 rank) { a.labels[anchor_of(a.extrema[rank])] = i32(rank); }
 
 // Threads race here, but whatever one reads lies further along its own path, so the final labels are always the same.
-THALWEG_FN void run(const JumpPointers& a, u64 index) {
-  const u64 own = a.backwards ? a.labels.len - 1 - index : index;
+THALWEG_FN void jump(const JumpPointers& a, u64 own) {
   const i32 first = peek(a.labels[own]);
   i32 label = first;
   for (u32 hops = 0; is_pointer(label); ++hops) {
@@ -42,6 +41,11 @@ THALWEG_FN void run(const JumpPointers& a, u64 index) {
     on_the_way = peek(visited);
     if (is_pointer(on_the_way)) poke(visited, label);
   }
+}
+
+THALWEG_FN void run(const JumpPointers& a, u64 index) {
+  const u64 first = (a.slices == 1 ? index : index % a.slices * a.runs_in_slice + index / a.slices) * a.run_length;
+  for (u64 n = first; n < first + a.run_length; ++n) jump(a, a.backwards ? a.labels.len - 1 - n : n);
 }
 
 THALWEG_FN void run(const FindExtremaOfSaddles& a, u64 index) {

@@ -50,16 +50,18 @@ THALWEG_FN void merge_children(const MergeRows& a, u32 node, Emit emit) {
   }
 }
 
+template <class Visit>
+THALWEG_FN void for_children(const MergeRows& a, const u64* nodes, u32 count, Visit visit) {
+  for (u32 n = 0; n < 4 * count; ++n) {
+    if (const u32 child = a.children[4 * nodes[n / 4] + n % 4]; child != NO_NODE) visit(child);
+  }
+}
+
 // A row is three dependent reads away from its node, so a whole batch takes each of them together.
 THALWEG_FN void prefetch_rows(const MergeRows& a, const u64* nodes, u32 count) {
-  const auto for_children = [&](auto visit) {
-    for (u32 n = 0; n < 4 * count; ++n) {
-      if (const u32 child = a.children[4 * nodes[n / 4] + n % 4]; child != NO_NODE) visit(child);
-    }
-  };
   for (u32 n = 0; n < count; ++n) prefetch(&a.children[4 * nodes[n]]), prefetch(&a.first_link[nodes[n]]);
-  for_children([&](u32 child) { prefetch(&a.starts[child]), prefetch(&a.lengths[child]); });
-  for_children([&](u32 child) { prefetch(&a.entries[a.starts[child]]); });
+  for_children(a, nodes, count, [&](u32 child) { prefetch(&a.starts[child]), prefetch(&a.lengths[child]); });
+  for_children(a, nodes, count, [&](u32 child) { prefetch(&a.entries[a.starts[child]]); });
   for (u32 n = 0; n < count; ++n) {
     if (const u32 link = a.first_link[nodes[n]]; link != NO_NODE)
       prefetch(&a.next_link[link]), prefetch(&a.waiting[link / 4]);
@@ -78,13 +80,14 @@ THALWEG_FN void run(const MarkFirstWave& a, u64 word) {
 }
 
 THALWEG_FN void run(const MergeRows& a, u64 batch) {
-  u64 nodes[BATCH], length = 0;
+  u64 nodes[BATCH], room = 0;
   const u32 count = take_items(a.wave, batch, nodes);
   if (count == 0) return;
   if (LOOKS_AHEAD) prefetch_rows(a, nodes, count);
-  for (u32 n = 0; n < count; ++n) merge_children(a, u32(nodes[n]), [&](Entry) { ++length; });
-  u64 end = a.seeded + atomic_add(a.used[0], length);
-  if (end + length > a.entries.len) return;
+  for_children(a, nodes, count, [&](u32 child) { room += a.lengths[child]; });
+  const u64 first = a.seeded + atomic_add(a.used[0], room);
+  u64 end = first;
+  if (first + room > a.entries.len) return;
 
   u32 ready[2 * BATCH] = {}, size = 0;
   const auto flush = [&] { hand_on(a.wave, size, [&](u32 n) { return ready[n]; }), size = 0; };
@@ -100,6 +103,7 @@ THALWEG_FN void run(const MergeRows& a, u64 batch) {
     }
   }
   flush();
+  atomic_add(a.used[1], end - first);
 }
 
 }  // namespace thalweg

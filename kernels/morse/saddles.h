@@ -1,8 +1,8 @@
 // The paths between saddles: reachability (Algorithm 1 of the gMSC supplement) and the junction minor (Algorithm 2).
 //
 // A path runs down from a 2-saddle to one of its edges, on to that edge's partner face, to another of its edges, and
-// so on to a 1-saddle. An edge is REACHED if a path leads from it to a 1-saddle, and LIVE if one also leads to it from
-// a 2-saddle. A live edge whose face has two or more ways on is a junction.
+// so on to a 1-saddle. A paired edge is REACHED if a path leads through it from a 2-saddle, and LIVE if one also goes
+// on to a 1-saddle. A live edge whose face has two or more ways on is a junction.
 #pragma once
 
 #include "device/index_set.h"
@@ -20,9 +20,14 @@ THALWEG_FN Cell either(bool condition, Cell first, Cell second) {
   return second ^ ((first ^ second) & (0 - u64(condition)));
 }
 
+// The codes of the arrows along an edge's own axis are 2 and 3, 4 and 5, or 6 and 7.
+THALWEG_FN bool pairs_with_face(Cell edge, u8 byte) {
+  return is_paired(byte) & ((byte & 6u) != 2 * (1 + axes_of(edge) / 2));
+}
+
 // Up from an edge, through a cofacet to that face's partner edge. The edge itself if there is none.
 THALWEG_FN Cell edge_above(const Flood& a, Cell edge, u32 n) {
-  const Cell face = step(a.grid, edge, nth_direction(7 ^ axes_of(edge), n));
+  const Cell face = face_at(a.grid, edge, n);
   const u8 byte = byte_or_absent(a.gradient, face);
   const Direction arrow = Direction(either(is_paired(byte), arrow_of(byte), 0));
   return either(is_paired(byte) & leads_to_facet(face, arrow), step(a.grid, face, arrow), edge);
@@ -44,7 +49,7 @@ THALWEG_FN void run(const Flood& a, u64 batch) {
   constexpr u32 ROOM = BATCH * FLOOD_ROOM;
   Cell queue[ROOM];
   u32 head = 0, tail = take_items(a.frontier, batch, queue);
-  const u8 needs = a.upward ? 0 : REACHED, mark = a.upward ? REACHED : LIVE;
+  const u8 mark = a.upward ? LIVE : REACHED;
   for (; head < tail && tail - head + 3 <= ROOM && head < a.most_steps; ++head) {
     if (LOOKS_AHEAD && head + 4 < tail) prefetch_around(a.grid, a.gradient, 1, queue[(head + 4) % ROOM]);
     const Cell cell = queue[head % ROOM];
@@ -52,8 +57,11 @@ THALWEG_FN void run(const Flood& a, u64 batch) {
     u32 unmarked = 0;
     THALWEG_UNROLL
     for (u32 n = 0; n < 4; ++n) {
-      edges[n] = a.upward ? edge_above(a, cell, n) : step(a.grid, cell, nth_direction(axes_of(cell), n));
-      unmarked |= u32(((peek(a.gradient[edges[n]]) & (needs | mark)) == needs) & (edges[n] != cell)) << n;
+      edges[n] = a.upward ? edge_above(a, cell, n) : edge_of(a.grid, cell, n);
+      const u8 byte = peek(a.gradient[edges[n]]);
+      const bool is_open = a.upward ? ((byte & (REACHED | LIVE)) == REACHED) & (edges[n] != cell)
+                                    : !(byte & REACHED) & pairs_with_face(edges[n], byte);
+      unmarked |= u32(is_open) << n;
     }
     for (; unmarked; unmarked &= unmarked - 1) {
       const Cell edge = edges[lowest_bit(unmarked)];
@@ -69,7 +77,7 @@ THALWEG_FN u32 ways_on(const GridView& grid, const In<u8>& gradient, Cell face, 
   u32 ways = 0;
   THALWEG_UNROLL
   for (u32 n = 0; n < 4; ++n) {
-    const Cell edge = step(grid, face, nth_direction(axes_of(face), n));
+    const Cell edge = edge_of(grid, face, n);
     const u8 byte = gradient[edge];
     ways |= u32((edge != entry) & (is_critical(byte) | bool(byte & LIVE))) << n;
   }
@@ -97,7 +105,7 @@ THALWEG_FN void run(const MarkJunctions& a, u64 word) {
 template <class Visit>
 THALWEG_FN Cell follow(const GridView& grid, const In<u8>& gradient, Cell face, u32 n, Visit visit) {
   while (true) {
-    const Cell edge = step(grid, face, nth_direction(axes_of(face), n));
+    const Cell edge = edge_of(grid, face, n);
     if (!visit(edge) || is_critical(gradient[edge])) return edge;
     face = partner_of(grid, gradient, edge);
     const u32 ways = ways_on(grid, gradient, face, edge);
@@ -116,20 +124,22 @@ THALWEG_FN void run(const LinkMinor& a, u64 node) {
   const Cell entry = node < first_junction ? NO_CELL : a.junctions[node - first_junction];
   const Cell face = node < first_junction ? a.saddles[node] : partner_of(a.grid, a.gradient, entry);
   const u32 ways = ways_on(a.grid, a.gradient, face, entry);
+  for (u32 n = 0; n < 4; ++n) a.children[4 * node + n] = NO_NODE;
+  for (u32 left = ways; left; left &= left - 1) {
+    const Cell edge = follow(a.grid, a.gradient, face, lowest_bit(left), [](Cell) { return true; });
+    a.children[4 * node + lowest_bit(left)] = is_critical(a.gradient[edge])
+                                                  ? first_sink + a.point_of[rank_in(a.critical_set, edge)] - a.minima
+                                                  : first_junction + u32(rank_in(a.junction_set, edge));
+  }
+}
+
+// Apart from the walk, where a CPU would have to finish every pending read before each atomic.
+THALWEG_FN void run(const ListParents& a, u64 node) {
   u32 waiting = 0;
-  for (u32 n = 0; n < 4; ++n) {
-    u32 child = NO_NODE;
-    if (ways >> n & 1) {
-      const Cell edge = follow(a.grid, a.gradient, face, n, [](Cell) { return true; });
-      if (is_critical(a.gradient[edge])) {
-        child = first_sink + a.point_of[rank_in(a.critical_set, edge)] - a.minima;
-      } else {
-        child = first_junction + u32(rank_in(a.junction_set, edge));
-        a.next_link[4 * node + n] = atomic_swap(a.first_link[child], u32(4 * node + n));
-        ++waiting;
-      }
-    }
-    a.children[4 * node + n] = child;
+  for (u64 link = 4 * node; link < 4 * node + 4; ++link) {
+    if (a.children[link] >= a.waiting.len) continue;
+    a.next_link[link] = atomic_swap(a.first_link[a.children[link]], u32(link));
+    ++waiting;
   }
   a.waiting[node] = waiting;
 }

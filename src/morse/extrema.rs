@@ -38,7 +38,7 @@ impl Flow {
         points: &CriticalPoints,
         to: Extremum,
     ) -> Result<Self> {
-        let (device, vertices) = (run.device, grid.vertices());
+        let (device, vertices, dims) = (run.device, grid.vertices(), grid.dims());
         let (axes, extrema, saddles) = (to.axes(grid), points.extrema(to), points.saddles_of(to));
         let (grid, gradient) = (grid.view(), gradient.read());
 
@@ -46,7 +46,7 @@ impl Flow {
         device.launch(vertices, PointAlongGradient { grid, gradient, axes, labels: labels.write() })?;
         device.launch(extrema.len(), SeedExtrema { extrema: points.cells_in(extrema), labels: labels.write() })?;
         // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop.
-        jump_pointers(run, &mut labels, to == Extremum::Maximum)?;
+        jump_pointers(run, &mut labels, dims, to == Extremum::Maximum)?;
 
         let mut ends = device.alloc(2 * saddles.len())?;
         let saddles = points.cells_in(saddles);
@@ -59,11 +59,23 @@ impl Flow {
 }
 
 /// Replaces every pointer by the label at the end of its chain. Each round shortens a chain many times over.
-fn jump_pointers(run: &mut Run, labels: &mut Buffer<i32>, backwards: bool) -> Result<()> {
-    let (compress, most_hops) = run.device.tuned((false, 64), (true, 256));
-    let device = run.device;
+fn jump_pointers(run: &mut Run, labels: &mut Buffer<i32>, [nx, ny, nz]: [usize; 3], backwards: bool) -> Result<()> {
+    let (device, count) = (run.device, labels.len());
+    // Those paths run along z first, so a CPU thread that takes whole columns of rows need not wait for another.
+    let (compress, most_hops, runs) = device.tuned((false, 64, [1, count, 1]), (true, 256, [nx, ny, nz]));
+    let [run_length, runs_in_slice, slices] = runs.map(|size| size as u32);
     run.until_finished(|unfinished| {
-        device.launch(labels.len(), JumpPointers { labels: labels.write(), backwards, compress, most_hops, unfinished })
+        let jump = JumpPointers {
+            labels: labels.write(),
+            run_length,
+            runs_in_slice,
+            slices,
+            backwards,
+            compress,
+            most_hops,
+            unfinished,
+        };
+        device.launch(count / runs[0], jump)
     })
 }
 

@@ -38,6 +38,20 @@ pub(crate) struct Arcs {
     pub sides: Buffer<u8>,
 }
 
+impl Arcs {
+    pub fn with_room(device: &Device, counts: [usize; 3]) -> Result<Self> {
+        let total = counts.iter().sum();
+        Ok(Self {
+            counts,
+            ends: device.alloc(2 * total)?,
+            types: device.alloc(total)?,
+            multiplicities: device.alloc(total)?,
+            is_odd: device.alloc(total)?,
+            sides: device.alloc(total)?,
+        })
+    }
+}
+
 impl Graph {
     pub fn extrema_of(&self, kind: Extremum) -> &Buffer<i32> {
         if kind == Extremum::Minimum { &self.minima_of } else { &self.maxima_of }
@@ -74,14 +88,7 @@ impl Graph {
         let type_0 = offsets.get(descending)? as usize;
         let type_2 = if self.points.dimension == 3 { total - offsets.get(ascending_from)? as usize } else { 0 };
 
-        let mut arcs = Arcs {
-            counts: [type_0, total - type_0 - type_2, type_2],
-            ends: device.alloc(2 * total)?,
-            types: device.alloc(total)?,
-            multiplicities: device.alloc(total)?,
-            is_odd: device.alloc(total)?,
-            sides: device.alloc(total)?,
-        };
+        let mut arcs = Arcs::with_room(device, [type_0, total - type_0 - type_2, type_2])?;
         let list = ListArcs {
             graph,
             joined,

@@ -25,6 +25,7 @@ kernels![
     Flood,
     MarkJunctions,
     LinkMinor,
+    ListParents,
     SeedRows,
     MarkFirstWave,
     MergeRows,
@@ -174,10 +175,13 @@ pub struct SeedExtrema<'a> {
     pub labels: Out<'a, i32>,
 }
 
-/// For each label.
+/// For each run of labels, which are taken across the slices first.
 #[repr(C)]
 pub struct JumpPointers<'a> {
     pub labels: Out<'a, i32>,
+    pub run_length: u32,
+    pub runs_in_slice: u32,
+    pub slices: u32,
     pub backwards: bool,
     pub compress: bool,
     pub most_hops: u32,
@@ -268,6 +272,12 @@ pub struct LinkMinor<'a> {
     pub point_of: In<'a, u32>,
     pub minima: u32,
     pub children: Out<'a, u32>,
+}
+
+/// For each node that is no sink.
+#[repr(C)]
+pub struct ListParents<'a> {
+    pub children: In<'a, u32>,
     pub waiting: Out<'a, u32>,
     pub first_link: Out<'a, u32>,
     pub next_link: Out<'a, u32>,
@@ -297,7 +307,7 @@ pub struct MergeRows<'a> {
     pub first_link: In<'a, u32>,
     pub next_link: In<'a, u32>,
     pub waiting: Out<'a, u32>,
-    /// The entries asked for so far, beyond the first `seeded`.
+    /// The entries asked for so far, beyond the first `seeded`; and those written.
     pub used: Out<'a, u64>,
     pub seeded: u64,
     pub starts: Out<'a, u64>,

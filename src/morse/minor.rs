@@ -4,14 +4,14 @@
 //! first, then junctions, then 1-saddles, which are its sinks.
 
 use super::critical::{CriticalPoints, PointFinder};
-use super::kernels::{FLOOD_ROOM, Flood, LinkMinor, MarkJunctions};
+use super::kernels::{FLOOD_ROOM, Flood, LinkMinor, ListParents, MarkJunctions};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet, Worklist};
 use crate::domain::Grid;
 use crate::error::fits_index;
 use crate::progress::Run;
 
-/// Marks the edges that reach a 1-saddle, and then those of them that a 2-saddle reaches.
+/// Marks the edges that a 2-saddle reaches, and then those of them that reach a 1-saddle.
 pub(super) fn mark_live_edges(
     run: &mut Run,
     grid: Grid,
@@ -20,8 +20,8 @@ pub(super) fn mark_live_edges(
 ) -> Result<()> {
     let [lower, upper] = points.connected_saddles();
     if !upper.is_empty() {
-        flood(run, grid, gradient, points.cells_in(lower), true)?;
         flood(run, grid, gradient, points.cells_in(upper), false)?;
+        flood(run, grid, gradient, points.cells_in(lower), true)?;
     }
     Ok(())
 }
@@ -89,11 +89,15 @@ impl Minor {
             point_of: finder.point_of.read(),
             minima: points.starts[1],
             children: minor.children.write(),
+        };
+        device.launch(nodes, link)?;
+        let list = ListParents {
+            children: minor.children.read(),
             waiting: minor.waiting.write(),
             first_link: minor.first_link.write(),
             next_link: minor.next_link.write(),
         };
-        device.launch(nodes, link)?;
+        device.launch(nodes, list)?;
         Ok(minor)
     }
 

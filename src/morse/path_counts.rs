@@ -64,10 +64,10 @@ pub(super) fn count(run: &mut Run, minor: &Minor) -> Result<(Rows, DagSize)> {
     let choose = |n, words: Out<u64>| device.launch(n, MarkFirstWave { waiting: minor.waiting.read(), words });
     let first_wave = IndexSet::select(device, nodes, choose)?.members(device)?;
     let (mut starts, mut lengths) = (device.alloc(nodes + sinks)?, device.alloc(nodes + sinks)?);
-    // Real volumes need about four entries for each node. If the room runs out, the count starts again.
-    let mut room = 6 * nodes;
+    // Real volumes need about five entries for each node. If the room runs out, the count starts again.
+    let mut room = 8 * nodes;
     loop {
-        let (mut entries, mut used) = (device.alloc(sinks + room)?, device.zeros(1)?);
+        let (mut entries, mut used) = (device.alloc(sinks + room)?, device.zeros(2)?);
         let seed = SeedRows {
             first_sink: nodes as u64,
             starts: starts.write(),
@@ -98,13 +98,13 @@ pub(super) fn count(run: &mut Run, minor: &Minor) -> Result<(Rows, DagSize)> {
             )?;
             run.poll()?;
         }
-        let matrix_entries = used.get(0)? as usize;
-        if matrix_entries <= room {
+        let (asked, matrix_entries) = (used.get(0)? as usize, used.get(1)? as usize);
+        if asked <= room {
             return Ok((
                 Rows { starts, lengths, entries },
                 DagSize { junctions: minor.junctions, waves: waves.rounds, matrix_entries },
             ));
         }
-        room = 2 * matrix_entries;
+        room = 2 * asked;
     }
 }

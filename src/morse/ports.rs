@@ -190,9 +190,10 @@ impl Builder<'_> {
     /// A line's id is its place among all separatrices, wanted or not.
     fn separatrices(&self, run: &mut Run, warnings: &mut Vec<String>) -> Result<PolyData> {
         let (device, graph, limit) = (self.device, &self.graph, self.outputs.maximum_geometry_size);
-        let arcs = graph.arcs(device, Twins::Apart)?;
-        let detours = self.detours.map(|detours| (detours, arcs.counts[0]));
         let mut wanted_types = self.outputs.line_types(graph.points.dimension);
+        let arcs =
+            if wanted_types == 0 { Arcs::with_room(device, [0; 3])? } else { graph.arcs(device, Twins::Apart)? };
+        let detours = self.detours.map(|detours| (detours, arcs.counts[0]));
         loop {
             let wanted = IndexSet::select(device, arcs.types.len(), |n, words| {
                 device.launch(n, MarkWantedLines { types: arcs.types.read(), wanted_types, words })
