@@ -24,7 +24,7 @@
         </Documentation>
       </InputProperty>
 
-      <StringVectorProperty name="FrameArray" label="Frame Array" command="SetInputArrayToProcess"
+      <StringVectorProperty name="FrameArray" label="Frame Array" command="SetFrameArray"
                             number_of_elements="5" element_types="0 0 0 0 2"
                             default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
         <ArrayListDomain name="array_list" input_domain_name="input_array" none_string="(automatic)">

@@ -1,4 +1,4 @@
-// The arcs between saddles that survive or are cancelled with one another; see src/persistence/chains.rs.
+// The arcs between saddles that survive or are cancelled with one another; see src/persistence/chains/mod.rs.
 #pragma once
 
 #include "persistence/matrix.h"

@@ -90,10 +90,14 @@ THALWEG_FN void run_in(const FindNeighbours& a, u64 index) {
     collect_nearest<D>(list, a.tree, particle, a.width, reach);
   for (u32 rank = 0; rank < a.width; ++rank) a.neighbours[slot_in_lists(particle, rank, a.width)] = list.points[rank];
 
-  // The density is (k - 1) over the ball out to the kth neighbour.
-  const u32 k = lesser(a.width, CIRCLE);
+  // The density is (k - 1) over the ball out to the kth neighbour. In a small frame the last one may be an outlier.
+  const u32 k = lesser(lesser(a.width, CIRCLE), a.tree.count / 2);
   const float ratio = decay(logarithm(float(greater(k, 2u) - 1) / (UNIT_BALL<D> * PER_SPACING<D>)) / D);
-  a.spacings[particle] = greater(a.least_spacing, k ? ratio * sqrtf(list.distance(k - 1)) : 0);
+  float spacing = k ? ratio * sqrtf(list.distance(k - 1)) : 0;
+  // A cluster of fewer than k shows in the nearest two, which chance puts this close for one particle in a thousand.
+  if (k > 1 && list.distance(0) > 0)
+    spacing = lesser(spacing, sqrtf(lesser(900 * list.distance(0), 16 * list.distance(1))));
+  a.spacings[particle] = greater(a.least_spacing, spacing);
 }
 THALWEG_BY_DIMENSION(FindNeighbours, a.tree.dimension)
 

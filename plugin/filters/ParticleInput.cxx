@@ -117,6 +117,7 @@ ParticleInput::ParticleInput(vtkAlgorithm* filter, const std::string& frameArray
     proceed(double(step) / series.size());
     this->AddStep(Updated(filter, 0, &series[step]), series[step], true);
   }
+  std::vector<double> ownTimes;
   for (int connection = 0; series.empty() && connection < filter->GetNumberOfInputConnections(0); ++connection) {
     const std::vector<double> steps = StepsOf(filter->GetInputInformation(0, connection));
     if (steps.size() > 1) {
@@ -124,11 +125,15 @@ ParticleInput::ParticleInput(vtkAlgorithm* filter, const std::string& frameArray
              " time steps, but each of several inputs is one frame; connect it alone, or apply Extract Time Steps");
     }
     this->AddStep(Updated(filter, connection, steps.empty() ? nullptr : steps.data()), connection, false);
+    ownTimes.insert(ownTimes.end(), steps.begin(), steps.end());
   }
+  const bool rise = std::adjacent_find(ownTimes.begin(), ownTimes.end(), std::greater_equal<>()) == ownTimes.end();
+  if (rise && ownTimes.size() == this->StepTimes.size()) this->StepTimes = ownTimes;
   this->Columns = Join(std::exchange(this->Parts, {})).Columns;
   this->Points = this->Count ? AsDoubles(Join(std::exchange(this->PointParts, {})).Columns[0]) : NewPoints(0);
   if (this->Count == 0 && this->StepSizes.size() == 1) Refuse("the input has no particles");
-  if (this->Count > 0 && (this->StepSizes.size() == 1 || !frameArray.empty())) this->FindClock(frameArray);
+  this->ColumnsRule = this->StepSizes.size() == 1 || !frameArray.empty();
+  if (this->Count > 0) this->FindClock(frameArray);
 }
 
 void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange) {
@@ -182,10 +187,10 @@ void ParticleInput::AddBlock(vtkDataObject* block, bool mayChange) {
 
 void ParticleInput::FindClock(const std::string& frameArray) {
   const Roles roles(this->Columns, frameArray, false);
-  this->Frames = roles.At(roles.Places.frame);
+  this->Frames = roles.At(roles.Places.frame, !this->ColumnsRule);
   // Beside frame numbers, a time may be text, such as a date.
-  this->Times = roles.At(roles.Places.time, this->Frames != nullptr);
-  if (!this->Frames && !this->Times) {
+  this->Times = roles.At(roles.Places.time, this->Frames || !this->ColumnsRule);
+  if (this->ColumnsRule && !this->Frames && !this->Times) {
     Refuse(
         "the input is one frame, and one frame cannot be tracked; give a time series, an input for each frame, or "
         "an array of frame numbers as Frame Array");
@@ -197,7 +202,8 @@ Particles ParticleInput::Describe() const {
           {this->StepSizes.data(), this->StepSizes.size()},
           {this->StepTimes.data(), this->StepTimes.size()},
           SliceOf(this->Frames),
-          SliceOf(this->Times)};
+          SliceOf(this->Times),
+          this->ColumnsRule};
 }
 
 std::vector<int32_t> ParticleInput::RowsOfStep(size_t step) const {

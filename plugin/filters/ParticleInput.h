@@ -41,6 +41,7 @@ private:
   std::vector<size_t> StepSizes;
   std::vector<double> StepTimes;
   vtkSmartPointer<vtkDoubleArray> Frames, Times;
+  bool ColumnsRule = false;
 };
 
 }  // namespace thalweg

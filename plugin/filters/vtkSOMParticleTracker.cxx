@@ -34,19 +34,13 @@ struct vtkSOMParticleTracker::Cache {
 
 vtkSOMParticleTracker::vtkSOMParticleTracker() : Kept(std::make_unique<Cache>()) {
   this->SetNumberOfOutputPorts(TABLE + 1);
-  this->SetFrameArray("");
 }
 
 vtkSOMParticleTracker::~vtkSOMParticleTracker() = default;
 
-void vtkSOMParticleTracker::SetFrameArray(const char* name) {
-  this->SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, name ? name : "");
-}
-
-const char* vtkSOMParticleTracker::GetFrameArray() {
-  const char* name = this->GetInputArrayInformation(0)->Get(vtkDataObject::FIELD_NAME());
-  // ParaView sends the label of the list's first entry as if it were an array.
-  return name && std::strcmp(name, "(automatic)") != 0 ? name : "";
+// It is no input array of the algorithm: ParaView would search for that, and crashes on any array without a name.
+void vtkSOMParticleTracker::SetFrameArray(int, int, int, int, const char* name) {
+  this->SetFrameArray(name && std::strcmp(name, "(automatic)") != 0 ? name : "");
 }
 
 // Any data is let in, or the executive would track the blocks of a composite one by one.
@@ -64,7 +58,7 @@ int vtkSOMParticleTracker::FillOutputPortInformation(int port, vtkInformation* i
 // The executive calls this after any change to the filter or to what feeds it, and not for a new time.
 int vtkSOMParticleTracker::RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
   Cache& kept = *this->Kept;
-  Cache::Key key = {{}, this->GetFrameArray()};
+  Cache::Key key = {{}, this->FrameArray};
   for (int n = 0; n < this->GetNumberOfInputConnections(0); ++n) {
     auto* producer = vtkDemandDrivenPipeline::SafeDownCast(this->GetInputExecutive(0, n));
     key.first.emplace_back(this->GetInputConnection(0, n), producer->GetPipelineMTime());
@@ -174,7 +168,7 @@ void vtkSOMParticleTracker::PrintSelf(ostream& os, vtkIndent indent) {
      << indent << "MaximumGap: " << this->MaximumGap << "\n"
      << indent << "MinimumLength: " << this->MinimumLength << "\n"
      << indent << "Pairing: " << this->Pairing << "\n"
-     << indent << "FrameArray: " << this->GetFrameArray() << "\n"
+     << indent << "FrameArray: " << this->FrameArray << "\n"
      << indent << "TimeStep: " << this->TimeStep << "\n"
      << indent << "LengthScale: " << this->LengthScale << "\n";
 }

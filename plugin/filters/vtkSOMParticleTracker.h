@@ -65,10 +65,13 @@ public:
   ///@}
 
   ///@{
-  /** The array of frame numbers or times, which is input array 0. Without a name, "frame", "time" or "t" is taken. */
-  void SetFrameArray(const char* name);
-  const char* GetFrameArray();
+  /** The array of frame numbers or times. Without a name, "frame", "time" or "t" is taken. */
+  vtkSetStdStringFromCharMacro(FrameArray);
+  vtkGetCharFromStdStringMacro(FrameArray);
   ///@}
+
+  /** For ParaView's list of arrays. */
+  void SetFrameArray(int, int, int, int, const char* name);
 
   ///@{
   /** TimeStep multiplies frame numbers or times, and LengthScale velocities and accelerations. */
@@ -102,6 +105,7 @@ protected:
   int MaximumGap = 0;
   int MinimumLength = 2;
   int Pairing = SEQUENCE;
+  std::string FrameArray;
   double TimeStep = 1;
   double LengthScale = 1;
 

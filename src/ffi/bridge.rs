@@ -54,9 +54,11 @@ mod shared {
         coordinates: &'a [f64],
         step_sizes: &'a [usize],
         step_times: &'a [f64],
-        /// For each row, or empty. Either takes the place of the steps.
+        /// For each row, or empty.
         frames: &'a [f64],
         times: &'a [f64],
+        /// Whether they take the place of the steps, whatever they hold.
+        columns_rule: bool,
     }
 
     /// Places in a list of names, or -1.

@@ -20,20 +20,20 @@ pub fn find_columns(names: &[String], frame_name: &str, needs_axes: bool) -> Res
 /// The time that tracking will give each frame.
 pub fn frame_times(particles: &Particles, time_step: f64) -> Result<Vec<f64>> {
     catch_panic(|| {
-        let Detections { positions, clock } = particles.detections();
+        let Detections { positions, clock } = particles.detections()?;
         let timeline = Timeline::new(clock, fits_index(positions.len() as u64, "detections")?, time_step)?;
         Ok(timeline.frames.iter().map(|frame| frame.time).collect())
     })
 }
 
 impl Particles<'_> {
-    pub(super) fn detections(&self) -> Detections<'_> {
+    pub(super) fn detections(&self) -> Result<Detections<'_>> {
         let [frames, times] = [self.frames, self.times].map(|column| Some(column).filter(|column| !column.is_empty()));
-        let steps = Clock::Steps { sizes: self.step_sizes, times: self.step_times };
-        Detections {
-            positions: self.coordinates.as_chunks().0,
-            clock: Clock::of_columns(frames, times).unwrap_or(steps),
-        }
+        let clock = match Clock::of_columns(frames, times) {
+            Some(clock) if self.columns_rule => clock,
+            columns => Clock::of_steps(self.step_sizes, self.step_times, columns)?,
+        };
+        Ok(Detections { positions: self.coordinates.as_chunks().0, clock })
     }
 }
 

@@ -85,7 +85,7 @@ impl Session {
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
             let TrackResult { tracks, report } =
-                self.engine.track(&particles.detections(), &settings.options()?, monitor)?;
+                self.engine.track(&particles.detections()?, &settings.options()?, monitor)?;
             let mut results =
                 Results::new(&report, &format!("Made {} links in {} tracks", tracks.links(), tracks.count()));
             results.add_cells(0, tracks.lines);

@@ -53,4 +53,31 @@ impl<'a> Clock<'a> {
     pub fn of_columns(frames: Option<&'a [f64]>, times: Option<&'a [f64]>) -> Option<Self> {
         frames.map(|frames| Self::Numbers { frames, times }).or(times.map(Self::Times))
     }
+
+    /// The clock of several steps, whose rows have `columns` that may mean something else, such as a particle's age.
+    /// Those count if they rise from step to step, and the steps are merely counted, as the files of a series are.
+    pub(crate) fn of_steps(sizes: &'a [usize], times: &'a [f64], columns: Option<Self>) -> Result<Self> {
+        let steps = Self::Steps { sizes, times };
+        let Some(columns @ (Self::Numbers { frames: mut values, .. } | Self::Times(mut values))) = columns else {
+            return Ok(steps);
+        };
+        let parts = Vec::from_iter(sizes.iter().filter(|&&size| size > 0).filter_map(|&size| values.split_off(..size)));
+        let range = |part: &&[f64]| {
+            part.iter().fold([f64::INFINITY, f64::NEG_INFINITY], |[low, high], &x| [low.min(x), high.max(x)])
+        };
+        let ranges = Vec::from_iter(parts.iter().map(range));
+        let are_numbers = matches!(columns, Self::Numbers { .. });
+        if are_numbers && parts.len() > 1 && ranges[0][0] < ranges[0][1] && parts.iter().all(|part| *part == parts[0]) {
+            refuse!(
+                "every time step or input holds the same several frames; give just one, for instance through Extract Time Steps"
+            );
+        }
+        let fit = ranges.iter().all(|[low, high]| low == high || are_numbers && low < high);
+        let are_counted = times.iter().zip(0..).all(|(&time, number)| time == f64::from(number));
+        Ok(if parts.len() > 1 && fit && are_counted && ranges.is_sorted_by(|a, b| a[1] < b[0]) {
+            columns
+        } else {
+            steps
+        })
+    }
 }

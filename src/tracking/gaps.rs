@@ -112,19 +112,19 @@ impl<'a> Gaps<'a> {
         let sources =
             tree_of(device, recording, self.missing[..waiting].iter().map(|missing| recording.place(missing.row)))?;
         let targets = tree_of(device, recording, starts.iter().map(|&row| recording.place(row)))?;
-        let dimension = sources.dimension;
-        // A few particles have no density of their own, so the size of the whole recording stands in.
-        let roomy = |count| spacing_within(recording.projection.radius, count, dimension);
-        let least = |tree: &Tree| if tree.len() <= CIRCLE as usize { roomy(tree.len()) as f32 } else { 0.0 };
+        let radius = recording.projection.radius;
+        let (spacing, least) =
+            (spacing_within(radius, shot.rows.len(), sources.dimension), |tree| Cloud::least_spacing(tree, radius));
         let (cloud, goals) = (
             Cloud::new(device, &sources, CIRCLE, least(&sources))?,
             Cloud::new(device, &targets, CIRCLE, least(&targets))?,
         );
 
-        let guesses =
-            sources.ids.to_vec()?.into_iter().flat_map(|id| {
-                self.missing[id as usize].guesses(recording, history, shot.frame, roomy(shot.rows.len()))
-            });
+        let guesses = sources
+            .ids
+            .to_vec()?
+            .into_iter()
+            .flat_map(|id| self.missing[id as usize].guesses(recording, history, shot.frame, spacing));
         let rules = Rules::decisive(6, 0.5, f32::INFINITY);
         let winners = Contest::once(device, &cloud, device.upload(&Vec::from_iter(guesses))?.read(), &goals, rules)?;
         let mut ledger = Ledger::new(device, waiting, starts.len())?;

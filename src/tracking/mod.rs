@@ -7,6 +7,7 @@ mod columns;
 mod gaps;
 mod history;
 mod matching;
+mod notes;
 mod recording;
 mod settings;
 mod som;
@@ -23,8 +24,9 @@ use crate::progress::Run;
 pub use columns::Columns;
 use gaps::Gaps;
 use history::History;
-use matching::kernels::SPARSE;
+use matching::kernels::{Habit, SPARSE};
 use matching::{Links, NOBODY, sparse};
+use notes::Notes;
 use recording::{Arrival, GRAIN, Recording, Shot};
 pub use settings::{Method, Pairing, Tracking};
 pub use som::{Schedule, Skirt};
@@ -53,7 +55,7 @@ pub fn track(run: &mut Run, detections: &Detections, settings: &Tracking) -> Res
     linker.link_all(run)?;
 
     let Linker { recording: Recording { arrivals, .. }, notes, .. } = linker;
-    let warnings = notes.warnings(&timeline, count);
+    let warnings = notes.warnings(&timeline, count, settings.pairing);
     let mut tracks = run.stage("tracks", 1.0, |_| {
         device.on_host(|| Tracks::new(detections.positions, timeline, &arrivals, settings))
     })?;
@@ -79,6 +81,7 @@ impl Linker<'_> {
             if to.rows.is_empty() {
                 continue;
             }
+            self.notes.frames += 1;
             if let Some(from) = &last {
                 let skipped = (frame.slot - from.frame.slot - 1) as usize;
                 match settings.pairing {
@@ -144,19 +147,27 @@ impl Linker<'_> {
         if self.settings.method == Method::Adaptive && from.rows.len().max(to.rows.len()) <= SPARSE {
             let [sources, targets] =
                 [from, to].map(|shot| Vec::from_iter(shot.rows.iter().map(|&row| recording.place(row))));
-            let memory = sparse::Memory { habits: &habits(), is_steady: self.history.is_steady() };
-            let dimension = recording.projection.dimension;
-            return Ok((
-                run.stage("sparse", 0.0, |_| sparse::link(device, &sources, &targets, &memory, dimension))?,
-                1,
-            ));
+            let (mut habits, dimension) = (habits(), recording.projection.dimension);
+            let mut link = |habits: &[Habit]| {
+                let memory = sparse::Memory { habits, is_steady: self.history.is_steady() };
+                run.stage("sparse", 0.0, |_| sparse::link(device, &sources, &targets, &memory, dimension))
+            };
+            let links = link(&habits)?;
+            // If all are lost at once, they have leapt after all. A lone particle may rather be in a gap.
+            let may_leap = sources.len() > 1 || self.settings.maximum_gap == 0;
+            let known = || habits.iter().enumerate().filter(|(_, habit)| habit.limit < limit.powi(2));
+            if may_leap && known().count() > 0 && known().all(|(source, _)| !links.sources.contains(&(source as u32))) {
+                habits.iter_mut().for_each(|habit| habit.limit = limit.powi(2));
+                return Ok((link(&habits)?, 2));
+            }
+            return Ok((links, 1));
         }
         let (sources, targets) =
             run.stage("trees", 0.0, |_| Ok((recording.scene(device, from)?, recording.scene(device, to)?)))?;
         match self.settings.method {
             Method::Adaptive => {
                 let habits = if self.history.speed().is_some() { habits() } else { Vec::new() };
-                adaptive::link(run, sources, targets, &habits, limit)
+                adaptive::link(run, [sources, targets], &habits, recording.projection.radius, limit)
             }
             Method::Paper(skirt) => run.stage("map", 0.0, |run| {
                 som::link(
@@ -168,45 +179,5 @@ impl Linker<'_> {
                 )
             }),
         }
-    }
-}
-
-/// What the user should hear of.
-#[derive(Default)]
-struct Notes {
-    usable: usize,
-    pairs: usize,
-    iterations: usize,
-    poor_pairs: usize,
-    first_poor_pair: Option<String>,
-}
-
-impl Notes {
-    fn add_pair(&mut self, [from, to]: [&Shot; 2], links: usize, iterations: usize) {
-        (self.pairs, self.iterations) = (self.pairs + 1, self.iterations.max(iterations));
-        let possible = from.rows.len().min(to.rows.len());
-        if possible >= 3 && 10 * links < possible {
-            self.poor_pairs += 1;
-            let (a, b) = (from.frame.number, to.frame.number);
-            self.first_poor_pair.get_or_insert_with(|| {
-                format!("frames {a} and {b} look unrelated: {links} of {possible} particles were linked")
-            });
-        }
-    }
-
-    fn warnings(&self, timeline: &Timeline, rows: usize) -> Vec<String> {
-        let more = match self.poor_pairs {
-            0 | 1 => String::new(),
-            count => format!("; {count} of the {} pairs of frames are like that", self.pairs),
-        };
-        let unusable = rows - self.usable;
-        let warnings = [
-            (unusable > 0).then(|| format!("{unusable} of {rows} detections have a coordinate or frame that is not a finite number, and were left unlinked")),
-            timeline.has_false_times.then(|| "the time column does not give each frame one time, in order, so frame numbers were used".into()),
-            (self.usable == 0).then(|| "there are no particles to track".into()),
-            (self.usable > 0 && self.pairs == 0).then(|| "no two frames with particles are adjacent, so nothing was linked; a maximum gap bridges empty frames".into()),
-            self.first_poor_pair.as_ref().map(|first| format!("{first}{more}")),
-        ];
-        warnings.into_iter().flatten().collect()
     }
 }

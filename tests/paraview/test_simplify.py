@@ -211,6 +211,12 @@ def test_a_filter_in_between_gives_the_changed_datas_answer(messages):
     assert counts(proxy) == counts(simplify(image_of(values))) and output(proxy).GetBounds()[0] >= 100
 
 
+def test_the_simplified_field_can_be_switched_off():
+    expected = contents(simplify(image_of(noise())))
+    del expected[3]["point", "f_Simplified"]
+    assert contents(simplify(image_of(noise()), SimplifiedField=False)) == expected
+
+
 def test_an_input_with_no_field_and_no_complex_says_what_to_connect(messages):
     between = simple.Shrink(Input=complex_of(image_of(noise())))
     assert output(simple.PersistenceSimplify(Input=between)).GetNumberOfPoints() == 0

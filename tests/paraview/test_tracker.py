@@ -95,6 +95,46 @@ def test_a_series_keeps_its_uneven_times(tmp_path):
     assert columns(particles_at(tracker, 3).GetPointData())["Time"].tolist() == [6, 6]
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "times", "speed"),
+    [
+        ("time", [[0, 0], [0.25, 0.25]], [0, 1], 4),
+        ("time", [[0, 0], [0.25, 0.25]], [0, 2], 0.5),
+        ("T", [[300, 301], [302, 303]], [0, 1], 1),
+        ("frame", [[0, 0], [0, 0]], [0, 1], 1),
+        ("frame", [["a", "b"], ["c", "d"]], [0, 1], 1),
+    ],
+)
+def test_columns_time_the_steps_only_if_they_can_mean_that(tmp_path, name, values, times, speed):
+    steps = [cloud_of([[n, 0], [n, 50]], **{name: values[n]}) for n in range(2)]
+    tracker = simple.SOMParticleTracker(Input=series_of(steps, times, tmp_path))
+    assert rows_of(tracker)["Velocity"][:, 0].tolist() == [speed] * 4
+
+
+def test_inputs_may_share_out_the_frames_but_not_repeat_them(messages):
+    early, late = (source_of(cloud_of(POINTS[part], frame=NUMBERS[part])) for part in (NUMBERS < 2, NUMBERS >= 2))
+    assert contents(simple.SOMParticleTracker(Input=[early, late])) == contents(
+        tracker_of(cloud_of(POINTS, frame=NUMBERS))
+    )
+    assert content(output(simple.SOMParticleTracker(Input=[early, early]))) == {}
+    (error,) = messages.take()
+    assert "holds the same several frames" in error
+
+
+def test_inputs_keep_their_own_times(tmp_path):
+    series = series_of([cloud_of([[n, 0]]) for n in range(4)], range(4), tmp_path)
+    tracker = simple.SOMParticleTracker(
+        Input=[simple.ExtractTimeSteps(Input=series, TimeStepIndices=[n]) for n in (0, 3)]
+    )
+    assert rows_of(tracker)["Velocity"][:, 0].tolist() == [1, 1] and list(tracker.TimestepValues) == [0, 3]
+
+
+def test_an_array_without_a_name_is_kept():
+    cloud = cloud_of(POINTS, frame=NUMBERS, mass=IDS)
+    cloud.GetPointData().GetArray("mass").SetName(None)
+    assert (rows_of(tracker_of(cloud))["_Input"] == IDS).all()
+
+
 class Camera(VTKPythonAlgorithmBase):
     """A time series that counts its runs, and writes each step over the last."""
 

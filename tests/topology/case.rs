@@ -44,6 +44,8 @@ impl Sample {
     pub fn random(seed: u64) -> Self {
         let mut rng = Rng::with_seed(seed);
         let dims = [(); 3].map(|()| if rng.u8(..7) == 0 { rng.usize(1..3) } else { rng.usize(3..10) });
+        // Some rows are longer than the batches that a CPU takes.
+        let dims = if seed % 10 >= 8 { [15 + seed as usize % 21, dims[1].min(4), dims[2].min(3)] } else { dims };
         let levels = if seed % 2 == 1 { rng.i32(2..12) } else { 0 };
         let noise = Self::noise(dims, levels, seed);
         if !seed.is_multiple_of(3) {

@@ -3,6 +3,7 @@
 use thalweg::Error;
 use thalweg::device::Device;
 use thalweg::jobs::{ComplexOptions, DeviceChoice, Engine};
+use thalweg::morse::Outputs;
 use thalweg::progress::Unwatched;
 
 use crate::case::*;
@@ -56,4 +57,17 @@ fn a_panic_becomes_an_error_and_the_engine_lives_on() {
         engine.complex(&sample.field(), &on(choice()), &mut Unwatched).unwrap().ports,
         ports_of(&sample.field())
     );
+}
+
+#[test]
+fn memory_is_at_most_24_bytes_a_vertex_and_300_a_critical_point() {
+    let waves = Sample::from_fn([64; 3], |at| at.iter().map(|&x| (1e6 * (0.2 * x as f64).sin()) as i32).sum());
+    for sample in
+        [waves, Sample::noise([64; 3], 0, 1), Sample::noise([64; 3], 3, 2), Sample::noise([512, 512, 1], 0, 3)]
+    {
+        let options = ComplexOptions { outputs: Outputs::without_geometry(), ..on(choice()) };
+        let result = Engine::default().complex(&sample.field(), &options, &mut Unwatched).unwrap();
+        let critical: usize = result.summary.critical.iter().sum();
+        assert!(result.report.peak_device_bytes <= 24 * sample.values.len() + 300 * critical, "{:?}", result.report);
+    }
 }

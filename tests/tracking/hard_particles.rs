@@ -86,6 +86,17 @@ fn tight_clusters_far_apart_are_linked() {
 }
 
 #[test]
+fn small_clusters_are_linked_however_far_apart() {
+    for (size, side) in [(10, 1e2), (10, 1e4), (10, 1e6), (5, 1e4), (3, 1e5), (2, 1e5)] {
+        let (centres, offsets) = (scatter(240 / size, 2, side, 7), scatter(240, 2, 3.0, 8));
+        let tracers =
+            Vec::from_iter((0..240).map(|n| [0, 1, 2].map(|axis| centres[n / size][axis] + offsets[n][axis])));
+        let film = Film::of(tracers, 3, |[x, y, z]| [x + 0.2, y, z]);
+        assert_agree(&links_of(&film), &truth(&film), 0.99);
+    }
+}
+
+#[test]
 fn a_few_particles_are_linked() {
     for (count, dimension, seed) in
         [1, 2, 5, 20, 33, 60].into_iter().flat_map(|count| (0..6).map(move |seed| (count, 2 + seed % 2, seed)))
@@ -93,6 +104,15 @@ fn a_few_particles_are_linked() {
         let film =
             Film::of(scatter(count, dimension, 100.0, seed as u64), 3, |[x, y, z]| [x + 2.0 + 0.02 * y, y - 1.0, z]);
         assert_eq!(links_of(&film), truth(&film), "{count} particles, seed {seed}");
+    }
+}
+
+#[test]
+fn a_sparse_frame_is_linked_to_a_fuller_one() {
+    for (seen_first, seed) in [(28, 1), (32, 2), (33, 3)] {
+        let whole = Film::of(scatter(36, 2, 12.0, seed), 2, |[x, y, z]| [x + 1.6, y + 1.2, z]);
+        let film = whole.seen(|frame, identity| frame > 0.0 || identity < seen_first);
+        assert_eq!(links_of(&film), truth(&film));
     }
 }
 

@@ -2,7 +2,7 @@
 
 use thalweg::tracking::{Method, Schedule, Skirt, Tracking};
 
-use crate::film::Film;
+use crate::film::{Film, scatter};
 use crate::outcome::*;
 use crate::serial::{TABLE_1, serial_links, table_1};
 
@@ -54,6 +54,14 @@ fn the_data_give_a_schedule_at_any_scale_and_size() {
     for (skirt, count, scale) in [(Skirt::Labonte, 6000, 1e-6), (Skirt::Ohmi, 6000, 1.0), (Skirt::Sigmoid, 500, 3e4)] {
         let film = Film::laminar(count, 3).mapped(|point| point.map(|x| x * scale));
         assert_agree(&links(&track(&film, paper(skirt, Schedule::default()))), &truth(&film), 0.97);
+    }
+}
+
+#[test]
+fn a_few_particles_that_move_little_are_linked() {
+    for (skirt, count) in SKIRTS.into_iter().flat_map(|skirt| [1, 2, 5, 20, 50].map(|count| (skirt, count))) {
+        let film = Film::of(scatter(count, 2, 100.0, 11), 2, |[x, y, z]| [x + 1.0, y, z]);
+        assert_agree(&links(&track(&film, paper(skirt, Schedule::default()))), &truth(&film), 0.95);
     }
 }
 

@@ -73,6 +73,29 @@ fn newcomers_join_particles_that_keep_their_velocities() {
     }
 }
 
+/// Particles in a box of 1,000, with a little noise, each as far along x as `travelled` says for its frame and identity.
+fn jittering(count: usize, travelled: impl Fn(f64, usize) -> f64) -> Film {
+    let (mut film, mut rng) = (Film::of(scatter(count, 2, 1000.0, 12), 8, |point| point), Rng::with_seed(13));
+    for (row, [x, y, _]) in film.positions.iter_mut().enumerate() {
+        (*x, *y) = (*x + 0.1 * rng.f64() + travelled(film.frames[row], film.identities[row]), *y + 0.1 * rng.f64());
+    }
+    film
+}
+
+#[test]
+fn a_lone_mover_is_followed_among_still_particles() {
+    let film = jittering(200, |frame, identity| if identity == 0 { 3.0 * frame } else { 0.0 });
+    assert_eq!(links_of(&film), truth(&film));
+}
+
+#[test]
+fn particles_may_start_from_rest() {
+    for count in [1, 2, 5, 32, 100] {
+        let film = jittering(count, |frame, _| 5.0 * (frame - 3.0).max(0.0));
+        assert_eq!(links_of(&film), truth(&film), "{count} particles");
+    }
+}
+
 #[test]
 fn gaps_close_in_a_crowded_flow() {
     for dimension in [2, 3] {
@@ -107,6 +130,7 @@ fn frame_pairs_are_linked_apart() {
     let tracks = track(&film, Tracking { pairing: Pairing::FramePairs, ..with_gap(2) });
     assert_eq!(links(&tracks), truth(&film).into_iter().filter(|link| film.frames[link.0] % 2.0 == 0.0).collect());
     assert!(column::<f64>(&tracks, "Acceleration").iter().all(|value| value.is_nan()));
+    assert_eq!(tracks.warnings, ["1 of 5 frames have no partner; pairs count from the first frame"]);
 }
 
 #[test]

@@ -10,7 +10,7 @@ mod search;
 
 use super::matching::kernels::{Habit, SPARSE};
 use super::matching::{Diffusion, Ledger, Links, NOBODY};
-use super::space::kernels::PATTERN;
+use super::space::kernels::{CIRCLE, PATTERN};
 use super::space::{Cloud, Tree, length, median, sample};
 use crate::Result;
 use crate::device::Buffer;
@@ -27,8 +27,15 @@ pub(super) struct Scene {
     pub tree: Tree,
 }
 
-/// The links, and how many passes they took. `habits` is empty, or has one for each source.
-pub(super) fn link(run: &mut Run, from: &Scene, to: &Scene, habits: &[Habit], limit: f32) -> Result<(Links, usize)> {
+/// The links, and how many passes they took. `habits` is empty, or has one for each source. `radius` is the
+/// recording's.
+pub(super) fn link(
+    run: &mut Run,
+    [from, to]: [&Scene; 2],
+    habits: &[Habit],
+    radius: f64,
+    limit: f32,
+) -> Result<(Links, usize)> {
     let device = run.device;
     let known = sample(habits, 1024).filter(|habit| habit.is_known != 0);
     let usual_step = median(known.map(|habit| length(habit.step.map(f64::from))));
@@ -37,11 +44,16 @@ pub(super) fn link(run: &mut Run, from: &Scene, to: &Scene, habits: &[Habit], li
     for motion in 0..MOST_MOTIONS {
         let (sources, targets) = left.as_ref().map_or((&from.tree, &to.tree), |(sources, targets)| (sources, targets));
         let (cloud, goals) = run.stage("neighbours", 0.0, |_| {
-            Ok((Cloud::new(device, sources, Cloud::WIDEST, 0.0)?, Cloud::new(device, targets, PATTERN, 0.0)?))
+            let least = |tree: &Tree| if motion > 0 { Cloud::least_spacing(tree, radius) } else { 0.0 };
+            Ok((
+                Cloud::new(device, sources, Cloud::WIDEST, least(sources))?,
+                Cloud::new(device, targets, PATTERN, least(targets))?,
+            ))
         })?;
 
         let mut flow = None;
-        if sources.len().min(targets.len()) > SPARSE {
+        // A map needs whole circles of neighbours, and among leftovers a few more than that.
+        if sources.len().min(targets.len()) > if motion == 0 { CIRCLE as usize } else { SPARSE } {
             // A few leftovers are most likely ghosts, and not worth a wide search.
             let effort = if 3 * sources.len() > from.tree.len() { usize::MAX } else { 2 };
             let mut growth = run.stage("neighbours", 0.0, |_| Growth::new(device, &cloud, &goals, limit))?;

@@ -53,7 +53,7 @@ impl<'a> Diffusion<'a> {
         let near = [0.7, 0.8, 0.9, 1.0, 1.12, 1.25, 1.4].map(|factor| (rough * factor).min(widest * spacing));
         let (sigma, (matched, log_odds)) = best_of(&mut near.into_iter());
         // The second term allows for errors in the density, which a wide spread feels.
-        let is_real = log_odds > 10.0 + 0.12 * matched * count as f64;
+        let is_real = log_odds > (4 + count).min(10) as f64 + 0.12 * matched * count as f64;
         Ok(is_real.then_some(Self { habits, sigma, matched, log_odds: log_odds * stride as f64 }))
     }
 

@@ -8,13 +8,15 @@ mod kernels;
 use super::matching::kernels::FIXED_ONE;
 use super::matching::{Ledger, Links};
 use super::space::kernels::{CIRCLE, TreeView};
-use super::space::{Cloud, Tree};
+use super::space::{Cloud, Tree, per_spacing};
 use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::error::refuse;
 use crate::progress::Run;
 use kernels::*;
 
+/// In spacings: the paper's 100 pixels, among 1,024 particles in 512 x 512.
+const FIRST_RADIUS: f64 = 12.5;
 const MOST_ITERATIONS: usize = 10_000;
 /// Up to this many neurons, every winner counts on its own.
 const EXACT_UP_TO: usize = 4096;
@@ -75,7 +77,7 @@ impl Schedule {
     /// Fills in all but alpha, in the paper's proportions to the `spacing`, and counts the iterations.
     fn complete(&self, spacing: f64) -> Result<(Self, usize)> {
         let or = |given: f64, derived: f64| if given > 0.0 { given } else { derived };
-        let initial_radius = or(self.initial_radius, 12.5 * spacing);
+        let initial_radius = or(self.initial_radius, FIRST_RADIUS * spacing);
         let final_radius = or(self.final_radius, (initial_radius / 1000.0).min(spacing / 8.0));
         if final_radius >= initial_radius {
             refuse!("the final radius is {final_radius}, but must be below the initial one, {initial_radius}");
@@ -101,6 +103,10 @@ pub(super) fn link(
     let denser = if sources.len() > targets.len() { sources } else { targets };
     let least = if denser.len() == 1 { 1.0 } else { 0.0 };
     let spacing = Cloud::new(device, denser, CIRCLE, least)?.median_spacing()?;
+    // In the paper the frame is five radii wide. In a narrower one alpha would grow before the neighbourhood shrinks,
+    // so a radius that nobody chose starts with less.
+    let side = (denser.len() as f64 / per_spacing(denser.dimension)).powf(1.0 / denser.dimension as f64);
+    let caution = if schedule.initial_radius == 0.0 { (side / (5.0 * FIRST_RADIUS)).min(1.0) } else { 1.0 };
     let (schedule, iterations) = schedule.complete(spacing / scale)?;
     let kind = match skirt {
         Skirt::Labonte => LABONTE,
@@ -112,11 +118,11 @@ pub(super) fn link(
     let shape_at = |radius: f64| Neighbourhood { kind, radius: bounded(radius), lambda };
     let (mut radius, spacing) = (schedule.initial_radius * scale, spacing as f32);
     // An outlier would drag a whole neighbourhood away.
-    let reach = bounded(radius).max(12.5 * spacing).powi(2);
+    let reach = bounded(radius).max(FIRST_RADIUS as f32 * spacing).powi(2);
 
     let (mut first, mut second) = (Layer::new(device, sources, spacing)?, Layer::new(device, targets, spacing)?);
     let mut alpha = match schedule.alpha {
-        0.0 => 2.0 / second.summed_neighbourhood(device, shape_at(radius))?,
+        0.0 => 2.0 * caution / second.summed_neighbourhood(device, shape_at(radius))?,
         given => given,
     };
     for _ in 0..iterations {

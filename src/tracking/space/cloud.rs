@@ -1,7 +1,7 @@
 //! The particles of one frame with their nearest neighbours.
 
-use super::kernels::{CloudView, FindNeighbours, ListPatterns, PATTERN};
-use super::{Tree, median, sample};
+use super::kernels::{CIRCLE, CloudView, FindNeighbours, ListPatterns, PATTERN};
+use super::{Tree, median, sample, spacing_within};
 use crate::Result;
 use crate::device::{Buffer, Device};
 
@@ -35,6 +35,11 @@ impl<'a> Cloud<'a> {
         };
         device.launch(tree.len(), find)?;
         Ok(Self { tree, neighbours, width, spacings })
+    }
+
+    /// A few particles have no density of their own, so the `radius` of the whole recording stands in.
+    pub fn least_spacing(tree: &Tree, radius: f64) -> f32 {
+        if tree.len() <= CIRCLE as usize { spacing_within(radius, tree.len(), tree.dimension) as f32 } else { 0.0 }
     }
 
     /// Each point's offsets to its nearest neighbours.

@@ -3,15 +3,17 @@
 //! Its saddles need not share an original path, but a chain of original paths through cancelled saddles joins them.
 //! A search from both ends finds a chain with the fewest legs. It runs on the host's threads, in a fixed order.
 
+mod kernels;
+
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::kernels::{CountUsableArcs, ListNeighbours, ListUsableArcs, SaddleArcs};
 use crate::device::{Buffer, Device, Pooled, bits_below};
 use crate::error::fits_index;
 use crate::morse::graph::Graph;
 use crate::morse::separatrices::Chains;
 use crate::progress::Run;
 use crate::{Error, Result};
+use kernels::{CountUsableArcs, ListNeighbours, ListUsableArcs, SaddleArcs};
 
 /// The fate of a saddle that is cancelled with another.
 const WITH_SADDLE: u8 = 2;
