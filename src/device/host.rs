@@ -194,19 +194,28 @@ impl Drop for HostBytes {
     }
 }
 
-/// A large temporary array of host code. Unlike a `Vec`'s, its pages have been touched before.
+/// A large array of host code. Unlike a `Vec`'s, its pages have been touched before.
 pub(crate) struct Pooled<T>(HostBytes, PhantomData<T>);
 
 impl<T> Pooled<T> {
     pub(super) fn new(bytes: HostBytes) -> Self {
         Self(bytes, PhantomData)
     }
+
+    /// Values that start arbitrary.
+    pub fn alloc(len: usize) -> Result<Self> {
+        HostBytes::new(len * size_of::<T>()).map(Self::new)
+    }
+
+    pub fn into_bytes(self) -> HostBytes {
+        self.0
+    }
 }
 
 impl<T: Pod + Send + Sync> Pooled<T> {
     /// The values of a function, found on all threads.
     pub fn from_fn(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Self> {
-        let mut values = Self::new(HostBytes::new(len * size_of::<T>())?);
+        let mut values = Self::alloc(len)?;
         values.par_iter_mut().enumerate().with_min_len(8192).for_each(|(n, slot)| *slot = value(n));
         Ok(values)
     }
@@ -232,4 +241,16 @@ impl<T: Pod> DerefMut for Pooled<T> {
     fn deref_mut(&mut self) -> &mut [T] {
         bytemuck::cast_slice_mut(&mut self.0)
     }
+}
+
+/// Asks the processor for an element that host code will soon read, if there is one.
+pub(crate) fn prefetch<T>(values: &[T], index: usize) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(value) = values.get(index) {
+        use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        // SAFETY: every x86-64 has the instruction, which has no effect but on the cache.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(std::ptr::from_ref(value).cast()) }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = (values, index);
 }

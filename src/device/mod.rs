@@ -24,7 +24,7 @@ pub(crate) use buffer::{In, Lent, Out};
 use buffer::{Memory, Meter};
 pub use cuda::{GpuInfo, list_gpus};
 pub use host::HostBytes;
-pub(crate) use host::Pooled;
+pub(crate) use host::{Pooled, prefetch};
 pub(crate) use index_set::IndexSet;
 pub(crate) use launch::{Kernel, kernels};
 pub(crate) use worklist::Worklist;

@@ -5,6 +5,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use rayon::prelude::*;
 
 use super::bridge::{ArrayInfo, Role};
+use crate::device::Pooled;
 use crate::jobs::Report;
 use crate::output::{Array, CellKind, Cells, PolyData};
 use crate::{Result, catch_panic};
@@ -44,15 +45,16 @@ pub fn lend_rows(bytes: &[u8], row_size: usize, rows: &[i32]) -> Result<usize> {
         24 => gather::<24>,
         _ => gather::<0>,
     };
-    catch_panic(|| Array::filled("", rows.len(), row_size, |taken| gather(bytes, row_size, rows, taken))).map(lend)
+    let mut taken = Pooled::alloc(rows.len() * row_size)?;
+    catch_panic(|| {
+        gather(bytes, row_size, rows, &mut taken);
+        Ok(lend(Array::pooled("", taken, row_size)))
+    })
 }
 
 /// Lends the 32-bit numbers below `count`, which is not 0.
 pub fn lend_counting(count: usize) -> Result<usize> {
-    let number = |values: &mut [i32]| {
-        values.par_iter_mut().enumerate().with_min_len(1 << 16).for_each(|(n, value)| *value = n as i32)
-    };
-    catch_panic(|| Array::filled("", count, 1, number)).map(lend)
+    catch_panic(|| Ok(lend(Array::pooled("", Pooled::from_fn(count, |n| n as i32)?, 1))))
 }
 
 fn lend(array: Array) -> usize {

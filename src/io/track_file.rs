@@ -7,6 +7,7 @@ use std::path::Path;
 
 use super::OutputFolder;
 use super::table::{Table, TextColumn, number_in};
+use crate::device::Pooled;
 use crate::output::{Array, PolyData, names};
 use crate::tracking::Tracks;
 use crate::{Error, Result};
@@ -110,11 +111,11 @@ fn as_poly_data(table: &Table, tracks: &Tracks) -> Result<(PolyData, Vec<Text>)>
             None => text.push((name, column.cells().flat_map(|cell| cell.iter().copied().chain([0])).collect())),
         }
     }
-    let points = Array::filled(names::POINTS, table.positions.len(), 3, |coordinates| {
-        // Bounds pass over NaN, but not over an infinity.
-        let shown = table.positions.iter().flatten().map(|&x| if x.is_finite() { x } else { f64::NAN });
-        coordinates.iter_mut().zip(shown).for_each(|(coordinate, x)| *coordinate = x);
-    })?;
+    // Bounds pass over NaN, but not over an infinity.
+    let coordinates = table.positions.as_flattened();
+    let shown =
+        Pooled::from_fn(coordinates.len(), |n| if coordinates[n].is_finite() { coordinates[n] } else { f64::NAN })?;
+    let points = Array::pooled(names::POINTS, shown, 3);
     Ok((PolyData { points, cells: tracks.lines.clone(), point_data, cell_data: Vec::new() }, text))
 }
 

@@ -8,7 +8,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::Result;
-use crate::device::{Buffer, Device, HostBytes};
+use crate::device::{Buffer, Device, HostBytes, Pooled};
 use crate::domain::{Scalar, ScalarType};
 
 /// A named array of tuples. Clones share the values.
@@ -49,16 +49,9 @@ impl Array {
         Ok(Self::new(name, T::TYPE, HostBytes::copied(bytemuck::cast_slice(values))?))
     }
 
-    /// An array whose values, which start arbitrary, `fill` writes.
-    pub(crate) fn filled<T: Scalar>(
-        name: &str,
-        tuples: usize,
-        components: usize,
-        fill: impl FnOnce(&mut [T]),
-    ) -> Result<Self> {
-        let mut bytes = HostBytes::new(tuples * components * size_of::<T>())?;
-        fill(bytemuck::cast_slice_mut(&mut bytes));
-        Ok(Self { components, ..Self::new(name, T::TYPE, bytes) })
+    /// Tuples that host code has made.
+    pub(crate) fn pooled<T: Scalar>(name: &str, values: Pooled<T>, components: usize) -> Self {
+        Self { components, ..Self::new(name, T::TYPE, values.into_bytes()) }
     }
 
     /// The array's name.

@@ -3,10 +3,12 @@
 //! Two frames at a time are on the device. The host keeps one link for each detection, and joins them at the end.
 
 mod adaptive;
+mod chains;
 mod columns;
 mod gaps;
 mod history;
 mod matching;
+mod motion;
 mod notes;
 mod recording;
 mod settings;

@@ -5,6 +5,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::Result;
+use crate::device::Pooled;
 use crate::error::refuse;
 use crate::output::{Array, CellKind, Cells};
 
@@ -77,7 +78,7 @@ impl Timeline {
     pub(crate) fn cells(&self) -> Result<Cells> {
         let ends = self.frames.iter().map(|frame| frame.span.end as i32);
         let offsets = Array::of("offsets", &Vec::from_iter([0].into_iter().chain(ends)))?;
-        let connectivity = Array::of::<i32>("connectivity", bytemuck::cast_slice(&self.rows))?;
+        let connectivity = Array::pooled("connectivity", Pooled::from_fn(self.rows.len(), |n| self.rows[n] as i32)?, 1);
         Ok(Cells { kind: CellKind::Vertices, offsets, connectivity })
     }
 

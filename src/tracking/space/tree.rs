@@ -58,7 +58,7 @@ impl Tree {
         device
             .launch(count, GatherPlaces { places, order: ids.read(), dimension: axes, gathered: gathered.write() })?;
         let mut tree =
-            Self { places: gathered, ids, bounds: device.alloc((4 * dimension) << depth)?, depth, dimension };
+            Self { places: gathered, ids, bounds: device.zeros((4 * dimension) << depth)?, depth, dimension };
         tree.refit(device)?;
         Ok(tree)
     }
