@@ -16,7 +16,7 @@ pub enum Error {
     #[error("too large: {size} {what}, and the limit is {limit}")]
     TooLarge { what: &'static str, size: u128, limit: u64 },
     /// An allocation failed.
-    #[error("out of {place} memory: {:.1} MiB more were needed", *bytes as f64 / 1048576.0)]
+    #[error("out of {place} memory{}", shortfall(*bytes))]
     OutOfMemory { place: &'static str, bytes: usize },
     /// There is no GPU that this build can use.
     #[error("no usable GPU: {0}")]
@@ -33,6 +33,11 @@ pub enum Error {
     /// A fault in Thalweg, such as a caught panic.
     #[error("internal error: {0}")]
     Internal(String),
+}
+
+/// A size of 0 is unknown.
+fn shortfall(bytes: usize) -> String {
+    if bytes == 0 { String::new() } else { format!(": {:.1} MiB more were needed", bytes as f64 / 1048576.0) }
 }
 
 impl Error {

@@ -107,7 +107,8 @@ fn a_full_gpu_fails_or_falls_back() {
     for size in [1 << 30, 1 << 24] {
         held.extend(std::iter::from_fn(|| hog.alloc::<u8>(size).ok()));
     }
-    assert!(matches!(run(DeviceChoice::Gpu), Err(Error::OutOfMemory { place: "GPU", .. })));
+    let error = run(DeviceChoice::Gpu).err();
+    assert!(matches!(error, Some(Error::OutOfMemory { place: "GPU", .. })), "{error:?}");
     let fallen = run(DeviceChoice::Auto).unwrap();
     assert!(fallen.report.device == "cpu" && fallen.report.description.contains("out of GPU memory"));
     assert_eq!(fallen.ports, expected);

@@ -19,7 +19,11 @@ const BLOCK: u32 = 256;
 
 impl From<result::DriverError> for Error {
     fn from(error: result::DriverError) -> Self {
-        Error::Cuda(describe(error))
+        match error.0 {
+            // Streams and kernels need memory too, and the driver does not say how much.
+            sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::OutOfMemory { place: "GPU", bytes: 0 },
+            _ => Error::Cuda(describe(error)),
+        }
     }
 }
 
