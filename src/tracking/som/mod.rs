@@ -103,10 +103,10 @@ pub(super) fn link(
     let denser = if sources.len() > targets.len() { sources } else { targets };
     let least = if denser.len() == 1 { 1.0 } else { 0.0 };
     let spacing = Cloud::new(device, denser, CIRCLE, least)?.median_spacing()?;
-    // In the paper the frame is five radii wide. In a narrower one alpha would grow before the neighbourhood shrinks,
-    // so a radius that nobody chose starts with less.
+    // While the neighbourhood covers the frame, alpha grows and nothing shrinks. So a radius that nobody chose starts
+    // with less.
     let side = (denser.len() as f64 / per_spacing(denser.dimension)).powf(1.0 / denser.dimension as f64);
-    let caution = if schedule.initial_radius == 0.0 { (side / (5.0 * FIRST_RADIUS)).min(1.0) } else { 1.0 };
+    let caution = if schedule.initial_radius == 0.0 { (side / (2.0 * FIRST_RADIUS)).powi(2).min(1.0) } else { 1.0 };
     let (schedule, iterations) = schedule.complete(spacing / scale)?;
     let kind = match skirt {
         Skirt::Labonte => LABONTE,
