@@ -23,7 +23,7 @@ THALWEG_FN u8 byte_or_absent(const Span& gradient, Cell cell) {
 
 // Each cell lies in one lower star, so one thread writes each byte. Unused slots fall to their own vertex.
 THALWEG_FN void clear_unused_slots(u64 vertex, u32 present, const Out<u8>& gradient) {
-  const u32 blocked = !(present & plane(0, 1)) | !(present & plane(1, 1)) << 1 | !(present & plane(2, 1)) << 2;
+  const u32 blocked = !(present & plane(0, 1)) + 2 * !(present & plane(1, 1)) + 4 * !(present & plane(2, 1));
   if (!blocked) return;
   for (u32 axes = 1; axes < 8; ++axes) {
     if (axes & blocked) gradient[vertex * 8 + axes] = ABSENT;
