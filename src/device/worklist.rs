@@ -9,22 +9,21 @@ pub(crate) struct Worklist<'a> {
     seeds: In<'a, u64>,
     /// What has taken their place.
     items: Option<Buffer<u64>>,
-    len: usize,
     /// How many have had any item.
     pub rounds: usize,
 }
 
 impl<'a> Worklist<'a> {
     pub fn new(seeds: In<'a, u64>) -> Self {
-        Self { seeds, items: None, len: seeds.len(), rounds: 0 }
+        Self { seeds, items: None, rounds: 0 }
     }
 
     pub fn len(&self) -> usize {
-        self.len
+        self.items().len()
     }
 
     fn items(&self) -> In<'_, u64> {
-        self.items.as_ref().map_or(self.seeds, Buffer::read).slice(0..self.len)
+        self.items.as_ref().map_or(self.seeds, Buffer::read)
     }
 
     /// Runs one round or more. `room` says how many items so many can hand on, and `launch` is given a number of batches.
@@ -34,9 +33,9 @@ impl<'a> Worklist<'a> {
         room: impl Fn(usize) -> usize,
         mut launch: impl FnMut(usize, RoundView) -> Result<()>,
     ) -> Result<()> {
+        let len = self.len();
         // A round with too many items does nothing, and so do those after it. Beside a large round the host costs little.
-        let (rounds, most_items) =
-            if device.tuned(self.len < 1 << 16, false) { (32, 2 * self.len + 1024) } else { (1, self.len) };
+        let (rounds, most_items) = if device.tuned(len < 1 << 16, false) { (32, 2 * len + 1024) } else { (1, len) };
         let batches = most_items.div_ceil(device.batch());
         let (room, mut counts) = (room(batches * device.batch()), device.zeros(rounds + 1)?);
         let mut lists = [device.alloc(if rounds > 1 { room } else { 0 })?, device.alloc(room)?];
@@ -58,8 +57,8 @@ impl<'a> Worklist<'a> {
         let counts = counts.to_vec()?;
         let done = 1 + counts[1..rounds].iter().take_while(|&&count| (1..=most_items as u64).contains(&count)).count();
         let [even, odd] = lists;
-        (self.len, self.rounds) = (counts[done] as usize, self.rounds + done);
-        self.items = Some(device.resized(if done % 2 == 0 { &even } else { &odd }, self.len)?);
+        self.rounds += done;
+        self.items = Some(device.resized(if done % 2 == 0 { &even } else { &odd }, counts[done] as usize)?);
         Ok(())
     }
 }

@@ -17,19 +17,16 @@ mod space;
 mod timeline;
 mod tracks;
 
-use rayon::prelude::*;
-
 use crate::Result;
-use crate::device::Pooled;
 use crate::error::{fits_index, refuse};
 use crate::progress::Run;
 pub use columns::Columns;
 use gaps::Gaps;
 use history::History;
 use matching::kernels::{Habit, SPARSE};
-use matching::{Links, NOBODY, sparse};
+use matching::{Links, sparse};
 use notes::Notes;
-use recording::{Arrival, GRAIN, Recording, Shot};
+use recording::{Recording, Shot};
 pub use settings::{Method, Pairing, Tracking};
 pub use som::{Schedule, Skirt};
 pub use timeline::{Clock, Frame, Timeline};
@@ -113,31 +110,8 @@ impl Linker<'_> {
         let (links, iterations) =
             self.pair(run, from, to, interval, (longest * self.recording.projection.scale) as f32)?;
 
-        let (positions, (sources, targets)) = (self.recording.positions, (&*from.rows, &*to.rows));
-        let arrival = |target: usize| {
-            let from = sources.get(links.sources[target] as usize).copied().filter(|&from| {
-                // The kernels have kept to the limit already, but only within a plane, and as floats.
-                let step = || space::minus(positions[from as usize], positions[targets[target] as usize]);
-                longest.is_infinite() || space::length(step()) <= longest
-            });
-            Arrival { from: from.unwrap_or(NOBODY), confidence: links.confidences[target], interval }
-        };
-        let arrivals = &mut self.recording.arrivals;
-        let made = run.stage("links", 0.0, |run| {
-            run.device.on_host(|| {
-                let new = Pooled::from_fn(targets.len(), arrival)?;
-                // A frame's rows ascend, so each thread can have a stretch of them.
-                let stretches =
-                    arrivals[targets[0] as usize..=targets[targets.len() - 1] as usize].par_chunks_mut(GRAIN);
-                stretches.enumerate().for_each(|(n, stretch)| {
-                    let start = targets[0] as usize + n * GRAIN;
-                    let [first, end] =
-                        [start, start + GRAIN].map(|bound| targets.partition_point(|&row| (row as usize) < bound));
-                    (first..end).for_each(|target| stretch[targets[target] as usize - start] = new[target]);
-                });
-                Ok(new.par_iter().with_min_len(GRAIN).filter(|arrival| arrival.from != NOBODY).count())
-            })
-        })?;
+        let made =
+            run.stage("links", 0.0, |run| run.device.on_host(|| self.recording.record(from, to, &links, longest)))?;
         self.recording.link_copies(from, to);
         self.notes.add_pair([from, to], made, iterations);
         Ok(())
@@ -145,30 +119,18 @@ impl Linker<'_> {
 
     fn pair(&self, run: &mut Run, from: &Shot, to: &Shot, interval: f64, limit: f32) -> Result<(Links, usize)> {
         let (device, recording) = (run.device, &self.recording);
-        let habits = || self.history.habits(recording, from, interval, limit);
         if self.settings.method == Method::Adaptive && from.rows.len().max(to.rows.len()) <= SPARSE {
-            let [sources, targets] =
-                [from, to].map(|shot| Vec::from_iter(shot.rows.iter().map(|&row| recording.place(row))));
-            let (mut habits, dimension) = (habits(), recording.projection.dimension);
-            let mut link = |habits: &[Habit]| {
-                let memory = sparse::Memory { habits, is_steady: self.history.is_steady() };
-                run.stage("sparse", 0.0, |_| sparse::link(device, &sources, &targets, &memory, dimension))
-            };
-            let links = link(&habits)?;
-            // If all are lost at once, they have leapt after all. A lone particle may rather be in a gap.
-            let may_leap = sources.len() > 1 || self.settings.maximum_gap == 0;
-            let known = || habits.iter().enumerate().filter(|(_, habit)| habit.limit < limit.powi(2));
-            if may_leap && known().count() > 0 && known().all(|(source, _)| !links.sources.contains(&(source as u32))) {
-                habits.iter_mut().for_each(|habit| habit.limit = limit.powi(2));
-                return Ok((link(&habits)?, 2));
-            }
-            return Ok((links, 1));
+            return self.pair_sparse(run, from, to, interval, limit);
         }
         let (sources, targets) =
             run.stage("trees", 0.0, |_| Ok((recording.scene(device, from)?, recording.scene(device, to)?)))?;
         match self.settings.method {
             Method::Adaptive => {
-                let habits = if self.history.speed().is_some() { habits() } else { Vec::new() };
+                let habits = if self.history.speed().is_some() {
+                    self.history.habits(recording, from, interval, limit)
+                } else {
+                    Vec::new()
+                };
                 adaptive::link(run, [sources, targets], &habits, recording.projection.radius, limit)
             }
             Method::Paper(skirt) => run.stage("map", 0.0, |run| {
@@ -181,5 +143,25 @@ impl Linker<'_> {
                 )
             }),
         }
+    }
+
+    fn pair_sparse(&self, run: &mut Run, from: &Shot, to: &Shot, interval: f64, limit: f32) -> Result<(Links, usize)> {
+        let (recording, dimension) = (&self.recording, self.recording.projection.dimension);
+        let [sources, targets] =
+            [from, to].map(|shot| Vec::from_iter(shot.rows.iter().map(|&row| recording.place(row))));
+        let mut link = |habits: &[Habit]| {
+            let memory = sparse::Memory { habits, is_steady: self.history.is_steady() };
+            run.stage("sparse", 0.0, |run| sparse::link(run.device, &sources, &targets, &memory, dimension))
+        };
+        let mut habits = self.history.habits(recording, from, interval, limit);
+        let links = link(&habits)?;
+        // If all are lost at once, they have leapt after all. A lone particle may rather be in a gap.
+        let may_leap = sources.len() > 1 || self.settings.maximum_gap == 0;
+        let known = || habits.iter().enumerate().filter(|(_, habit)| habit.limit < limit.powi(2));
+        if may_leap && known().count() > 0 && known().all(|(source, _)| !links.sources.contains(&(source as u32))) {
+            habits.iter_mut().for_each(|habit| habit.limit = limit.powi(2));
+            return Ok((link(&habits)?, 2));
+        }
+        Ok((links, 1))
     }
 }

@@ -4,8 +4,8 @@ use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::adaptive::Scene;
-use super::matching::NOBODY;
 use super::matching::kernels::SPARSE;
+use super::matching::{Links, NOBODY};
 use super::space::{Projection, Tree, length, minus, sample, times};
 use super::timeline::{Frame, Timeline};
 use crate::Result;
@@ -17,7 +17,7 @@ pub(super) struct Shot<'a> {
     pub rows: std::borrow::Cow<'a, [u32]>,
     /// Rows that were left out because one of those lies at the same place, each after that one. Sorted.
     pub copies: Vec<(u32, u32)>,
-    scene: std::cell::OnceCell<Scene>,
+    scene: std::sync::OnceLock<Scene>,
 }
 
 impl Shot<'_> {
@@ -46,7 +46,7 @@ pub(super) struct Recording<'a> {
     pub arrivals: Pooled<Arrival>,
 }
 
-fn is_finite(position: &[f64; 3]) -> bool {
+pub(super) fn is_finite(position: &[f64; 3]) -> bool {
     position.iter().all(|value| value.is_finite())
 }
 
@@ -79,6 +79,26 @@ impl<'a> Recording<'a> {
         let (kept, mut copies): (Vec<_>, Vec<_>) = all.partition(|(original, row)| original == row);
         copies.sort_unstable();
         Ok(Shot { frame, rows: kept.into_iter().map(|(_, row)| row).collect(), copies, scene: Default::default() })
+    }
+
+    /// Keeps the `links` that are no longer than `longest`, in the user's lengths, and counts them.
+    pub fn record(&mut self, from: &Shot, to: &Shot, links: &Links, longest: f64) -> Result<usize> {
+        let (targets, interval) = (&*to.rows, to.frame.time - from.frame.time);
+        let new = Pooled::from_fn(targets.len(), |target| {
+            // The kernels have kept to the limit already, but only within a plane, and as floats.
+            let is_short = |&row: &u32| longest.is_infinite() || self.distance(row, targets[target]) <= longest;
+            let source = from.rows.get(links.sources[target] as usize).copied().filter(is_short);
+            Arrival { from: source.unwrap_or(NOBODY), confidence: links.confidences[target], interval }
+        })?;
+        // A frame's rows ascend, so each thread can have a stretch of them.
+        let rows = targets[0] as usize..=targets[targets.len() - 1] as usize;
+        self.arrivals[rows].par_chunks_mut(GRAIN).enumerate().for_each(|(n, stretch)| {
+            let start = targets[0] as usize + n * GRAIN;
+            let [first, end] =
+                [start, start + GRAIN].map(|bound| targets.partition_point(|&row| (row as usize) < bound));
+            (first..end).for_each(|target| stretch[targets[target] as usize - start] = new[target]);
+        });
+        Ok(new.par_iter().with_min_len(GRAIN).filter(|arrival| arrival.from != NOBODY).count())
     }
 
     /// Links the copies of two rows in order, where the rows themselves are linked.

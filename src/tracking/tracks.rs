@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::chains::{AHEAD, Chains};
 use super::matching::NOBODY;
 use super::motion::{Motion, UNKNOWN};
-use super::recording::{Arrival, GRAIN};
+use super::recording::{Arrival, GRAIN, is_finite};
 use super::settings::Tracking;
 use super::timeline::Timeline;
 use crate::Result;
@@ -35,9 +35,7 @@ impl Tracks {
         settings: &Tracking,
     ) -> Result<Self> {
         let (rows, chains) = (positions.len(), Chains::new(arrivals)?);
-        let is_kept = |first: u32, length| {
-            length >= settings.minimum_length && positions[first as usize].iter().all(|x| x.is_finite())
-        };
+        let is_kept = |first: u32, length| length >= settings.minimum_length && is_finite(&positions[first as usize]);
         let (lines, ids) = chains.lines(&timeline.rows, is_kept)?;
 
         let mut frames = Pooled::from_fn(rows, |_| NOBODY)?;
