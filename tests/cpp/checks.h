@@ -1,6 +1,7 @@
 // Helpers for the C++ pipeline test, which must run where there is nothing but VTK's core libraries.
 #pragma once
 
+#include <malloc.h>
 #include <vtkCallbackCommand.h>
 #include <vtkCellArray.h>
 #include <vtkCellData.h>
@@ -81,7 +82,9 @@ inline std::vector<int> CountsByIndex(vtkPolyData* points) {
   return counts;
 }
 
+// Without the freed memory that malloc holds on to, which comes and goes by tens of MiB.
 inline long ResidentMebibytes() {
+  malloc_trim(0);
   long size = 0, pages = 0;
   std::ifstream("/proc/self/statm") >> size >> pages;
   CHECK(pages > 0);
