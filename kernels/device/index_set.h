@@ -39,6 +39,12 @@ THALWEG_FN void run(const MarkDistinct& a, u64 word) {
   a.words[word] = word_where(word, a.sorted.len, [&](u64 i) { return i == 0 || a.sorted[i] != a.sorted[i - 1]; });
 }
 
+THALWEG_FN void run(const ListNeighbours& a, u64 index) {
+  if (index < a.keys.len) a.neighbours[index] = u32(a.keys[index]);
+  if (index < a.starts.len)
+    a.starts[index] = u32(partition_point(0, a.keys.len, [&](u64 n) { return a.keys[n] >> 32 < index; }));
+}
+
 THALWEG_FN void run(const Gather64& a, u64 index) { a.indices[index] = a.values[a.indices[index]]; }
 
 }  // namespace thalweg

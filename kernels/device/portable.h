@@ -84,6 +84,7 @@ THALWEG_FN u32 atomic_or(u32& word, u32 value) { return atomicOr(&word, value); 
 THALWEG_FN u64 atomic_or(u64& word, u64 value) { return atomicOr(wide(word), value); }
 THALWEG_FN u64 atomic_min(u64& word, u64 value) { return atomicMin(wide(word), value); }
 THALWEG_FN u32 atomic_min(u32& word, u32 value) { return atomicMin(&word, value); }
+THALWEG_FN i32 atomic_max(i32& word, i32 value) { return atomicMax(&word, value); }
 THALWEG_FN bool replace_if(u64& word, u64 expected, u64 value) {
   return atomicCAS(wide(word), expected, value) == expected;
 }
@@ -129,13 +130,19 @@ template <class T>
 THALWEG_FN T atomic_or(T& word, T value) {
   return __atomic_fetch_or(&word, value, __ATOMIC_RELAXED);
 }
-template <class T>
-THALWEG_FN T atomic_min(T& word, T value) {
+template <class T, class Beats>
+THALWEG_FN T replace_while(T& word, T value, Beats beats) {
   T found = __atomic_load_n(&word, __ATOMIC_RELAXED);
-  while (value < found &&
-         !__atomic_compare_exchange_n(&word, &found, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
+  while (beats(found) && !__atomic_compare_exchange_n(&word, &found, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) {
   }
   return found;
+}
+template <class T>
+THALWEG_FN T atomic_min(T& word, T value) {
+  return replace_while(word, value, [&](T found) { return value < found; });
+}
+THALWEG_FN i32 atomic_max(i32& word, i32 value) {
+  return replace_while(word, value, [&](i32 found) { return value > found; });
 }
 THALWEG_FN bool replace_if(u64& word, u64 expected, u64 value) {
   return __atomic_compare_exchange_n(&word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

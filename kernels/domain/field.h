@@ -85,31 +85,50 @@ THALWEG_FN Height height_of(const FieldView& field, u64 vertex) {
   return {with_width(field.format, [&](auto t) -> u64 { return key_at<decltype(t)>(field, vertex); }), vertex};
 }
 
+THALWEG_FN bool is_hole(const In<u8>& holes, u64 vertex) { return holes.len > 0 && holes[vertex]; }
+
+// The key of infinity. That of its negative is 0 minus this, and NaN lies beyond both.
+template <class Key>
+THALWEG_FN constexpr Key infinite_key() {
+  return Key(sizeof(Key) == 4 ? 0xFF800000 : sizeof(Key) == 8 ? 0xFFF0000000000000 : 1);
+}
+
 THALWEG_FN void run(const ScanValues& a, u64 chunk) {
   with_width(a.field.format, [&](auto zero) {
     using Key = decltype(zero);
-    // The keys of the infinities; NaN lies beyond them.
     const bool is_float = sizeof(Key) >= 4 && a.field.format.encoding == Encoding::Float;
-    const Key top = Key(sizeof(Key) == 4   ? 0xFF800000
-                        : sizeof(Key) == 8 ? 0xFFF0000000000000
-                                           : 1),
-              bottom = Key(0 - top);
+    const Key top = infinite_key<Key>(), bottom = Key(0 - top);
     const u64 end = lesser((chunk + 1) * a.chunk, a.field.bytes.len / sizeof(Key));
     Key low = Key(~zero), high = 0, highest = 0;
-    for (u64 vertex = chunk * a.chunk; vertex < end; ++vertex) {
+    bool has_any = false;
+    const auto scan = [&](u64 vertex) {
       const Key key = key_at<Key>(a.field, vertex);
       highest = greater(highest, key);
+      has_any = true;
       if (is_float && (key <= bottom || key >= top)) {
         if (key != bottom && key != top) lower_to(a.least[0], vertex);
-        continue;
+        return;
       }
       low = lesser(low, key);
       high = greater(high, key);
+    };
+    // The plain loop is vectorised.
+    if (a.holes.len == 0) {
+      for (u64 vertex = chunk * a.chunk; vertex < end; ++vertex) scan(vertex);
+    } else {
+      for (u64 vertex = chunk * a.chunk; vertex < end; ++vertex) a.holes[vertex] ? void() : scan(vertex);
     }
     lower_to(a.least[1], u64(low));
     lower_to(a.least[2], ~u64(high));
     lower_to(a.least[3], ~u64(highest));
+    if (has_any) lower_to(a.least[4], u64(0));
   });
+}
+
+THALWEG_FN void run(const MarkHoles& a, u64 vertex) {
+  const Format format = a.field.format;
+  const double value = format.encoding == Encoding::Float ? float_value(bits_at(a.field, vertex), format) : 0;
+  if (value != value || is_hole(a.hidden, vertex)) a.holes[vertex] = 1;
 }
 
 }  // namespace thalweg

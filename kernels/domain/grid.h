@@ -6,6 +6,7 @@
 namespace thalweg {
 
 using Cell = u64;
+constexpr Cell NO_CELL = ~u64(0);
 
 // Half a step along an axis, from a cell to a facet or a cofacet: 2 * axis, plus 1 if the coordinate grows.
 using Direction = u32;
@@ -13,37 +14,13 @@ using Direction = u32;
 THALWEG_FN Direction opposite(Direction direction) { return direction ^ 1; }
 THALWEG_FN u32 axes_of(Cell cell) { return cell & 7; }
 THALWEG_FN u64 anchor_of(Cell cell) { return cell >> 3; }
-THALWEG_FN u32 dimension_of(Cell cell) { return (cell & 1) + (cell >> 1 & 1) + (cell >> 2 & 1); }
 THALWEG_FN bool leads_to_facet(Cell cell, Direction direction) { return cell >> (direction / 2) & 1; }
 
 THALWEG_FN u32 stride(const GridView& grid, u32 axis) { return pick_of_three(grid.strides, axis); }
-
-// A facet always exists. A step off the grid lands on an unused slot at its far side, or past the last slot.
-THALWEG_FN Cell step(const GridView& grid, Cell cell, Direction direction) {
-  const u32 axis = direction / 2;
-  const i64 vertices = i64(direction & 1) + i64(leads_to_facet(cell, direction)) - 1;
-  return (cell ^ (1 << axis)) + vertices * stride(grid, axis) * 8;
-}
-
-// The direction from a cell to one of its facets or cofacets.
-THALWEG_FN Direction direction_between(const GridView& grid, Cell from, Cell to) {
-  const Direction back = 2 * lowest_bit(axes_of(from ^ to));
-  return back + (step(grid, from, back) != to);
-}
+THALWEG_FN bool is_periodic(const GridView& grid, u32 axis) { return grid.periodic >> axis & 1; }
 
 // Direction `n` of the two or four along one or two axes.
 THALWEG_FN Direction nth_direction(u32 axes, u32 n) { return 2 * lowest_bit(n < 2 ? axes : axes & (axes - 1)) + n % 2; }
-
-// As `step` in the nth direction along a face's own axes, and along the axes that an edge lacks, with less arithmetic.
-THALWEG_FN Cell edge_of(const GridView& grid, Cell face, u32 n) {
-  const u32 axis = nth_direction(axes_of(face), n) / 2;
-  return (face ^ (1 << axis)) + (n % 2 ? u64(stride(grid, axis)) * 8 : 0);
-}
-
-THALWEG_FN Cell face_at(const GridView& grid, Cell edge, u32 n) {
-  const u32 axis = nth_direction(7 ^ axes_of(edge), n) / 2;
-  return (edge ^ (1 << axis)) - (n % 2 ? 0 : u64(stride(grid, axis)) * 8);
-}
 
 struct Coordinates {
   u32 at[3];
@@ -62,69 +39,118 @@ THALWEG_FN Coordinates doubled_coordinates(const GridView& grid, Cell cell) {
   return c;
 }
 
-THALWEG_FN u64 id_of(const GridView& grid, Cell cell) {
-  const Coordinates c = doubled_coordinates(grid, cell);
-  return c.at[0] + (2 * u64(grid.size[0]) - 1) * (c.at[1] + (2 * u64(grid.size[1]) - 1) * c.at[2]);
+THALWEG_FN u64 cells_along(const GridView& grid, u32 axis) {
+  return 2 * u64(grid.size[axis]) - 1 + is_periodic(grid, axis);
 }
 
-THALWEG_FN Cell cell_with_id(const GridView& grid, u64 id) {
-  Cell cell = 0;
+// Whether a coordinate in whole steps lies on a boundary plane. A flat or periodic axis has none.
+THALWEG_FN bool is_on_plane(const GridView& grid, u32 axis, u32 coordinate) {
+  const u32 size = grid.size[axis];
+  return size > 1 && !is_periodic(grid, axis) && (coordinate == 0 || coordinate == size - 1);
+}
+
+// The axes whose seams lie between two cells that touch.
+THALWEG_FN u32 seams_between(const GridView& grid, Cell first, Cell second) {
+  if (!grid.periodic) return 0;
+  const Coordinates a = doubled_coordinates(grid, first), b = doubled_coordinates(grid, second);
+  u32 axes = 0;
   THALWEG_UNROLL
-  for (u32 axis = 0; axis < 3; ++axis) {
-    const u64 size = 2 * u64(grid.size[axis]) - 1, doubled = id % size;
-    cell += doubled / 2 * stride(grid, axis) * 8 + (doubled % 2 << axis);
-    id /= size;
+  for (u32 axis = 0; axis < 3; ++axis) axes |= u32(a.at[axis] - b.at[axis] + 1 > 2) << axis;
+  return axes;
+}
+
+// A grid as a domain; see domain.h. Seams cost a division at each step, so a grid without any has a build of its own.
+template <bool WRAPS>
+struct Cubical {
+  static constexpr bool IS_MESH = false;
+  static constexpr u32 EDGES = 4;
+  const GridView& grid;
+
+  // A facet always exists. A step off the grid lands on an unused slot at its far side, or past the last slot.
+  THALWEG_FN Cell step(Cell cell, Direction direction) const {
+    const u32 axis = direction / 2;
+    i64 vertices = i64(direction & 1) + i64(leads_to_facet(cell, direction)) - 1;
+    if (WRAPS && is_periodic(grid, axis)) {
+      const u32 size = pick_of_three(grid.size, axis);
+      if (u32(anchor_of(cell)) / stride(grid, axis) % size + u32(vertices) >= size) vertices *= 1 - i64(size);
+    }
+    return (cell ^ (1 << axis)) + vertices * stride(grid, axis) * 8;
   }
-  return cell;
-}
 
-// Whether a coordinate in whole steps lies on a boundary plane. A flat axis has none.
-THALWEG_FN bool is_on_plane(u32 coordinate, u32 size) {
-  return size > 1 && (coordinate == 0 || coordinate == size - 1);
-}
-
-THALWEG_FN bool is_on_boundary(const GridView& grid, Cell cell) {
-  const Coordinates c = coordinates_of(grid, anchor_of(cell));
-  bool found = false;
-  THALWEG_UNROLL
-  for (u32 axis = 0; axis < 3; ++axis) found |= !(cell >> axis & 1) && is_on_plane(c.at[axis], grid.size[axis]);
-  return found;
-}
-
-// Visits the vertices of a cell other than its anchor.
-template <class Visit>
-THALWEG_FN void for_other_vertices(const GridView& grid, Cell cell, Visit visit) {
-  for (u32 corner = axes_of(cell); corner; corner = (corner - 1) & axes_of(cell)) {
-    visit(anchor_of(cell) + (corner & 1) + (corner >> 1 & 1) * stride(grid, 1) + (corner >> 2) * stride(grid, 2));
+  // The direction from a cell to one of its facets or cofacets.
+  THALWEG_FN Direction direction_between(Cell from, Cell to) const {
+    const Direction back = 2 * lowest_bit(axes_of(from ^ to));
+    return back + (step(from, back) != to);
   }
-}
 
-THALWEG_FN Height highest_vertex(const GridView& grid, const FieldView& field, Cell cell) {
-  Height highest = height_of(field, anchor_of(cell));
-  for_other_vertices(grid, cell, [&](u64 vertex) { highest = greater(highest, height_of(field, vertex)); });
-  return highest;
-}
+  THALWEG_FN u32 dimension(Cell cell) const { return (cell & 1) + (cell >> 1 & 1) + (cell >> 2 & 1); }
+  THALWEG_FN u32 axes(bool top) const { return top ? grid.top_axes : 0; }
+  THALWEG_FN Cell cell_of_rank(u64 rank, bool top) const { return 8 * rank + axes(top); }
+  THALWEG_FN u64 rank_of(Cell cell, bool) const { return anchor_of(cell); }
+  THALWEG_FN u32 facet_number(Cell cell, Cell facet) const { return direction_between(cell, facet); }
 
-THALWEG_FN void place_on_bent_grid(const PlaceCells& a, u64 index) {
-  const Cell cell = a.cells[index];
-  for (u32 axis = 0; axis < 3; ++axis) {
-    const auto coordinate = [&](u64 vertex) { return load_as<double>(a.coordinates[8 * (3 * vertex + axis)]); };
-    double sum = coordinate(anchor_of(cell));
-    for_other_vertices(a.grid, cell, [&](u64 vertex) { sum += coordinate(vertex); });
-    a.points[3 * index + axis] = sum / (1 << dimension_of(cell));
+  THALWEG_FN Cell side(Cell cell, bool top, u32 n) const {
+    return step(cell, nth_direction(axes_of(cell) ^ axes(top), n));
   }
-}
 
-THALWEG_FN void run(const PlaceCells& a, u64 index) {
-  if (a.coordinates.len > 0) return place_on_bent_grid(a, index);
-  const Coordinates c = doubled_coordinates(a.grid, a.cells[index]);
-  const PlacementView& p = a.placement;
-  const double i = p.start[0] + 0.5 * c.at[0], j = p.start[1] + 0.5 * c.at[1], k = p.start[2] + 0.5 * c.at[2];
-  THALWEG_UNROLL
-  for (u32 row = 0; row < 3; ++row) {
-    const double* m = p.matrix + 3 * row;
-    a.points[3 * index + row] = m[0] * i + m[1] * j + m[2] * k + p.origin[row];
+  // Without seams, these two take less arithmetic than a step.
+  THALWEG_FN Cell edge_of(Cell face, u32 n) const {
+    const Direction direction = nth_direction(axes_of(face), n);
+    if (WRAPS) return step(face, direction);
+    return (face ^ (1 << direction / 2)) + (n % 2 ? u64(stride(grid, direction / 2)) * 8 : 0);
   }
-}
+
+  THALWEG_FN Cell face_at(Cell edge, u32 n) const {
+    const Direction direction = nth_direction(7 ^ axes_of(edge), n);
+    if (WRAPS) return step(edge, direction);
+    return (edge ^ (1 << direction / 2)) - (n % 2 ? 0 : u64(stride(grid, direction / 2)) * 8);
+  }
+
+  THALWEG_FN u32 faces_at(Cell) const { return 4; }
+  THALWEG_FN Cell turn(Cell edge, Cell face, Cell top) const { return step(edge, direction_between(face, top)); }
+
+  THALWEG_FN u64 id(Cell cell) const {
+    const Coordinates c = doubled_coordinates(grid, cell);
+    return c.at[0] + cells_along(grid, 0) * (c.at[1] + cells_along(grid, 1) * c.at[2]);
+  }
+
+  THALWEG_FN Cell cell_with_id(u64 id) const {
+    Cell cell = 0;
+    THALWEG_UNROLL
+    for (u32 axis = 0; axis < 3; ++axis) {
+      const u64 doubled = id % cells_along(grid, axis);
+      cell += doubled / 2 * stride(grid, axis) * 8 + (doubled % 2 << axis);
+      id /= cells_along(grid, axis);
+    }
+    return cell;
+  }
+
+  THALWEG_FN bool is_on_boundary(Cell cell) const {
+    const Coordinates c = coordinates_of(grid, anchor_of(cell));
+    bool found = false;
+    THALWEG_UNROLL
+    for (u32 axis = 0; axis < 3; ++axis) found |= !(cell >> axis & 1) && is_on_plane(grid, axis, c.at[axis]);
+    return found;
+  }
+
+  template <class Visit>
+  THALWEG_FN void for_vertices(Cell cell, Visit visit) const {
+    u32 forth[3];
+    THALWEG_UNROLL
+    for (u32 axis = 0; axis < 3; ++axis) {
+      forth[axis] = WRAPS ? u32(anchor_of(step(cell, 2 * axis + 1)) - anchor_of(cell)) : stride(grid, axis);
+    }
+    const u32 anchor = u32(anchor_of(cell));
+    visit(anchor);
+    for (u32 corner = axes_of(cell); corner; corner = (corner - 1) & axes_of(cell)) {
+      visit(anchor + (corner & 1) * forth[0] + (corner >> 1 & 1) * forth[1] + (corner >> 2) * forth[2]);
+    }
+  }
+
+  template <class Visit>
+  THALWEG_FN void for_rim(Cell face, Visit visit) const {
+    for (u32 n = 0; n < 4; ++n) visit(side(edge_of(face, n / 2), false, (n ^ n / 2) & 1));
+  }
+};
 
 }  // namespace thalweg

@@ -5,7 +5,7 @@
 //    9 10 11
 #pragma once
 
-#include "domain/grid.h"
+#include "domain/domain.h"
 
 namespace thalweg {
 
@@ -30,19 +30,23 @@ THALWEG_FN u32 facets_along(u32 cells, u32 axis) {
   return (cells << bit_stride(axis) | cells >> bit_stride(axis)) & plane(axis, 0);
 }
 
-// The cells whose highest vertex is the centre, given the key at each position.
+// The cells that have all their vertices among `positions`.
+THALWEG_FN u32 cells_within(u32 positions) {
+  THALWEG_UNROLL
+  for (u32 axis = 0; axis < 3; ++axis) positions &= plane(axis, 0) | cofacets_along(positions, axis);
+  return positions;
+}
+
+// The cells whose highest vertex is the centre, given the key at each position. Ties go by position.
 template <class KeyAt>
 THALWEG_FN u32 lower_star(u32 present, KeyAt key) {
   const auto own = key(CENTRE);
-  u32 cells = 0;
+  u32 lower = 0;
   THALWEG_UNROLL
   for (u32 position = 0; position < 27; ++position) {
-    cells |= (0 - u32(position <= CENTRE ? key(position) <= own : key(position) < own)) & 1u << position;
+    lower |= (0 - u32(position <= CENTRE ? key(position) <= own : key(position) < own)) & 1u << position;
   }
-  cells &= present;
-  THALWEG_UNROLL
-  for (u32 axis = 0; axis < 3; ++axis) cells &= plane(axis, 0) | cofacets_along(cells, axis);
-  return cells;
+  return cells_within(lower & present);
 }
 
 // From the centre's slot to that of the cell at a position.
@@ -85,8 +89,75 @@ struct Star {
     }
     return index;
   }
+};
 
-  THALWEG_FN Cell cell(const GridView& grid, u32 position) const { return 8 * vertex + slot_offset(grid, position); }
+// A star that reaches across seams, and leaves out holes.
+struct FullStar : Star {
+  // `present`, with the holes.
+  u32 on_grid;
+  // Whether there is neither a seam nor a hole, so that a plain star is as good.
+  bool is_regular = true;
+
+  THALWEG_FN FullStar(const DomainView& domain, u64 index) : Star(domain.grid, index) {
+    on_grid = (1 << 27) - 1;
+    THALWEG_UNROLL
+    for (u32 axis = 0; axis < 3; ++axis) {
+      if (is_periodic(domain.grid, axis) && !(back[axis] && forth[axis])) {
+        const u32 round_the_back = (1 - domain.grid.size[axis]) * stride(domain.grid, axis);
+        back[axis] = back[axis] ? back[axis] : round_the_back;
+        forth[axis] = forth[axis] ? forth[axis] : round_the_back;
+        is_regular = false;
+      }
+      on_grid &= ~(back[axis] ? 0 : plane(axis, -1)) & ~(forth[axis] ? 0 : plane(axis, 1));
+    }
+    present = on_grid;
+    if (domain.holes.len == 0) return;
+    THALWEG_UNROLL
+    for (u32 position = 0; position < 27; ++position) present &= ~(u32(domain.holes[neighbour(position)]) << position);
+    is_regular &= present == on_grid;
+  }
+
+  THALWEG_FN bool is_hole() const { return !(present >> CENTRE & 1); }
+
+  THALWEG_FN Cell cell(u32 position) const {
+    u32 anchor = u32(vertex), axes = 0;
+    THALWEG_UNROLL
+    for (u32 axis = 0; axis < 3; ++axis) {
+      anchor -= plane(axis, -1) >> position & 1 ? back[axis] : 0;
+      axes |= (~plane(axis, 0) >> position & 1) << axis;
+    }
+    return 8 * u64(anchor) + axes;
+  }
+
+  // Hands `visit` each position and the height there.
+  template <class Visit>
+  THALWEG_FN void for_heights(const FieldView& field, Visit visit) const {
+    with_width(field.format, [&](auto key) {
+      THALWEG_UNROLL
+      for (u32 position = 0; position < 27; ++position)
+        visit(position, Height{key_at<decltype(key)>(field, neighbour(position)), neighbour(position)});
+    });
+  }
+};
+
+// The order of the vertices round one, as keys without ties. Across a seam, positions are not in the order of indices.
+struct Ranks {
+  i32 ranks[27] = {};
+
+  THALWEG_FN Ranks(const FullStar& star, const FieldView& field) {
+    Height heights[27];
+    star.for_heights(field, [&](u32 position, Height height) { heights[position] = height; });
+    THALWEG_ROLLED
+    for (u32 later = 1; later < 27; ++later) {
+      for (u32 earlier = 0; earlier < later; ++earlier) {
+        const bool falls = heights[later] < heights[earlier];
+        ranks[earlier] += falls;
+        ranks[later] += !falls;
+      }
+    }
+  }
+
+  THALWEG_FN i32 at(u32 position, u32) const { return ranks[position]; }
 };
 
 }  // namespace thalweg

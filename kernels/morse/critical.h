@@ -13,7 +13,8 @@ THALWEG_FN void run(const MarkCritical& a, u64 word) {
 
 THALWEG_FN void run(const KeyCritical& a, u64 index) {
   const Cell cell = a.cells[index];
-  a.cells[index] = u64(dimension_of(cell)) << a.id_bits | id_of(a.grid, cell);
+  with_domain(a.domain,
+              [&](auto domain) { a.cells[index] = u64(domain.dimension(cell)) << a.id_bits | domain.id(cell); });
 }
 
 THALWEG_FN void run(const FindIndexStarts& a, u64 index) {
@@ -21,8 +22,11 @@ THALWEG_FN void run(const FindIndexStarts& a, u64 index) {
 }
 
 THALWEG_FN void run(const DescribeCritical& a, u64 point) {
-  const Cell cell = cell_with_id(a.grid, a.cells[point] & ((u64(1) << a.id_bits) - 1));
-  const u64 vertex = highest_vertex(a.grid, a.field, cell).vertex;
+  Cell cell;
+  const u64 vertex = with_domain(a.domain, [&](auto domain) {
+    cell = domain.cell_with_id(a.cells[point] & ((u64(1) << a.id_bits) - 1));
+    return highest_vertex(domain, a.field, cell).vertex;
+  });
   a.cells[point] = cell;
   a.vertices[point] = u32(vertex);
   a.values[point] = bits_at(a.field, vertex);

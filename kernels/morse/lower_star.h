@@ -14,9 +14,10 @@ struct LowerStars {
   // For each of the six edges from the centre, highest first: the cells that contain it.
   u32 cofaces[6][BATCH];
 
-  template <class Key>
-  THALWEG_FN void find(const Block<Key>& block, u32 present, u32 lane) {
+  template <class Keys>
+  THALWEG_FN void find(const Keys& block, u32 present, u32 lane) {
     cells[lane] = lower_star(present, [&](u32 position) { return block.at(position, lane); });
+    using Key = decltype(block.at(0, 0));
     Key keys[6];
     u32 sorted[6];
     // By falling index, which a stable sort keeps among equal values: +z +y +x -x -y -z.
@@ -76,27 +77,45 @@ THALWEG_FN void expand(const LowerStars& stars, u32 (&heads)[3][BATCH]) {
   }
 }
 
+// The three bits of each cell's byte.
+struct ArrowBits {
+  u32 bits[3][BATCH];
+
+  THALWEG_FN explicit ArrowBits(const LowerStars& stars) {
+    u32 heads[3][BATCH];
+    expand(stars, heads);
+    THALWEG_LANES(lane) {
+      u32 pairs[3], odd = 0;
+      THALWEG_UNROLL
+      for (u32 axis = 0; axis < 3; ++axis) {
+        pairs[axis] = heads[axis][lane] | facets_along(heads[axis][lane], axis);
+        odd |= (heads[axis][lane] & plane(axis, -1)) | facets_along(heads[axis][lane] & plane(axis, 1), axis);
+      }
+      bits[0][lane] = odd | (stars.cells[lane] & ~(pairs[0] | pairs[1] | pairs[2]));
+      bits[1][lane] = pairs[0] | pairs[2];
+      bits[2][lane] = pairs[1] | pairs[2];
+    }
+  }
+
+  template <class SlotOf>
+  THALWEG_FN void store(u32 cells, u32 lane, const Out<u8>& gradient, SlotOf slot_of) const {
+    const u32 low = bits[0][lane], middle = bits[1][lane], high = bits[2][lane];
+    for (; cells; cells &= cells - 1) {
+      const u32 position = lowest_bit(cells);
+      gradient[slot_of(position)] =
+          u8((low >> position & 1) + 2 * (middle >> position & 1) + 4 * (high >> position & 1));
+    }
+  }
+};
+
+// Sees neither seams nor holes.
 THALWEG_FN void run(const LowerStarGradient& a, u64 index) {
   const Batch batch(a.grid, index);
   LowerStars stars;
   with_block(a.grid, a.field, batch, [&](const auto& block) {
     THALWEG_LANES(lane) stars.find(block, batch.present(a.grid, lane), lane);
   });
-  u32 heads[3][BATCH], bits[3][BATCH];
-  expand(stars, heads);
-  // The three bits of each cell's byte.
-  THALWEG_LANES(lane) {
-    u32 pairs[3], odd = 0;
-    THALWEG_UNROLL
-    for (u32 axis = 0; axis < 3; ++axis) {
-      pairs[axis] = heads[axis][lane] | facets_along(heads[axis][lane], axis);
-      odd |= (heads[axis][lane] & plane(axis, -1)) | facets_along(heads[axis][lane] & plane(axis, 1), axis);
-    }
-    bits[0][lane] = odd | (stars.cells[lane] & ~(pairs[0] | pairs[1] | pairs[2]));
-    bits[1][lane] = pairs[0] | pairs[2];
-    bits[2][lane] = pairs[1] | pairs[2];
-  }
-
+  const ArrowBits arrows(stars);
   // A table would cost a GPU its registers.
   i64 offsets[27];
   THALWEG_UNROLL
@@ -104,13 +123,19 @@ THALWEG_FN void run(const LowerStarGradient& a, u64 index) {
   for (u32 lane = 0; lane < batch.size; ++lane) {
     const u64 vertex = batch.star.vertex + lane;
     clear_unused_slots(vertex, batch.present(a.grid, lane), a.gradient);
-    const u32 low = bits[0][lane], middle = bits[1][lane], high = bits[2][lane];
-    for (u32 cells = stars.cells[lane]; cells; cells &= cells - 1) {
-      const u32 position = lowest_bit(cells);
-      a.gradient[8 * vertex + (BATCH > 1 ? offsets[position] : slot_offset(a.grid, position))] =
-          u8((low >> position & 1) + 2 * (middle >> position & 1) + 4 * (high >> position & 1));
-    }
+    arrows.store(stars.cells[lane], lane, a.gradient, [&](u32 position) {
+      return 8 * vertex + (BATCH > 1 ? offsets[position] : slot_offset(a.grid, position));
+    });
   }
+}
+
+THALWEG_FN void run(const MendLowerStars& a, u64 vertex) {
+  const FullStar star(a.domain, vertex);
+  if (star.is_regular) return;
+  if (star.is_hole()) return clear_hole(star, a.gradient);
+  LowerStars stars = {};
+  stars.find(Ranks(star, a.field), star.present, 0);
+  ArrowBits(stars).store(stars.cells[0], 0, a.gradient, [&](u32 position) { return star.cell(position); });
 }
 
 }  // namespace thalweg

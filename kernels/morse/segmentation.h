@@ -21,8 +21,9 @@ THALWEG_FN void run(const CountLabels& a, u64 chunk) {
   for (u32 slot = 0; slot < SLOTS; ++slot) flush(slot);
 }
 
+// That of a hole comes after all others.
 THALWEG_FN u64 pair_at(const LabelPairs& pairs, u64 vertex) {
-  return u64(pairs.descending[vertex]) * (pairs.maxima + 1) + u64(pairs.ascending[vertex] + 1);
+  return lesser(u32(pairs.descending[vertex]), pairs.minima) * (pairs.maxima + 1) + u64(pairs.ascending[vertex] + 1);
 }
 
 // Keeps the first vertex of every pair, and drops most of the others.
@@ -44,7 +45,7 @@ THALWEG_FN void run(const RankPairs& a, u64 chunk) {
     const u64 pair = pair_at(a.pairs, vertex);
     if (a.distinct[rank] != pair)
       rank = partition_point(0, a.distinct.len, [&](u64 n) { return a.distinct[n] < pair; });
-    a.ids[vertex] = i32(rank);
+    a.ids[vertex] = a.pairs.descending[vertex] < 0 ? -1 : i32(rank);
   }
 }
 

@@ -8,30 +8,28 @@ namespace thalweg {
 
 THALWEG_FN bool is_connector(const PointsView& points, u32 type) { return points.dimension == 3 && type == 1; }
 
-// From a saddle to the extremum on one side of it, among the cells with `axes`. `visit` is as in `follow`.
-template <class Visit>
-THALWEG_FN void walk_to_extremum(const GridView& grid, const In<u8>& gradient, Cell saddle, u32 axes, u32 side,
+// From a saddle to the extremum on one side of it, among vertices or top cells. `visit` is as in `follow`.
+template <class Domain, class Visit>
+THALWEG_FN void walk_to_extremum(const Domain& domain, const In<u8>& gradient, Cell saddle, bool top, u32 side,
                                  Visit visit) {
-  Cell cell = step(grid, saddle, nth_direction(axes_of(saddle) ^ axes, side));
-  while (visit(cell)) {
-    const u8 byte = gradient[cell];
-    if (is_critical(byte)) return;
-    cell = step(grid, cell, arrow_of(byte));
-    visit(cell);
-    cell = step(grid, cell, arrow_of(byte));
+  Cell cell = domain.side(saddle, top, side);
+  while (visit(cell) && !is_critical(gradient[cell])) {
+    const Cell partner = partner_of(domain, gradient, cell);
+    visit(partner);
+    cell = beyond(domain, gradient, cell, partner, top);
   }
 }
 
 // Down from a 2-saddle to a 1-saddle, both by rank. Each junction is left by the first way that leads there.
-template <class Visit>
-THALWEG_FN void walk_connector(const Paths& paths, Cell face, u32 node, u32 target, Visit visit) {
+template <class Domain, class Visit>
+THALWEG_FN void walk_connector(const Domain& domain, const Paths& paths, Cell face, u32 node, u32 target, Visit visit) {
   bool going = true;
   while (true) {
     u32 n = 0, child;
     while ((child = paths.children[4 * u64(node) + n]) == NO_NODE || !row_has(paths.rows, child, target)) ++n;
-    const Cell edge = follow(paths.grid, paths.gradient, face, n, [&](Cell cell) { return going = visit(cell); });
+    const Cell edge = follow(domain, paths.gradient, face, n, [&](Cell cell) { return going = visit(cell); });
     if (!going || is_critical(paths.gradient[edge])) return;
-    face = partner_of(paths.grid, paths.gradient, edge);
+    face = partner_of(domain, paths.gradient, edge);
     visit(face);
     node = child;
   }
@@ -43,9 +41,10 @@ enum LegKind : u32 { DESCENDS, CONNECTS, ASCENDS };
 template <class Visit>
 THALWEG_FN void walk(const Paths& paths, const Leg& leg, Visit visit) {
   visit(leg.cell);
-  if (leg.kind == CONNECTS) return walk_connector(paths, leg.cell, leg.ends[0], leg.ends[1], visit);
-  walk_to_extremum(paths.grid, paths.rerouted, leg.cell, leg.kind == ASCENDS ? paths.grid.top_axes : 0, leg.ends[0],
-                   visit);
+  with_domain(paths.domain, [&](auto domain) {
+    if (leg.kind == CONNECTS) return walk_connector(domain, paths, leg.cell, leg.ends[0], leg.ends[1], visit);
+    walk_to_extremum(domain, paths.rerouted, leg.cell, leg.kind == ASCENDS, leg.ends[0], visit);
+  });
 }
 
 // Hands `emit` the legs of a line, from its source to its destination.

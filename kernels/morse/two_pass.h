@@ -10,27 +10,26 @@
 namespace thalweg {
 
 // Pairs the cell at `position` with its facet across `axis`.
-THALWEG_FN void pair_with_facet(const GridView& grid, const Star& star, const Out<u8>& gradient, u32 position,
-                                u32 axis) {
+THALWEG_FN void pair_with_facet(const FullStar& star, const Out<u8>& gradient, u32 position, u32 axis) {
   const u32 behind =
       (plane(0, -1) >> position & 1) | (plane(1, -1) >> position & 1) << 1 | (plane(2, -1) >> position & 1) << 2;
   const u32 is_behind = behind >> axis & 1;
   const Direction inward = 2 * axis + is_behind;
-  const Cell cell = star.cell(grid, position);
-  gradient[cell] = byte_of(inward);
-  gradient[step(grid, cell, inward)] = byte_of(opposite(inward));
+  gradient[star.cell(position)] = byte_of(inward);
+  gradient[star.cell(is_behind ? position + bit_stride(axis) : position - bit_stride(axis))] =
+      byte_of(opposite(inward));
 }
 
 class TwoPassStar {
 public:
-  THALWEG_FN TwoPassStar(const TwoPassGradient& arguments, u64 vertex) : a(arguments), star(a.grid, vertex) {
-    cells = unpaired = with_width(a.field.format, [&](auto key) {
-      return lower_star(star.present,
-                        [&](u32 position) { return key_at<decltype(key)>(a.field, star.neighbour(position)); });
-    });
+  THALWEG_FN TwoPassStar(const TwoPassGradient& arguments, const FullStar& around) : a(arguments), star(around) {
+    const Height own = height_of(a.field, star.vertex);
+    u32 lower = 0;
+    star.for_heights(a.field, [&](u32 position, Height height) { lower |= u32(!(own < height)) << position; });
+    cells = unpaired = cells_within(lower & star.present);
     for (u32 axis = 0; axis < 3; ++axis) {
       for (i32 offset = -1; offset <= 1; ++offset) {
-        if (is_on_plane(star.centre.at[axis] + offset, a.grid.size[axis])) on_plane[axis] |= plane(axis, offset);
+        if (is_on_plane(a.domain.grid, axis, star.centre.at[axis] + offset)) on_plane[axis] |= plane(axis, offset);
       }
     }
     for (u32 dimension = 1; dimension <= 3; ++dimension) {
@@ -39,18 +38,17 @@ public:
   }
 
   THALWEG_FN void pair_all() {
-    clear_unused_slots(star.vertex, star.present, a.gradient);
     for (u32 pass = 1; pass <= 2; ++pass) {
       for (u32 dimension = pass - 1; dimension < 3; ++dimension) {
         for (u32 rest = unpaired & of_dimension(dimension); rest; rest &= rest - 1) pair(lowest_bit(rest), pass);
       }
     }
-    for (; unpaired; unpaired &= unpaired - 1) a.gradient[star.cell(a.grid, lowest_bit(unpaired))] = CRITICAL;
+    for (; unpaired; unpaired &= unpaired - 1) a.gradient[star.cell(lowest_bit(unpaired))] = CRITICAL;
   }
 
 private:
   const TwoPassGradient& a;
-  const Star star;
+  const FullStar& star;
   u32 cells, unpaired;
   // For each axis, the neighbours that lie on one of its boundary planes.
   u32 on_plane[3] = {};
@@ -75,7 +73,8 @@ private:
 
   THALWEG_FN Height top_of_far_side(u32 facet, u32 cell) const {
     const Direction outward = 2 * axis_between(facet, cell) + (cell > facet);
-    return highest_vertex(a.grid, a.field, step(a.grid, star.cell(a.grid, cell), outward));
+    const Cubical<true> domain{a.domain.grid};
+    return highest_vertex(domain, a.field, domain.step(star.cell(cell), outward));
   }
 
   // Compares two different cells of one dimension.
@@ -87,7 +86,9 @@ private:
     const u32 shared = highest_facet[first];
     const u32 first_planes = planes_holding(shared, first), second_planes = planes_holding(shared, second);
     if (first_planes != second_planes) return first_planes > second_planes;
-    return top_of_far_side(shared, first) < top_of_far_side(shared, second);
+    // On a periodic axis of two points, both far sides can be the same.
+    const Height first_top = top_of_far_side(shared, first), second_top = top_of_far_side(shared, second);
+    return first_top.vertex == second_top.vertex ? first < second : first_top < second_top;
   }
 
   THALWEG_FN void find_highest_facet(u32 cell) {
@@ -111,11 +112,15 @@ private:
       if (lowest == cell || is_lower(cofacet, lowest)) lowest = cofacet;
     }
     if (lowest == cell || !(unpaired >> lowest & 1)) return;
-    pair_with_facet(a.grid, star, a.gradient, lowest, axis_between(cell, lowest));
+    pair_with_facet(star, a.gradient, lowest, axis_between(cell, lowest));
     unpaired ^= bit | 1 << lowest;
   }
 };
 
-THALWEG_FN void run(const TwoPassGradient& a, u64 vertex) { TwoPassStar(a, vertex).pair_all(); }
+THALWEG_FN void run(const TwoPassGradient& a, u64 vertex) {
+  const FullStar star(a.domain, vertex);
+  clear_unused_slots(vertex, star.on_grid, a.gradient);
+  star.is_hole() ? clear_hole(star, a.gradient) : TwoPassStar(a, star).pair_all();
+}
 
 }  // namespace thalweg

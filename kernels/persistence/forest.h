@@ -51,7 +51,10 @@ THALWEG_FN void run(const LinkTour& a, u64 half) {
 THALWEG_FN void run(const FindRoots& a, u64 rank) {
   i32 root = i32(rank);
   a.way_in[rank] = NO_POINT;
-  if (a.fates[a.graph.first_extremum + rank] != SURVIVES) {
+  if (a.fates[a.graph.first_extremum + rank] != SURVIVES && a.first_out[rank] == NO_POINT) {
+    // A maximum may be in only one of the graph of the complex and that of the peaks.
+    root = OUTSIDE;
+  } else if (a.fates[a.graph.first_extremum + rank] != SURVIVES) {
     const auto link = [&](u32 half) { return a.links[ends_of(a.first_out) + half]; };
     u32 out = a.first_out[rank];
     while (weight_of(link(out)) > weight_of(link(out ^ 1))) out = a.next_out[out];
@@ -79,10 +82,13 @@ THALWEG_FN void run(const ReversePaths& a, u64 rank) {
   const u32 half = a.way_in[rank];
   if (half == NO_POINT) return;
   Cell previous = a.saddles[half / 2];
-  walk_to_extremum(a.grid, a.gradient, previous, a.axes, half % 2, [&](Cell cell) {
-    if (axes_of(cell) == a.axes) a.rerouted[cell] = byte_of(direction_between(a.grid, cell, previous));
-    previous = cell;
-    return true;
+  bool turns = false;
+  with_domain(a.domain, [&](auto domain) {
+    walk_to_extremum(domain, a.gradient, previous, a.top, half % 2, [&](Cell cell) {
+      if ((turns = !turns)) point_to(domain, a.rerouted, cell, previous);
+      previous = cell;
+      return true;
+    });
   });
 }
 

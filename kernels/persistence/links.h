@@ -11,7 +11,7 @@ THALWEG_FN u64 link_to(u32 next, u32 weight) { return u64(weight) << 32 | next; 
 THALWEG_FN u32 next_of(u64 link) { return u32(link); }
 THALWEG_FN u32 weight_of(u64 link) { return u32(link >> 32); }
 
-// Chains stop at the indices below `ends`.
+// Chains stop at the indices below `ends`, and at any other that has no link.
 THALWEG_FN void run(const JumpLinks& a, u64 index) {
   constexpr u32 MOST_HOPS = 8;
   u64 link = peek(a.links[index]);
@@ -19,6 +19,7 @@ THALWEG_FN void run(const JumpLinks& a, u64 index) {
   for (u32 hops = 0; next_of(link) >= a.ends; ++hops) {
     if (hops == MOST_HOPS) return poke(a.unfinished[0], 1u);
     const u64 onward = peek(a.links[next_of(link)]);
+    if (onward == NO_LINK) return;
     link = link_to(next_of(onward),
                    a.adds ? weight_of(link) + weight_of(onward) : greater(weight_of(link), weight_of(onward)));
     poke(a.links[index], link);

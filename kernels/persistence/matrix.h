@@ -4,14 +4,15 @@
 // filtration. While cancelling, it is that place plus CANCELLED for a row that goes, or the new rank of one that stays.
 #pragma once
 
+#include "device/heap.h"
 #include "morse/path_counts.h"
 #include "persistence/order.h"
 
 namespace thalweg {
 
 constexpr u32 DROPPED = ~0u, NO_COLUMN = ~0u, CANCELLED = 1u << 31;
-// The fates of points that are cancelled with a minimum, and with another saddle.
-constexpr u8 WITH_MINIMUM = 1, WITH_SADDLE = 2;
+// The fate of a point that is cancelled with a minimum.
+constexpr u8 WITH_MINIMUM = 1;
 
 THALWEG_FN void run(const NumberUnpairedRows& a, u64 rank) {
   a.entry_of[rank] = a.partners[a.first_row + rank] == NO_POINT ? a.places[a.first_row + rank] : DROPPED;
@@ -106,32 +107,6 @@ THALWEG_FN void run(const SizeScratch& a, u64 index) {
   a.offsets[index] = added == 0 ? 0 : 2 * (a.matrix.lengths[a.active[index]] + added) + 16;
 }
 
-// A binary max-heap at the start of a stretch of scratch memory.
-struct Heap {
-  const Out<u32>& scratch;
-  u64 first, size;
-
-  THALWEG_FN u32& operator[](u64 n) const { return scratch[first + n]; }
-
-  THALWEG_FN void push(u32 entry) {
-    u64 hole = size++;
-    for (; hole > 0 && (*this)[(hole - 1) / 2] < entry; hole = (hole - 1) / 2) (*this)[hole] = (*this)[(hole - 1) / 2];
-    (*this)[hole] = entry;
-  }
-
-  THALWEG_FN u32 pop() {
-    const u32 top = (*this)[0], last = (*this)[--size];
-    u64 hole = 0;
-    for (u64 child; (child = 2 * hole + 1) < size; hole = child) {
-      child += child + 1 < size && (*this)[child] < (*this)[child + 1];
-      if ((*this)[child] <= last) break;
-      (*this)[hole] = (*this)[child];
-    }
-    if (size > 0) (*this)[hole] = last;
-    return top;
-  }
-};
-
 // Adds pivot columns, highest row first. What stays collects at the end of the scratch, and so ascends:
 //
 //   | heap ->        <- kept |
@@ -139,7 +114,7 @@ struct Heap {
 // A pivot that finds no room is left to the next pass, which brings more.
 THALWEG_FN void run(const ReduceColumns& a, u64 index) {
   const u64 end = a.offsets[index + 1];
-  Heap heap{a.scratch, a.offsets[index], 0};
+  Heap heap(a.scratch, a.offsets[index], [](u32 first, u32 second) { return first < second; });
   u64 kept = end;
   if (heap.first < end) for_entries(a.matrix, a.active[index], [&](u32 entry) { heap.push(entry); });
   while (heap.size > 0) {

@@ -29,10 +29,4 @@ THALWEG_FN void run(const ListUsableArcs& a, u64 rank) {
   });
 }
 
-THALWEG_FN void run(const ListNeighbours& a, u64 index) {
-  if (index < a.keys.len) a.neighbours[index] = u32(a.keys[index]);
-  if (index < a.starts.len)
-    a.starts[index] = u32(partition_point(0, a.keys.len, [&](u64 n) { return a.keys[n] >> 32 < index; }));
-}
-
 }  // namespace thalweg

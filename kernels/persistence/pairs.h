@@ -9,51 +9,64 @@ namespace thalweg {
 // Points are ordered by index, so the lower end of a pair is its smaller point.
 THALWEG_FN void run(const MeasurePersistence& a, u64 index) {
   const u32 point = u32(index), partner = a.partners[point];
-  const u64 death = partner == NO_POINT ? a.highest : a.points.values[greater(point, partner)];
-  a.persistence[point] = gap_between(death, a.points.values[lesser(point, partner)], a.points.format);
+  const bool is_maximum = a.points.dimension > 0 && index_of(a.points, point) == a.points.dimension;
+  const u64 other = partner != NO_POINT ? a.points.values[partner] : is_maximum ? a.lowest : a.highest;
+  a.persistence[point] = gap_between(other, a.points.values[point], a.points.format);
 }
 
+// The lower index of a point's pair. A peak without a cell is its own partner.
+THALWEG_FN u32 type_of(const PairsView& pairs, u32 point) {
+  return index_of(pairs.points, lesser(point, pairs.partners[point])) - (point == pairs.partners[point]);
+}
+
+// The saddle of an essential peak stays with it.
 THALWEG_FN void run(const DecideFates& a, u64 index) {
-  const u32 point = u32(index), partner = a.pairs.partners[point], lower = lesser(point, partner);
-  const u32 type = index_of(a.pairs.points, lower);
-  bool goes = partner != NO_POINT && (a.types >> type & 1) && a.pairs.persistence[point] <= a.threshold;
+  const u32 point = u32(index), partner = a.pairs.partners[point], type = type_of(a.pairs, point);
+  bool goes = partner != NO_POINT && a.pairs.partners[partner] != NO_POINT && (a.types >> type & 1) &&
+              a.pairs.persistence[point] <= a.threshold;
   if (goes && type == a.counted_type && a.pairs.persistence[point] == a.threshold) {
-    const u32 place = a.pairs.places[type == 0 ? lower : greater(point, partner)];
+    const u32 place = a.pairs.places[a.counts_minima ? lesser(point, partner) : greater(point, partner)];
     goes = a.places[0] <= place && place <= a.places[1];
   }
   a.fates[point] = goes ? u8(1 + type) : SURVIVES;
 }
 
+// A pair's line in the diagram belongs to its lower end; but if maxima pair as peaks, to the peak.
+THALWEG_FN bool has_peak(const PairsView& pairs, u32 point) {
+  return pairs.spills.len > 0 && type_of(pairs, point) + 1 == pairs.points.dimension;
+}
+
 THALWEG_FN void run(const MarkDiagram& a, u64 word) {
   a.words[word] = word_where(word, a.pairs.partners.len, [&](u64 point) {
     const u32 partner = a.pairs.partners[point];
-    return partner == NO_POINT || (point < partner && a.pairs.persistence[point] > 0);
+    return partner == NO_POINT ||
+           ((point < partner) != has_peak(a.pairs, u32(point)) && a.pairs.persistence[point] > 0);
   });
 }
 
 THALWEG_FN void run(const DiagramArrays& a, u64 line) {
   const PointsView& points = a.pairs.points;
   const u32 point = u32(a.births[line]), partner = a.pairs.partners[point];
+  u64 birth = points.values[point], death = partner == NO_POINT ? a.highest : points.values[partner];
+  if (partner <= point) death = birth, birth = a.pairs.spills[point - first_of_index(points, points.dimension)];
   // Nothing can be drawn at infinity, so that goes to the end of the finite range.
   const auto drawn = [&](u64 bits) {
     const double low = value_as_double(a.finite[0], points.format), high = value_as_double(a.finite[1], points.format);
     return greater(low, lesser(high, value_as_double(bits, points.format)));
   };
-  const double birth = drawn(points.values[point]),
-               death = drawn(partner == NO_POINT ? a.highest : points.values[partner]);
-  const double ends[6] = {birth, birth, 0, birth, death, 0};
+  const double ends[6] = {drawn(birth), drawn(birth), 0, drawn(birth), drawn(death), 0};
   THALWEG_UNROLL
   for (u32 n = 0; n < 6; ++n) a.points[6 * line + n] = ends[n];
-  a.types[line] = i8(index_of(points, point));
-  store_bits(a.values, line, points.format, points.values[point]);
-  a.persistence[line] = a.pairs.persistence[point];
+  a.types[line] = i8(type_of(a.pairs, point));
+  store_bits(a.values, line, points.format, birth);
+  a.persistence[line] = gap_between(death, birth, points.format);
   a.is_finite[line] = partner != NO_POINT;
 }
 
 THALWEG_FN void run(const KeyByPersistence& a, u64 line) {
   const u32 point = u32(a.births[line]);
   a.keys[line] = a.pairs.persistence[point];
-  a.types[line] = a.pairs.partners[point] == NO_POINT ? 3 : index_of(a.pairs.points, point);
+  a.types[line] = a.pairs.partners[point] == NO_POINT ? 3 : type_of(a.pairs, point);
 }
 
 THALWEG_FN void run(const CountStrangulations& a, u64 arc) {

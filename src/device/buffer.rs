@@ -141,6 +141,8 @@ pub(crate) struct In<'a, T> {
 }
 
 impl<T> In<'_, T> {
+    pub const EMPTY: Self = Self { address: 0, len: 0, _borrow: PhantomData };
+
     pub fn len(&self) -> usize {
         self.len as usize
     }

@@ -2,7 +2,7 @@
 
 use super::{In, Out, kernels};
 
-kernels![CountMembers, ListMembers, Iota, MarkDistinct, Gather64];
+kernels![CountMembers, ListMembers, Iota, MarkDistinct, ListNeighbours, Gather64];
 
 /// An [`IndexSet`](super::IndexSet), as kernels see it.
 #[repr(C)]
@@ -11,6 +11,14 @@ pub struct SetView<'a> {
     pub words: In<'a, u64>,
     /// How many members come before each word.
     pub before: In<'a, u64>,
+}
+
+/// An [`Adjacency`](super::Adjacency).
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct AdjacencyView<'a> {
+    pub starts: In<'a, u32>,
+    pub neighbours: In<'a, u32>,
 }
 
 /// One round of a [`Worklist`](super::Worklist).
@@ -57,4 +65,12 @@ pub struct MarkDistinct<'a> {
 pub struct Gather64<'a> {
     pub values: In<'a, u64>,
     pub indices: Out<'a, u64>,
+}
+
+/// For each sorted key, and for each node.
+#[repr(C)]
+pub struct ListNeighbours<'a> {
+    pub keys: In<'a, u64>,
+    pub starts: Out<'a, u32>,
+    pub neighbours: Out<'a, u32>,
 }

@@ -4,6 +4,7 @@
 //! earlier calls wrote.
 #![allow(unsafe_code)]
 
+mod adjacency;
 mod buffer;
 mod cpu;
 mod cuda;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use bytemuck::Pod;
 
 use crate::Result;
+pub(crate) use adjacency::Adjacency;
 pub use buffer::Buffer;
 pub(crate) use buffer::{In, Lent, Out};
 use buffer::{Memory, Meter};

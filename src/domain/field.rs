@@ -1,11 +1,10 @@
-//! Values on the vertices of a grid.
+//! Values on the vertices of a grid or a mesh.
 //!
-//! Vertices are ordered by value, compared in the values' own type with -0.0 equal to 0.0, and then by index.
+//! Vertices are ordered by value, compared in the values' own type with -0.0 equal to 0.0, and then by index. A vertex
+//! that is NaN, hidden, or in no cell of its mesh is a *hole*: neither it nor any cell at it belongs to the domain.
 
-use super::kernels::{FieldView, ScanValues};
-use super::{Grid, Placement, Scalar, ScalarType};
+use super::{Grid, Mesh, Placement, Scalar, ScalarType};
 use crate::Result;
-use crate::device::{Device, Lent};
 use crate::error::refuse;
 
 /// A scalar field in the caller's memory, x fastest.
@@ -17,6 +16,10 @@ pub struct Field<'a> {
     coordinates: &'a [f64],
     scalar: ScalarType,
     bytes: &'a [u8],
+    pub(crate) mesh: Option<&'a Mesh>,
+    /// Empty if no vertex is.
+    pub(super) hidden: &'a [u8],
+    pub(crate) has_border_maxima: bool,
 }
 
 impl<'a> Field<'a> {
@@ -32,7 +35,18 @@ impl<'a> Field<'a> {
             let (values, points) = (bytes.len() / scalar.width(), grid.vertices());
             refuse!("array {name:?} has {values} values, but the image has {points} points");
         }
-        Ok(Self { name, grid, placement: Placement::default(), coordinates: &[], scalar, bytes })
+        let placement = Placement::default();
+        Ok(Self {
+            name,
+            grid,
+            placement,
+            coordinates: &[],
+            scalar,
+            bytes,
+            mesh: None,
+            hidden: &[],
+            has_border_maxima: false,
+        })
     }
 
     /// The same values at another place in space.
@@ -48,7 +62,38 @@ impl<'a> Field<'a> {
         Ok(Self { coordinates, ..self })
     }
 
-    /// Empty unless the grid is bent.
+    /// The same values, in order, on the points of a mesh, with three coordinates for each.
+    pub fn on_mesh(self, mesh: &'a Mesh, coordinates: &'a [f64]) -> Result<Self> {
+        let values = self.grid.vertices();
+        if mesh.points() != values || coordinates.len() != 3 * values {
+            let (name, points, placed) = (self.name, mesh.points(), coordinates.len() / 3);
+            refuse!("array {name:?} has {values} values, but the mesh has {points} points and places for {placed}");
+        }
+        Self { grid: Grid::new([values, 1, 1])?, coordinates, mesh: Some(mesh), ..self }.periodic(self.grid.periodic())
+    }
+
+    /// The same values on a grid that repeats along these axes: its last vertex comes just before its first.
+    pub fn periodic(self, axes: [bool; 3]) -> Result<Self> {
+        if self.mesh.is_some() && axes.contains(&true) {
+            refuse!("only a grid can be periodic, and this is a mesh; switch Periodic off, or apply Resample To Image");
+        }
+        Ok(Self { grid: self.grid.wrapped(axes), ..self })
+    }
+
+    /// The same values, with a hole at each vertex whose byte is not 0.
+    pub fn masked(self, hidden: &'a [u8]) -> Result<Self> {
+        if hidden.len() != self.grid.vertices() {
+            refuse!("the mask has {} values, but there are {} points", hidden.len(), self.grid.vertices());
+        }
+        Ok(Self { hidden, ..self })
+    }
+
+    /// Chooses whether a peak on the border, or at a hole, is a maximum. By default it belongs to the outside.
+    pub fn border_maxima(self, are_maxima: bool) -> Self {
+        Self { has_border_maxima: are_maxima, ..self }
+    }
+
+    /// Empty unless this is on a mesh or a bent grid.
     pub(crate) fn coordinates(&self) -> &'a [f64] {
         self.coordinates
     }
@@ -58,7 +103,7 @@ impl<'a> Field<'a> {
         self.name
     }
 
-    /// The grid that carries the values.
+    /// The grid that carries the values. The points of a mesh are one row.
     pub fn grid(&self) -> Grid {
         self.grid
     }
@@ -76,47 +121,5 @@ impl<'a> Field<'a> {
     /// The values.
     pub fn bytes(&self) -> &'a [u8] {
         self.bytes
-    }
-
-    /// Makes the values readable by kernels. NaN has no place in the order, so it is refused here.
-    pub(crate) fn on(&self, device: &Device) -> Result<DeviceField<'a>> {
-        DeviceField::new(device, self.grid, self.scalar, device.lend(self.bytes)?, self.name)
-    }
-}
-
-/// The extremes of a field, as the bits of its values.
-#[derive(Clone, Copy)]
-pub(crate) struct Extremes {
-    /// The lowest and highest finite values; zeros if there are none.
-    pub finite: [u64; 2],
-    pub highest: u64,
-}
-
-/// A field without NaN that kernels can read.
-pub(crate) struct DeviceField<'a> {
-    pub grid: Grid,
-    pub scalar: ScalarType,
-    pub extremes: Extremes,
-    bytes: Lent<'a>,
-}
-
-impl<'a> DeviceField<'a> {
-    pub fn new(device: &Device, grid: Grid, scalar: ScalarType, bytes: Lent<'a>, name: &str) -> Result<Self> {
-        // The first NaN, the lowest finite key, and the complements of the highest finite key and the highest key.
-        let mut least = device.all_ones::<u64>(4)?;
-        let (field, chunk) = (FieldView { bytes: bytes.read(), format: scalar.format() }, device.tuned(64, 4096));
-        device
-            .launch(grid.vertices().div_ceil(chunk), ScanValues { field, chunk: chunk as u64, least: least.write() })?;
-        let least = least.to_vec()?;
-        if least[0] != u64::MAX {
-            refuse!("array {name:?} is NaN at point {}; replace NaN with a number first", least[0]);
-        }
-        let finite =
-            if least[1] <= !least[2] { [least[1], !least[2]].map(|key| scalar.bits_of_key(key)) } else { [0; 2] };
-        Ok(Self { grid, scalar, extremes: Extremes { finite, highest: scalar.bits_of_key(!least[3]) }, bytes })
-    }
-
-    pub fn view(&self) -> FieldView<'_> {
-        FieldView { bytes: self.bytes.read(), format: self.scalar.format() }
     }
 }

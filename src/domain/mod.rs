@@ -1,12 +1,21 @@
-//! What a field lives on: a grid's cells, its place in space, and the order of its vertices.
+//! What a field lives on: the cells of a grid or a mesh, their place in space, and the order of their vertices.
 
+mod cells;
 mod field;
 mod grid;
 pub(crate) mod kernels;
+mod mesh;
+mod placement;
 mod scalar;
+mod simplices;
+mod values;
 
+pub(crate) use cells::Domain;
 pub use field::Field;
-pub(crate) use field::{DeviceField, Extremes};
-pub use grid::{Grid, Placement};
+pub use grid::Grid;
+pub use mesh::{Mesh, MeshCells};
+pub use placement::Placement;
+pub(crate) use placement::Space;
 pub(crate) use scalar::Gap;
 pub use scalar::{Scalar, ScalarType};
+pub(crate) use values::{Extremes, Values};

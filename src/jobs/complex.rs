@@ -43,7 +43,7 @@ impl Engine {
         monitor: &mut dyn Monitor,
     ) -> Result<ComplexResult> {
         let ((ports, analysis), report) = self.run(options.device, None, monitor, |run| {
-            let analysis = Analysis::compute(run, field, options.gradient)?;
+            let analysis = Analysis::reuse(run, field, options.gradient, None)?;
             Ok((analysis.complex().ports(run, field, &options.outputs)?, analysis))
         })?;
         Ok(ComplexResult {

@@ -6,6 +6,7 @@ mod complex;
 mod engine;
 mod simplify;
 mod track;
+mod walls;
 
 pub use analysis::Analysis;
 pub use complex::{ComplexOptions, ComplexResult, Summary};

@@ -4,7 +4,7 @@ use super::{Analysis, ComplexOptions, Engine, Report, Summary};
 use crate::Result;
 use crate::domain::Field;
 use crate::morse::Ports;
-use crate::persistence::{Diagram, Simplification, Simplified, simplify};
+use crate::persistence::{Diagram, Simplification, Simplified, simplify_and_tell_fates};
 use crate::progress::Monitor;
 
 /// The settings of [`Engine::simplify`].
@@ -25,7 +25,8 @@ pub struct SimplifyResult {
     /// The persistence of the input.
     pub diagram: Diagram,
     pub report: Report,
-    /// The unsimplified complex and its pairs, for the next threshold.
+    /// The unsimplified complex and its pairs, for the next threshold, and what went at this one, for
+    /// [`Engine::walls`].
     pub analysis: Analysis,
 }
 
@@ -46,12 +47,12 @@ impl Engine {
         let earlier = earlier.filter(|earlier| earlier.gradient() == *gradient && earlier.fits(field));
         let ((simplified, diagram, analysis), report) =
             self.run(*device, earlier.map(Analysis::device), monitor, |run| {
-                let analysis = match earlier.filter(|earlier| earlier.device().is(run.device)) {
-                    Some(earlier) => earlier.clone(),
-                    None => Analysis::compute(run, field, *gradient)?,
-                };
-                let (pairs, diagram) = analysis.persistence(run)?;
-                Ok((simplify(run, field, analysis.complex(), pairs, simplification, outputs)?, diagram, analysis))
+                let mut analysis = Analysis::reuse(run, field, *gradient, earlier)?;
+                let (complex, pairs) = (analysis.complex(), analysis.pairs(run)?);
+                let diagram = run.stage("diagram", 0.5, |run| Diagram::new(run.device, complex, pairs))?;
+                let (simplified, fates) = simplify_and_tell_fates(run, field, complex, pairs, simplification, outputs)?;
+                analysis.fates = Some(fates.into());
+                Ok((simplified, diagram, analysis))
             })?;
         let Simplified { ports, critical, strangulations } = simplified;
         let summary = Summary::announce(&ports, critical, &analysis);

@@ -7,7 +7,7 @@ use super::extrema::Extremum;
 use super::kernels::{DescribeCritical, FindIndexStarts, KeyCritical, MarkCritical, PointsView};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet, bits_below};
-use crate::domain::{DeviceField, ScalarType};
+use crate::domain::{Domain, ScalarType, Values};
 use crate::error::fits_index;
 
 pub(crate) struct CriticalPoints {
@@ -24,6 +24,18 @@ pub(crate) struct CriticalPoints {
 }
 
 impl CriticalPoints {
+    /// None yet, for peaks that have no complex.
+    pub fn none(device: &Device, dimension: usize, scalar: ScalarType) -> Result<Self> {
+        Ok(Self {
+            dimension,
+            starts: [0; 5],
+            scalar,
+            cells: device.alloc(0)?,
+            vertices: device.alloc(0)?,
+            values: device.alloc(0)?,
+        })
+    }
+
     pub fn len(&self) -> usize {
         self.cells.len()
     }
@@ -78,25 +90,27 @@ pub(crate) struct PointFinder {
 
 pub(crate) fn find(
     device: &Device,
-    field: &DeviceField,
+    domain: &Domain,
+    values: &Values,
     gradient: &Buffer<u8>,
 ) -> Result<(CriticalPoints, PointFinder)> {
-    let (grid, id_bits) = (field.grid.view(), bits_below(field.grid.cells()));
-    let slots = IndexSet::select(device, gradient.len(), |n, words| {
-        device.launch(n, MarkCritical { gradient: gradient.read(), words })
-    })?;
+    let (dimension, scalar, field) = (domain.dimension(), values.scalar, values.view());
+    let (gradient, id_bits, domain) =
+        (gradient.read().slice(0..domain.slots()), bits_below(domain.cells()), domain.view());
+    let slots =
+        IndexSet::select(device, gradient.len(), |n, words| device.launch(n, MarkCritical { gradient, words }))?;
     let count = fits_index(slots.len() as u64, "critical points")?;
 
     let mut cells = slots.members(device)?;
-    device.launch(count, KeyCritical { grid, id_bits, cells: cells.write() })?;
+    device.launch(count, KeyCritical { domain, id_bits, cells: cells.write() })?;
     device.sort(&mut cells, id_bits + 2)?;
     let mut starts = device.alloc(5)?;
     device.launch(5, FindIndexStarts { keys: cells.read(), id_bits, starts: starts.write() })?;
 
     let (mut vertices, mut values, mut point_of) = (device.alloc(count)?, device.alloc(count)?, device.alloc(count)?);
     let describe = DescribeCritical {
-        grid,
-        field: field.view(),
+        domain,
+        field,
         set: slots.view(),
         id_bits,
         cells: cells.write(),
@@ -107,7 +121,6 @@ pub(crate) fn find(
     device.launch(count, describe)?;
 
     let starts = starts.to_vec()?.try_into().expect("five were allocated");
-    let points =
-        CriticalPoints { dimension: field.grid.dimension(), starts, scalar: field.scalar, cells, vertices, values };
+    let points = CriticalPoints { dimension, starts, scalar, cells, vertices, values };
     Ok((points, PointFinder { slots, point_of }))
 }

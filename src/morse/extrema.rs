@@ -1,10 +1,13 @@
 //! Where the gradient leads: each vertex to a minimum, and each top cell to a maximum or out of the domain.
 
 use super::critical::CriticalPoints;
-use super::kernels::{FindExtremaOfSaddles, JumpPointers, LabelByHighestTopCell, PointAlongGradient, SeedExtrema};
+use super::kernels::{
+    FindExtremaOfSaddles, JumpPointers, LabelByHighestSimplex, LabelByHighestTopCell, MendTopLabels,
+    PointAlongGradient, SeedExtrema,
+};
 use crate::Result;
 use crate::device::{Buffer, Device};
-use crate::domain::{DeviceField, Grid};
+use crate::domain::{Domain, Values};
 use crate::progress::Run;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -15,16 +18,11 @@ pub(crate) enum Extremum {
 
 impl Extremum {
     pub const BOTH: [Self; 2] = [Self::Minimum, Self::Maximum];
-
-    /// The axes along which such a cell extends.
-    pub fn axes(self, grid: Grid) -> u32 {
-        if self == Self::Minimum { 0 } else { grid.top_axes() }
-    }
 }
 
 /// Ranks of extrema of one kind, or -1 for the outside.
 pub(crate) struct Flow {
-    /// For each vertex, or for each top cell by its lowest vertex.
+    /// For each vertex, or for each top cell by its rank.
     pub labels: Buffer<i32>,
     /// Two for each saddle next in index to the extrema.
     pub extrema_of_saddles: Buffer<i32>,
@@ -33,36 +31,72 @@ pub(crate) struct Flow {
 impl Flow {
     pub fn follow(
         run: &mut Run,
-        grid: Grid,
+        domain: &Domain,
         gradient: &Buffer<u8>,
         points: &CriticalPoints,
         to: Extremum,
     ) -> Result<Self> {
-        let (device, vertices, dims) = (run.device, grid.vertices(), grid.dims());
-        let (axes, extrema, saddles) = (to.axes(grid), points.extrema(to), points.saddles_of(to));
-        let (grid, gradient) = (grid.view(), gradient.read());
-
-        let mut labels = device.alloc(vertices)?;
-        device.launch(vertices, PointAlongGradient { grid, gradient, axes, labels: labels.write() })?;
-        device.launch(extrema.len(), SeedExtrema { extrema: points.cells_in(extrema), labels: labels.write() })?;
-        // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop.
-        jump_pointers(run, &mut labels, dims, to == Extremum::Maximum)?;
+        let (device, top, extrema, saddles) =
+            (run.device, to == Extremum::Maximum, points.extrema(to), points.saddles_of(to));
+        let mut labels = device.alloc(if top { domain.top_ranks() } else { domain.grid.vertices() })?;
+        let (view, gradient, batches) = (domain.view(), gradient.read(), labels.len().div_ceil(device.batch()));
+        device.launch(batches, PointAlongGradient { domain: view, gradient, top, labels: labels.write() })?;
+        device.launch(
+            extrema.len(),
+            SeedExtrema { domain: view, top, extrema: points.cells_in(extrema), labels: labels.write() },
+        )?;
+        jump_pointers(run, domain, &mut labels, to)?;
 
         let mut ends = device.alloc(2 * saddles.len())?;
         let saddles = points.cells_in(saddles);
         device.launch(
             ends.len(),
-            FindExtremaOfSaddles { grid, gradient, axes, saddles, labels: labels.read(), extrema: ends.write() },
+            FindExtremaOfSaddles { domain: view, gradient, top, saddles, labels: labels.read(), extrema: ends.write() },
         )?;
         Ok(Self { labels, extrema_of_saddles: ends })
+    }
+
+    /// Gives each vertex the label of its highest top cell.
+    pub fn on_vertices(
+        &self,
+        device: &Device,
+        domain: &Domain,
+        values: &Values,
+        gradient: &Buffer<u8>,
+    ) -> Result<Buffer<i32>> {
+        let (grid, view, field, top_labels) = (domain.grid, domain.view(), values.view(), self.labels.read());
+        let mut labels = device.alloc(grid.vertices())?;
+        if domain.mesh.is_some() {
+            let label = LabelByHighestSimplex {
+                mesh: view.mesh,
+                field,
+                gradient: gradient.read(),
+                top_labels,
+                labels: labels.write(),
+            };
+            device.launch(grid.vertices(), label)?;
+            return Ok(labels);
+        }
+        device.launch(
+            grid.batches(device),
+            LabelByHighestTopCell { grid: view.grid, field, top_labels, labels: labels.write() },
+        )?;
+        if domain.is_irregular() {
+            device
+                .launch(grid.vertices(), MendTopLabels { domain: view, field, top_labels, labels: labels.write() })?;
+        }
+        Ok(labels)
     }
 }
 
 /// Replaces every pointer by the label at the end of its chain. Each round shortens a chain many times over.
-fn jump_pointers(run: &mut Run, labels: &mut Buffer<i32>, [nx, ny, nz]: [usize; 3], backwards: bool) -> Result<()> {
+pub(super) fn jump_pointers(run: &mut Run, domain: &Domain, labels: &mut Buffer<i32>, to: Extremum) -> Result<()> {
     let (device, count) = (run.device, labels.len());
+    // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop.
+    let backwards = to == Extremum::Maximum;
     // Those paths run along z first, so a CPU thread that takes whole columns of rows need not wait for another.
-    let (compress, most_hops, runs) = device.tuned((false, 64, [1, count, 1]), (true, 256, [nx, ny, nz]));
+    let columns = if domain.mesh.is_some() { [1, count, 1] } else { domain.grid.dims() };
+    let (compress, most_hops, runs) = device.tuned((false, 64, [1, count, 1]), (true, 256, columns));
     let [run_length, runs_in_slice, slices] = runs.map(|size| size as u32);
     run.until_finished(|unfinished| {
         let jump = JumpPointers {
@@ -77,13 +111,4 @@ fn jump_pointers(run: &mut Run, labels: &mut Buffer<i32>, [nx, ny, nz]: [usize; 
         };
         device.launch(count / runs[0], jump)
     })
-}
-
-/// Gives each vertex the label of its highest top cell.
-pub(crate) fn label_vertices(device: &Device, field: &DeviceField, top_labels: &Buffer<i32>) -> Result<Buffer<i32>> {
-    let mut labels = device.alloc(top_labels.len())?;
-    let (batches, grid, field, top_labels) =
-        (field.grid.batches(device), field.grid.view(), field.view(), top_labels.read());
-    device.launch(batches, LabelByHighestTopCell { grid, field, top_labels, labels: labels.write() })?;
-    Ok(labels)
 }

@@ -1,9 +1,10 @@
 //! The discrete gradient. Both methods pair cells only within the lower star of one vertex, and both are acyclic.
 
-use super::kernels::{LowerStarGradient, TwoPassGradient};
+use super::kernels::{LowerStarGradient, MendLowerStars, MeshGradient, SortCorners, TwoPassGradient};
 use crate::Result;
 use crate::device::{Buffer, Device};
-use crate::domain::{DeviceField, Grid};
+use crate::domain::{Domain, Values};
+use crate::error::refuse;
 
 /// How cells are paired.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -11,33 +12,66 @@ pub enum GradientMethod {
     /// Robins, Wood and Sheppard's homotopy expansion, which leaves the fewest critical cells possible.
     #[default]
     LowerStar,
-    /// Shivashankar and Natarajan's pairing, as in the gMSC paper.
+    /// Shivashankar and Natarajan's pairing, as in the gMSC paper. It needs a grid.
     TwoPass,
 }
 
-/// One byte for each slot; `kernels/morse/arrows.h` has its layout.
-pub(crate) fn assign(device: &Device, field: &DeviceField, method: GradientMethod) -> Result<Buffer<u8>> {
-    let mut bytes = device.alloc(field.grid.slots())?;
-    let (vertices, batches) = (field.grid.vertices(), field.grid.batches(device));
-    let (grid, field, gradient) = (field.grid.view(), field.view(), bytes.write());
-    match method {
-        GradientMethod::LowerStar => device.launch(batches, LowerStarGradient { grid, field, gradient })?,
-        GradientMethod::TwoPass => device.launch(vertices, TwoPassGradient { grid, field, gradient })?,
+/// One byte for each slot; `kernels/morse/arrows.h` has the layout.
+pub(crate) fn assign(device: &Device, domain: &Domain, values: &Values, method: GradientMethod) -> Result<Buffer<u8>> {
+    if domain.mesh.is_some() {
+        if method == GradientMethod::TwoPass {
+            refuse!("the two-pass gradient is defined only on grids, and this is a mesh; choose Lower Star");
+        }
+        return assign_on_mesh(device, domain, values);
+    }
+    let (mut bytes, grid, field) = (device.alloc(domain.slots())?, domain.grid, values.view());
+    if method == GradientMethod::TwoPass {
+        device.launch(grid.vertices(), TwoPassGradient { domain: domain.view(), field, gradient: bytes.write() })?;
+        return Ok(bytes);
+    }
+    device.launch(grid.batches(device), LowerStarGradient { grid: grid.view(), field, gradient: bytes.write() })?;
+    if domain.is_irregular() {
+        device.launch(grid.vertices(), MendLowerStars { domain: domain.view(), field, gradient: bytes.write() })?;
     }
     Ok(bytes)
 }
 
-pub(super) fn partners(grid: Grid, bytes: &[u8]) -> Vec<u64> {
-    let [nx, ny, _] = grid.dims();
-    let strides = [1, 2 * nx - 1, (2 * nx - 1) * (2 * ny - 1)];
-    let partner = |id: usize| {
-        let [x, y, z] = [id % strides[1], id % strides[2] / strides[1], id / strides[2]];
-        let slot = 8 * (x / 2 + nx * (y / 2 + ny * (z / 2))) + x % 2 + 2 * (y % 2) + 4 * (z % 2);
-        match usize::from(bytes[slot] & 7).checked_sub(2) {
-            None => id,
-            Some(direction) if direction % 2 == 0 => id - strides[direction / 2],
-            Some(direction) => id + strides[direction / 2],
-        }
+fn assign_on_mesh(device: &Device, domain: &Domain, values: &Values) -> Result<Buffer<u8>> {
+    let (view, field, vertices) = (domain.view(), values.view(), domain.grid.vertices());
+    let mut bytes = device.zeros(domain.slots() * (1 + size_of::<u32>()))?;
+    let (mut sorted, mut offsets) = (device.alloc(view.mesh.corners.len())?, device.zeros(vertices + 1)?);
+    let sort = SortCorners {
+        domain: view,
+        field,
+        gradient: bytes.write(),
+        sorted: sorted.write(),
+        star_sizes: offsets.write(),
     };
-    (0..grid.cells() as usize).map(|id| partner(id) as u64).collect()
+    device.launch(domain.cells() as usize, sort)?;
+    let mut scratch = device.alloc(device.scan(&mut offsets)? as usize)?;
+    let (sorted, offsets) = (sorted.read(), offsets.read());
+    device.launch(
+        vertices,
+        MeshGradient { mesh: view.mesh, field, sorted, offsets, scratch: scratch.write(), gradient: bytes.write() },
+    )?;
+    Ok(bytes)
+}
+
+pub(super) fn partners(domain: &Domain, gradient: &[u8]) -> Vec<u64> {
+    let (bytes, listed) = gradient.split_at(domain.slots());
+    let [cx, cy, _] = domain.grid.cells();
+    let mut partners = vec![u64::MAX; domain.cells() as usize];
+    for (slot, arrow) in bytes.iter().map(|byte| byte & 7).enumerate().filter(|&(_, arrow)| arrow > 0) {
+        let id = domain.id_of(slot as u64);
+        partners[id as usize] = match usize::from(arrow).checked_sub(2) {
+            None => id,
+            Some(_) if domain.mesh.is_some() => u32::from_ne_bytes(listed.as_chunks().0[slot]).into(),
+            Some(direction) => {
+                let (stride, size) = ([1, cx, cx * cy][direction / 2], domain.grid.cells()[direction / 2]);
+                let along = id / stride % size;
+                id - along * stride + (along + if direction % 2 == 0 { size - 1 } else { 1 }) % size * stride
+            }
+        };
+    }
+    partners
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::device::kernels::{RoundView, SetView};
 use crate::device::{In, Out, kernels};
-use crate::domain::kernels::{FieldView, Format, GridView};
+use crate::domain::kernels::{DomainView, FieldView, Format, GridView, MeshView};
 
 kernels![
     LowerStarGradient,
@@ -31,17 +31,18 @@ kernels![
     MergeRows,
     CountArcs,
     ListArcs,
-    MarkWantedLines,
-    CountLegs,
-    ListLegs,
-    MeasureLegs,
-    TraceLegs,
-    OffsetLines,
-    LinkPoints,
-    SmoothPoints,
     PointArrays,
-    LineArrays
+    MendLowerStars,
+    SortCorners,
+    MeshGradient,
+    MendTopLabels,
+    LabelByHighestSimplex
 ];
+
+/// The marks on edges in a gradient; see `kernels/morse/arrows.h`.
+pub const REACHED: u8 = 8;
+pub const LIVE: u8 = 16;
+pub const IN_WALL: u8 = 32;
 
 /// The room in the queue of a flood, for each cell of a batch.
 pub const FLOOD_ROOM: u32 = 16;
@@ -94,17 +95,8 @@ pub struct GraphView<'a> {
 pub struct LabelPairs<'a> {
     pub descending: In<'a, i32>,
     pub ascending: In<'a, i32>,
+    pub minima: u32,
     pub maxima: u64,
-}
-
-/// The separatrices to draw: `ids` index [`Arcs`](super::graph::Arcs).
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Lines<'a> {
-    pub points: PointsView<'a>,
-    pub ids: In<'a, u64>,
-    pub ends: In<'a, i32>,
-    pub sides: In<'a, u8>,
 }
 
 /// For each batch of vertices.
@@ -118,8 +110,37 @@ pub struct LowerStarGradient<'a> {
 /// For each vertex.
 #[repr(C)]
 pub struct TwoPassGradient<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub field: FieldView<'a>,
+    pub gradient: Out<'a, u8>,
+}
+
+/// For each vertex of a grid: redoes its lower star if that meets a seam or a hole.
+#[repr(C)]
+pub struct MendLowerStars<'a> {
+    pub domain: DomainView<'a>,
+    pub field: FieldView<'a>,
+    pub gradient: Out<'a, u8>,
+}
+
+/// For each cell of a mesh, unless it is at a hole: its corners, highest first.
+#[repr(C)]
+pub struct SortCorners<'a> {
+    pub domain: DomainView<'a>,
+    pub field: FieldView<'a>,
+    pub gradient: Out<'a, u8>,
+    pub sorted: Out<'a, u32>,
+    pub star_sizes: Out<'a, u64>,
+}
+
+/// For each vertex of a mesh.
+#[repr(C)]
+pub struct MeshGradient<'a> {
+    pub mesh: MeshView<'a>,
+    pub field: FieldView<'a>,
+    pub sorted: In<'a, u32>,
+    pub offsets: In<'a, u64>,
+    pub scratch: Out<'a, u32>,
     pub gradient: Out<'a, u8>,
 }
 
@@ -133,7 +154,7 @@ pub struct MarkCritical<'a> {
 /// For each critical cell: turns its slot into a sort key.
 #[repr(C)]
 pub struct KeyCritical<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub id_bits: u32,
     pub cells: Out<'a, u64>,
 }
@@ -149,7 +170,7 @@ pub struct FindIndexStarts<'a> {
 /// For each critical point: turns its sort key back into a slot.
 #[repr(C)]
 pub struct DescribeCritical<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub field: FieldView<'a>,
     pub set: SetView<'a>,
     pub id_bits: u32,
@@ -159,18 +180,20 @@ pub struct DescribeCritical<'a> {
     pub point_of: Out<'a, u32>,
 }
 
-/// For each cell with these `axes`.
+/// For each batch of vertices, or of `top` cells.
 #[repr(C)]
 pub struct PointAlongGradient<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub gradient: In<'a, u8>,
-    pub axes: u32,
+    pub top: bool,
     pub labels: Out<'a, i32>,
 }
 
 /// For each extremum.
 #[repr(C)]
 pub struct SeedExtrema<'a> {
+    pub domain: DomainView<'a>,
+    pub top: bool,
     pub extrema: In<'a, u64>,
     pub labels: Out<'a, i32>,
 }
@@ -191,9 +214,9 @@ pub struct JumpPointers<'a> {
 /// For each side of each saddle.
 #[repr(C)]
 pub struct FindExtremaOfSaddles<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub gradient: In<'a, u8>,
-    pub axes: u32,
+    pub top: bool,
     pub saddles: In<'a, u64>,
     pub labels: In<'a, i32>,
     pub extrema: Out<'a, i32>,
@@ -204,6 +227,25 @@ pub struct FindExtremaOfSaddles<'a> {
 pub struct LabelByHighestTopCell<'a> {
     pub grid: GridView,
     pub field: FieldView<'a>,
+    pub top_labels: In<'a, i32>,
+    pub labels: Out<'a, i32>,
+}
+
+/// For each vertex of a grid: redoes its label if it is at a seam or a hole.
+#[repr(C)]
+pub struct MendTopLabels<'a> {
+    pub domain: DomainView<'a>,
+    pub field: FieldView<'a>,
+    pub top_labels: In<'a, i32>,
+    pub labels: Out<'a, i32>,
+}
+
+/// For each vertex of a mesh.
+#[repr(C)]
+pub struct LabelByHighestSimplex<'a> {
+    pub mesh: MeshView<'a>,
+    pub field: FieldView<'a>,
+    pub gradient: In<'a, u8>,
     pub top_labels: In<'a, i32>,
     pub labels: Out<'a, i32>,
 }
@@ -245,9 +287,12 @@ pub struct RankPairs<'a> {
 /// For each batch of the frontier: edges going up, faces going down.
 #[repr(C)]
 pub struct Flood<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub gradient: Out<'a, u8>,
     pub upward: bool,
+    pub mark: u8,
+    /// Going up, the marks that an edge must have.
+    pub within: u8,
     pub most_steps: u32,
     pub frontier: RoundView<'a>,
 }
@@ -255,15 +300,17 @@ pub struct Flood<'a> {
 /// For each word of a set of slots.
 #[repr(C)]
 pub struct MarkJunctions<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub gradient: In<'a, u8>,
+    /// Its bytes alone.
+    pub bytes: In<'a, u8>,
     pub words: Out<'a, u64>,
 }
 
 /// For each 2-saddle and junction.
 #[repr(C)]
 pub struct LinkMinor<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub gradient: In<'a, u8>,
     pub saddles: In<'a, u64>,
     pub junctions: In<'a, u64>,
@@ -336,18 +383,10 @@ pub struct ListArcs<'a> {
     pub sides: Out<'a, u8>,
 }
 
-/// For each word of a set of separatrices.
-#[repr(C)]
-pub struct MarkWantedLines<'a> {
-    pub types: In<'a, i8>,
-    pub wanted_types: u32,
-    pub words: Out<'a, u64>,
-}
-
 /// For each critical point.
 #[repr(C)]
 pub struct PointArrays<'a> {
-    pub grid: GridView,
+    pub domain: DomainView<'a>,
     pub points: PointsView<'a>,
     pub dimensions: Out<'a, i8>,
     pub cell_ids: Out<'a, i64>,
@@ -355,121 +394,4 @@ pub struct PointArrays<'a> {
     pub on_boundary: Out<'a, i8>,
     pub manifold_ids: Out<'a, i32>,
     pub values: Out<'a, u8>,
-}
-
-/// For each line.
-#[repr(C)]
-pub struct LineArrays<'a> {
-    pub grid: GridView,
-    pub lines: Lines<'a>,
-    pub arc_multiplicities: In<'a, u32>,
-    pub types: Out<'a, i8>,
-    pub sources: Out<'a, i64>,
-    pub destinations: Out<'a, i64>,
-    pub multiplicities: Out<'a, u32>,
-    pub minima: Out<'a, u8>,
-    pub maxima: Out<'a, u8>,
-    pub differences: Out<'a, f64>,
-    pub on_boundary: Out<'a, i8>,
-}
-
-/// One gradient path, as part of a line.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub struct Leg {
-    /// The saddle that it is walked from.
-    pub cell: u64,
-    /// A `SeparatrixType` as in a volume: 0 descends, 1 connects saddles, 2 ascends.
-    pub kind: u32,
-    /// The side by which it leaves for an extremum; or the ranks of its 2-saddle and its 1-saddle.
-    pub ends: [u32; 2],
-    /// Whether the line runs against the walk.
-    pub backwards: u16,
-    /// Whether the leg before it has drawn the point at which they meet.
-    pub continues: u16,
-}
-
-/// What a walk needs. Paths to extrema follow `rerouted`, and connectors `gradient`.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Paths<'a> {
-    pub grid: GridView,
-    pub gradient: In<'a, u8>,
-    pub rerouted: In<'a, u8>,
-    pub children: In<'a, u32>,
-    pub rows: RowsView<'a>,
-}
-
-/// [`Chains`](super::separatrices::Chains), or empty spans if each connector is one path.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct ChainsView<'a> {
-    pub starts: In<'a, u64>,
-    pub saddles: In<'a, u32>,
-    pub first_connector: u64,
-    pub upper_cells: In<'a, u64>,
-}
-
-/// For each line.
-#[repr(C)]
-pub struct CountLegs<'a> {
-    pub lines: Lines<'a>,
-    pub chains: ChainsView<'a>,
-    pub first_legs: Out<'a, u64>,
-}
-
-/// For each line.
-#[repr(C)]
-pub struct ListLegs<'a> {
-    pub lines: Lines<'a>,
-    pub chains: ChainsView<'a>,
-    pub first_legs: In<'a, u64>,
-    pub legs: Out<'a, Leg>,
-}
-
-/// For each leg.
-#[repr(C)]
-pub struct MeasureLegs<'a> {
-    pub paths: Paths<'a>,
-    pub legs: In<'a, Leg>,
-    pub give_up_after: u64,
-    pub reported: Out<'a, u64>,
-    pub used_cells: Out<'a, u64>,
-    pub offsets: Out<'a, u64>,
-}
-
-/// For each leg.
-#[repr(C)]
-pub struct TraceLegs<'a> {
-    pub paths: Paths<'a>,
-    pub legs: In<'a, Leg>,
-    pub used_cells: SetView<'a>,
-    pub offsets: In<'a, u64>,
-    pub connectivity: Out<'a, i32>,
-}
-
-/// For each line, and once more.
-#[repr(C)]
-pub struct OffsetLines<'a> {
-    pub first_legs: In<'a, u64>,
-    pub leg_offsets: In<'a, u64>,
-    pub offsets: Out<'a, i32>,
-}
-
-/// For each line: gives each inner point its neighbours, by direction.
-#[repr(C)]
-pub struct LinkPoints<'a> {
-    pub grid: GridView,
-    pub cells: In<'a, u64>,
-    pub offsets: In<'a, i32>,
-    pub connectivity: In<'a, i32>,
-    pub neighbours: Out<'a, i32>,
-}
-
-/// For each point.
-#[repr(C)]
-pub struct SmoothPoints<'a> {
-    pub neighbours: In<'a, i32>,
-    pub points: In<'a, f64>,
-    pub smoothed: Out<'a, f64>,
 }

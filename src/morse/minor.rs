@@ -4,38 +4,57 @@
 //! first, then junctions, then 1-saddles, which are its sinks.
 
 use super::critical::{CriticalPoints, PointFinder};
-use super::kernels::{FLOOD_ROOM, Flood, LinkMinor, ListParents, MarkJunctions};
+use super::kernels::{FLOOD_ROOM, Flood, LIVE, LinkMinor, ListParents, MarkJunctions, REACHED};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet, Worklist};
-use crate::domain::Grid;
+use crate::domain::Domain;
 use crate::error::fits_index;
 use crate::progress::Run;
 
 /// Marks the edges that a 2-saddle reaches, and then those of them that reach a 1-saddle.
 pub(super) fn mark_live_edges(
     run: &mut Run,
-    grid: Grid,
+    domain: &Domain,
     gradient: &mut Buffer<u8>,
     points: &CriticalPoints,
 ) -> Result<()> {
     let [lower, upper] = points.connected_saddles();
     if !upper.is_empty() {
-        flood(run, grid, gradient, points.cells_in(upper), false)?;
-        flood(run, grid, gradient, points.cells_in(lower), true)?;
+        flood(run, domain, gradient, points.cells_in(upper), Spread::Down, REACHED)?;
+        flood(run, domain, gradient, points.cells_in(lower), Spread::Up { within: REACHED }, LIVE)?;
     }
     Ok(())
 }
 
-fn flood(run: &mut Run, grid: Grid, gradient: &mut Buffer<u8>, seeds: In<u64>, upward: bool) -> Result<()> {
-    let device = run.device;
+/// Which way a flood follows the paths between saddles.
+pub(super) enum Spread {
+    /// From faces.
+    Down,
+    /// From edges, through those that have these marks.
+    Up { within: u8 },
+}
+
+/// Puts `mark` on every paired edge that a path leads through from a seed.
+pub(super) fn flood(
+    run: &mut Run,
+    domain: &Domain,
+    gradient: &mut Buffer<u8>,
+    seeds: In<u64>,
+    spread: Spread,
+    mark: u8,
+) -> Result<()> {
+    let (device, domain) = (run.device, domain.view());
+    let (upward, within) = if let Spread::Up { within } = spread { (true, within) } else { (false, 0) };
     let mut frontier = Worklist::new(seeds);
     while frontier.len() > 0 {
         // Short turns share a wide sheet among threads. They lengthen so that one long path takes few rounds.
         let most_steps = device.tuned(3, 4096) << (frontier.rounds / device.tuned(512, 32)).min(16);
         let room = |items| items * FLOOD_ROOM.min(1 + 3 * most_steps) as usize;
         frontier.advance(device, room, |batches, frontier| {
-            device
-                .launch(batches, Flood { grid: grid.view(), gradient: gradient.write(), upward, most_steps, frontier })
+            device.launch(
+                batches,
+                Flood { domain, gradient: gradient.write(), upward, mark, within, most_steps, frontier },
+            )
         })?;
         run.poll()?;
     }
@@ -57,16 +76,17 @@ pub(super) struct Minor {
 impl Minor {
     pub fn build(
         device: &Device,
-        grid: Grid,
+        domain: &Domain,
         gradient: &Buffer<u8>,
         points: &CriticalPoints,
         finder: PointFinder,
     ) -> Result<Self> {
         let [sinks, sources] = points.connected_saddles();
-        let slots = if sources.is_empty() { 0 } else { grid.slots() };
-        let (grid, gradient) = (grid.view(), gradient.read());
-        let junction_set =
-            IndexSet::select(device, slots, |n, words| device.launch(n, MarkJunctions { grid, gradient, words }))?;
+        let slots = if sources.is_empty() { 0 } else { domain.slots() };
+        let (domain, gradient, bytes) = (domain.view(), gradient.read(), gradient.read().slice(0..slots));
+        let junction_set = IndexSet::select(device, slots, |n, words| {
+            device.launch(n, MarkJunctions { domain, gradient, bytes, words })
+        })?;
         let junctions = junction_set.members(device)?;
 
         let nodes = sources.len() + junctions.len();
@@ -80,7 +100,7 @@ impl Minor {
             next_link: device.alloc(links)?,
         };
         let link = LinkMinor {
-            grid,
+            domain,
             gradient,
             saddles: points.cells_in(sources),
             junctions: junctions.read(),

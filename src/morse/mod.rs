@@ -1,4 +1,4 @@
-//! The Morse-Smale complex of a field on a grid, after gMSC (Subhash, Pandey and Natarajan).
+//! The Morse-Smale complex of a field on a grid or a mesh, after gMSC (Subhash, Pandey and Natarajan).
 //!
 //! Every stage runs on the device. The result depends only on the values and the cell ids, never on the device or on
 //! how its threads were scheduled. `docs/morse-smale.md` has the definitions.
@@ -10,20 +10,24 @@ pub(crate) mod graph;
 pub(crate) mod kernels;
 mod minor;
 pub(crate) mod path_counts;
+pub(crate) mod peaks;
 pub(crate) mod ports;
 pub(crate) mod segmentation;
 pub(crate) mod separatrices;
+pub(crate) mod walls;
 
 use crate::Result;
 use crate::device::Buffer;
-use crate::domain::{Extremes, Field, Grid};
+use crate::domain::{Domain, Extremes, Field, Values};
 use crate::progress::Run;
 use extrema::{Extremum, Flow};
 pub use gradient::GradientMethod;
 use graph::Graph;
 use minor::Minor;
+use peaks::{Passes, Peaks};
 pub use ports::{Outputs, Ports};
 use segmentation::Segmentation;
+pub use walls::{WallOutputs, Walls};
 
 /// The size of the saddle DAG, as in the supplement's Table 1 and Figure 1.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -38,47 +42,54 @@ pub struct DagSize {
 
 /// A complex, on the device that computed it.
 pub struct Complex {
-    pub(crate) grid: Grid,
+    pub(crate) domain: Domain,
     pub(crate) extremes: Extremes,
     pub(crate) gradient: Buffer<u8>,
     pub(crate) graph: Graph,
     /// The four children of each node of the junction minor.
     pub(crate) children: Buffer<u32>,
     pub(crate) segmentation: Segmentation,
+    /// Between the maxima, if those are peaks.
+    pub(crate) passes: Option<Passes>,
     dag: DagSize,
 }
 
 impl Complex {
     /// Computes the gradient, the critical points, the arcs between them and both label volumes.
     pub fn compute(run: &mut Run, field: &Field, method: GradientMethod) -> Result<Self> {
-        let (device, grid) = (run.device, field.grid());
-        let field = run.stage("upload", 0.02, |_| field.on(device))?;
-        let mut gradient = run.stage("gradient", 0.15, |_| gradient::assign(device, &field, method))?;
-        let (points, finder) = run.stage("critical cells", 0.17, |_| critical::find(device, &field, &gradient))?;
+        let device = run.device;
+        let mut domain = match field.mesh {
+            Some(_) => run.stage("connectivity", 0.01, |_| Domain::of(device, field))?,
+            None => Domain::of(device, field)?,
+        };
+        let (values, extremes) = run.stage("upload", 0.02, |_| {
+            let values = Values::of(device, field)?;
+            values.survey(device, &mut domain, field).map(|extremes| (values, extremes))
+        })?;
+        let mut gradient = run.stage("gradient", 0.15, |_| gradient::assign(device, &domain, &values, method))?;
+        let (mut points, finder) =
+            run.stage("critical cells", 0.17, |_| critical::find(device, &domain, &values, &gradient))?;
 
-        run.stage("reachability", 0.22, |run| minor::mark_live_edges(run, grid, &mut gradient, &points))?;
-        let minor = run.stage("junction minor", 0.26, |_| Minor::build(device, grid, &gradient, &points, finder))?;
+        run.stage("reachability", 0.22, |run| minor::mark_live_edges(run, &domain, &mut gradient, &points))?;
+        let minor = run.stage("junction minor", 0.26, |_| Minor::build(device, &domain, &gradient, &points, finder))?;
         let (rows, dag) = run.stage("path counts", 0.3, |run| path_counts::count(run, &minor))?;
         let children = minor.into_children();
 
-        let (maxima_of, ascending) = run.stage("maxima", 0.37, |run| {
-            let flow = Flow::follow(run, grid, &gradient, &points, Extremum::Maximum)?;
-            Ok((flow.extrema_of_saddles, extrema::label_vertices(device, &field, &flow.labels)?))
+        let (maxima_of, ascending, passes) = run.stage("maxima", 0.37, |run| {
+            let flow = Flow::follow(run, &domain, &gradient, &points, Extremum::Maximum)?;
+            if field.has_border_maxima && points.dimension > 0 {
+                let Peaks { labels, passes } = Peaks::find(run, &domain, &values, &mut points)?;
+                return Ok((flow.extrema_of_saddles, labels, Some(passes)));
+            }
+            let labels = flow.on_vertices(device, &domain, &values, &gradient)?;
+            Ok((flow.extrema_of_saddles, labels, None))
         })?;
-        let extremes = field.extremes;
-        drop(field);
-        let down = run.stage("minima", 0.4, |run| Flow::follow(run, grid, &gradient, &points, Extremum::Minimum))?;
+        drop(values);
+        let down = run.stage("minima", 0.4, |run| Flow::follow(run, &domain, &gradient, &points, Extremum::Minimum))?;
 
         let graph = Graph { points, minima_of: down.extrema_of_saddles, maxima_of, rows };
-        Ok(Self {
-            grid,
-            extremes,
-            gradient,
-            graph,
-            children,
-            segmentation: Segmentation { descending: down.labels, ascending },
-            dag,
-        })
+        let segmentation = Segmentation { descending: down.labels, ascending };
+        Ok(Self { domain, extremes, gradient, graph, children, segmentation, passes, dag })
     }
 
     /// The number of critical points of each index.
@@ -91,8 +102,9 @@ impl Complex {
         self.dag
     }
 
-    /// For each cell id, the id of the cell that the gradient pairs it with; for a critical cell, its own.
+    /// For each cell id, the id of the cell that the gradient pairs it with; for a critical cell, its own; for a cell
+    /// at a hole, `u64::MAX`.
     pub fn partners(&self) -> Result<Vec<u64>> {
-        Ok(gradient::partners(self.grid, &self.gradient.to_vec()?))
+        Ok(gradient::partners(&self.domain, &self.gradient.to_vec()?))
     }
 }

@@ -2,13 +2,13 @@
 
 use super::Complex;
 use super::graph::{Arcs, Graph, Twins};
-use super::kernels::{LineArrays, Lines, MarkWantedLines, PointArrays};
+use super::kernels::PointArrays;
 use super::segmentation::Segmentation;
+use super::separatrices::kernels::{LineArrays, Lines, MarkWantedLines};
 use super::separatrices::{self, Detours, MOST_STEPS, Traced};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
-use crate::domain::kernels::PlaceCells;
-use crate::domain::{Field, ScalarType};
+use crate::domain::{Field, ScalarType, Space};
 use crate::output::{Array, Cells, PolyData, names};
 use crate::progress::Run;
 
@@ -99,22 +99,14 @@ pub(crate) struct Builder<'a> {
 impl Builder<'_> {
     pub fn build(&self, run: &mut Run) -> Result<Ports> {
         let mut warnings = Vec::new();
-        let critical_points = run.stage("critical points", 0.82, |_| self.critical_points())?;
+        let (space, critical_points) = run.stage("critical points", 0.82, |_| {
+            let space = Space::new(self.device, &self.complex.domain, self.field)?;
+            self.critical_points(&space).map(|points| (space, points))
+        })?;
         let (arcs, arc_counts) = run.stage("arcs", 0.84, |_| self.arcs(&critical_points))?;
         let segmentation = run.stage("segmentation", 0.88, |_| self.segmentation())?;
-        let separatrices = run.stage("separatrices", 1.0, |run| self.separatrices(run, &mut warnings))?;
+        let separatrices = run.stage("separatrices", 1.0, |run| self.separatrices(run, &space, &mut warnings))?;
         Ok(Ports { critical_points, separatrices, segmentation, arcs, arc_counts, warnings })
-    }
-
-    fn centres(&self, cells: In<u64>) -> Result<Buffer<f64>> {
-        let mut points = self.device.alloc(3 * cells.len())?;
-        let (grid, placement) = (self.complex.grid.view(), self.field.placement().view());
-        let coordinates = self.device.lend(bytemuck::cast_slice(self.field.coordinates()))?;
-        self.device.launch(
-            cells.len(),
-            PlaceCells { grid, placement, coordinates: coordinates.read(), cells, points: points.write() },
-        )?;
-        Ok(points)
     }
 
     /// Room for `count` values of the field's type.
@@ -122,14 +114,14 @@ impl Builder<'_> {
         self.device.alloc(count * self.field.scalar().width())
     }
 
-    fn critical_points(&self) -> Result<PolyData> {
+    fn critical_points(&self, space: &Space) -> Result<PolyData> {
         let (device, points) = (self.device, &self.graph.points);
         let count = points.len();
         let (mut dimensions, mut on_boundary) = (device.alloc(count)?, device.alloc(count)?);
         let (mut cell_ids, mut vertex_ids) = (device.alloc(count)?, device.alloc(count)?);
         let (mut manifold_ids, mut values) = (device.alloc(count)?, self.values(count)?);
         let describe = PointArrays {
-            grid: self.complex.grid.view(),
+            domain: self.complex.domain.view(),
             points: points.view(),
             dimensions: dimensions.write(),
             cell_ids: cell_ids.write(),
@@ -152,7 +144,7 @@ impl Builder<'_> {
         let name = names::beside(&point_data, self.field.name());
         point_data.push(Array::take(device, &name, values)?.retyped(self.field.scalar()));
         Ok(PolyData {
-            points: Array::points(device, self.centres(points.cells.read())?)?,
+            points: Array::points(device, space.centres(device, points.cells.read())?)?,
             cells: Cells::vertices(device, count)?,
             point_data,
             cell_data: Vec::new(),
@@ -181,38 +173,35 @@ impl Builder<'_> {
             arrays.push(Array::copy(device, names::ASCENDING_MANIFOLD, &self.segmentation.ascending)?);
         }
         if self.outputs.morse_smale_segmentation {
-            let ids = self.segmentation.morse_smale_ids(device, self.complex.grid, &self.graph.points)?;
+            let ids = self.segmentation.morse_smale_ids(device, self.complex.domain.grid, &self.graph.points)?;
             arrays.push(Array::take(device, names::MORSE_SMALE_MANIFOLD, ids)?);
         }
         Ok(arrays)
     }
 
     /// A line's id is its place among all separatrices, wanted or not.
-    fn separatrices(&self, run: &mut Run, warnings: &mut Vec<String>) -> Result<PolyData> {
+    fn separatrices(&self, run: &mut Run, space: &Space, warnings: &mut Vec<String>) -> Result<PolyData> {
         let (device, graph, limit) = (self.device, &self.graph, self.outputs.maximum_geometry_size);
         let mut wanted_types = self.outputs.line_types(graph.points.dimension);
         let arcs =
             if wanted_types == 0 { Arcs::with_room(device, [0; 3])? } else { graph.arcs(device, Twins::Apart)? };
         let detours = self.detours.map(|detours| (detours, arcs.counts[0]));
+        let all =
+            Lines { points: graph.points.view(), ids: In::EMPTY, ends: arcs.ends.read(), sides: arcs.sides.read() };
         loop {
             let wanted = IndexSet::select(device, arcs.types.len(), |n, words| {
                 device.launch(n, MarkWantedLines { types: arcs.types.read(), wanted_types, words })
             })?;
             let ids = wanted.members(device)?;
-            let lines = Lines {
-                points: graph.points.view(),
-                ids: ids.read(),
-                ends: arcs.ends.read(),
-                sides: arcs.sides.read(),
-            };
-            match separatrices::trace(device, self.complex, lines, detours, limit)? {
-                Traced::Drawn(polylines) => {
-                    let mut cell_data = self.line_arrays(lines, &arcs)?;
+            let lines = Lines { ids: ids.read(), ..all };
+            match separatrices::trace(device, self.complex, space, lines, detours, limit)? {
+                Traced::Drawn(mut polylines) => {
+                    let domain = &self.complex.domain;
+                    polylines.smooth(run, domain, space.periods, self.detours.map_or(0, |it| it.smoothing))?;
+                    let ids = polylines.cut(device, domain.grid, space.periods, ids)?;
+                    let mut cell_data = self.line_arrays(Lines { ids: ids.read(), ..all }, &arcs)?;
                     cell_data.insert(1, Array::take(device, names::SEPARATRIX_ID, ids)?.retyped(ScalarType::Int64));
-                    let (centres, smoothing) =
-                        (self.centres(polylines.cells.read())?, self.detours.map_or(0, |it| it.smoothing));
-                    let points =
-                        Array::points(device, polylines.smoothed(run, self.complex.grid, centres, smoothing)?)?;
+                    let points = Array::points(device, polylines.points)?;
                     let cells = Cells::lines(device, polylines.offsets, polylines.connectivity)?;
                     return Ok(PolyData { points, cells, point_data: Vec::new(), cell_data });
                 }
@@ -236,7 +225,7 @@ impl Builder<'_> {
         let (mut multiplicities, mut differences) = (device.alloc(count)?, device.alloc(count)?);
         let (mut minima, mut maxima) = (self.values(count)?, self.values(count)?);
         let describe = LineArrays {
-            grid: self.complex.grid.view(),
+            domain: self.complex.domain.view(),
             lines,
             arc_multiplicities: arcs.multiplicities.read(),
             types: types.write(),

@@ -151,3 +151,13 @@ pub struct PolyData {
     pub point_data: Vec<Array>,
     pub cell_data: Vec<Array>,
 }
+
+/// Polygons in space, laid out as [`Cells`] are, and arrays on them.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Surface {
+    /// Three doubles each.
+    pub points: Array,
+    pub offsets: Array,
+    pub connectivity: Array,
+    pub cell_data: Vec<Array>,
+}

@@ -17,7 +17,17 @@ impl<'a> ExtremumGraph<'a> {
 
     /// The triplet merge tree: for each time in the sweep, the link of the extremum born then.
     pub(super) fn merge_tree(self, device: &Device, order: &Order, kind: Extremum) -> Result<Buffer<u64>> {
-        let mut tree = device.all_ones(order.places.len() + 1)?;
+        self.merge_into(device, order, kind, device.all_ones(order.places.len() + 1)?)
+    }
+
+    /// The same, from a tree in which some extrema have merged already.
+    pub(super) fn merge_into(
+        self,
+        device: &Device,
+        order: &Order,
+        kind: Extremum,
+        mut tree: Buffer<u64>,
+    ) -> Result<Buffer<u64>> {
         device.launch(
             self.extrema_of.len() / 2,
             MergeAtSaddles { order: order.sweep(kind), graph: self, tree: tree.write() },

@@ -2,7 +2,7 @@
 
 use crate::device::kernels::SetView;
 use crate::device::{In, Out, kernels};
-use crate::domain::kernels::{FieldView, Format, GridView};
+use crate::domain::kernels::{DomainView, FieldView, Format};
 use crate::morse::kernels::{Entry, PointsView, RowsView};
 
 kernels![
@@ -47,6 +47,8 @@ kernels![
 
 /// The fate of a point that is not cancelled. Any other is 1 plus the lower index of its pair.
 pub const SURVIVES: u8 = 0;
+/// The fate of a saddle of a volume that is cancelled with another.
+pub const WITH_SADDLE: u8 = 2;
 
 /// [`Order`](super::order::Order), read upward for minima or downward for maxima.
 #[repr(C)]
@@ -74,6 +76,7 @@ pub struct PairsView<'a> {
     pub places: In<'a, u32>,
     pub partners: In<'a, u32>,
     pub persistence: In<'a, u64>,
+    pub spills: In<'a, u64>,
 }
 
 /// The columns of the saddle matrix, by the rank of their 2-saddle.
@@ -134,6 +137,7 @@ pub struct PairExtrema<'a> {
 pub struct MeasurePersistence<'a> {
     pub points: PointsView<'a>,
     pub partners: In<'a, u32>,
+    pub lowest: u64,
     pub highest: u64,
     pub persistence: Out<'a, u64>,
 }
@@ -292,6 +296,7 @@ pub struct DecideFates<'a> {
     pub threshold: u64,
     pub types: u32,
     pub counted_type: u32,
+    pub counts_minima: bool,
     pub places: [u32; 2],
     pub fates: Out<'a, u8>,
 }
@@ -386,8 +391,8 @@ pub struct RelabelSaddles<'a> {
 /// For each extremum.
 #[repr(C)]
 pub struct ReversePaths<'a> {
-    pub grid: GridView,
-    pub axes: u32,
+    pub domain: DomainView<'a>,
+    pub top: bool,
     pub saddles: In<'a, u64>,
     pub way_in: In<'a, u32>,
     pub gradient: In<'a, u8>,

@@ -10,13 +10,15 @@ mod extremum_graph;
 mod flatten;
 mod kernels;
 mod matrix;
+mod membranes;
 mod order;
 mod pairs;
+mod peaks;
 mod selection;
 mod survivors;
 
 use crate::Result;
-use crate::device::Device;
+use crate::device::{Buffer, Device};
 use crate::domain::{Field, Gap};
 use crate::error::refuse;
 use crate::morse::extrema::Extremum;
@@ -24,13 +26,14 @@ use crate::morse::graph::{Graph, Twins};
 use crate::morse::ports::Builder;
 use crate::morse::segmentation::Segmentation;
 use crate::morse::separatrices::{Chains, Detours};
-use crate::morse::{Complex, Outputs, Ports};
+use crate::morse::{Complex, Outputs, Ports, WallOutputs, Walls, walls};
 use crate::output::{Array, names};
 use crate::progress::Run;
 pub use cancellation::{Cancellation, Slicing};
 pub use diagram::Diagram;
 use kernels::CountStrangulations;
 pub use pairs::Pairs;
+use peaks::PeakGraph;
 pub use selection::{PairKinds, Threshold};
 use survivors::{Forest, Survivors};
 
@@ -93,6 +96,18 @@ pub fn simplify(
     settings: &Simplification,
     outputs: &Outputs,
 ) -> Result<Simplified> {
+    Ok(simplify_and_tell_fates(run, field, complex, pairs, settings, outputs)?.0)
+}
+
+/// Also returns the fate of each critical point, from which walls can be drawn later.
+pub(crate) fn simplify_and_tell_fates(
+    run: &mut Run,
+    field: &Field,
+    complex: &Complex,
+    pairs: &Pairs,
+    settings: &Simplification,
+    outputs: &Outputs,
+) -> Result<(Simplified, Buffer<u8>)> {
     settings.validate()?;
     let (device, original, pairs_view) = (run.device, &complex.graph, pairs.view(complex));
     let (goal, types) = (settings.threshold.goal(complex), settings.kinds.types(original.points.dimension));
@@ -100,7 +115,7 @@ pub fn simplify(
         Method::Exact => (selection::exact_fates(device, complex, pairs, goal, types)?, None),
         Method::Cancellation(how) => {
             let (fates, rows) =
-                run.stage("cancellation", 0.7, |run| cancellation::cancel(run, complex, goal, types, how))?;
+                run.stage("cancellation", 0.7, |run| cancellation::cancel(run, complex, pairs, goal, types, how))?;
             (fates, Some(rows))
         }
     };
@@ -117,11 +132,15 @@ pub fn simplify(
         let mut forest = |kind| Forest::new(run, complex, kind, fates.read(), &survivors);
         Ok([forest(Extremum::Minimum)?, forest(Extremum::Maximum)?])
     })?;
-    let segmentation = run.stage("labels", 0.6, |_| {
-        Ok(Segmentation { descending: down.vertex_labels(device)?, ascending: up.vertex_labels(device)? })
+    let segmentation = run.stage("labels", 0.6, |run| {
+        let of_peaks = PeakGraph::of(device, complex)?.map(|peaks| peaks.forest(run, fates.read())).transpose()?;
+        Ok(Segmentation {
+            descending: down.vertex_labels(device, &complex.segmentation.descending)?,
+            ascending: of_peaks.as_ref().unwrap_or(&up).vertex_labels(device, &complex.segmentation.ascending)?,
+        })
     })?;
-    let (minima_of, maxima_of) =
-        (down.extrema_of_saddles(device, &survivors)?, up.extrema_of_saddles(device, &survivors)?);
+    let minima_of = down.extrema_of_saddles(device, Extremum::Minimum, &survivors)?;
+    let maxima_of = up.extrema_of_saddles(device, Extremum::Maximum, &survivors)?;
     let Survivors { points, originals, persistence, .. } = survivors;
     let graph = Graph { points, minima_of, maxima_of, rows };
 
@@ -130,8 +149,8 @@ pub fn simplify(
             if outputs.ascending_separatrices || outputs.descending_separatrices { complex.gradient.len() } else { 0 };
         let mut gradient = device.resized(&complex.gradient, gradient_len)?;
         if !gradient.is_empty() {
-            down.reverse_paths(device, &mut gradient)?;
-            up.reverse_paths(device, &mut gradient)?;
+            down.reverse_paths(device, complex, Extremum::Minimum, &mut gradient)?;
+            up.reverse_paths(device, complex, Extremum::Maximum, &mut gradient)?;
         }
         let chains = match outputs.saddle_connectors && graph.points.dimension == 3 {
             true => chains::find(run, original, &fates, &graph, &originals)?,
@@ -151,7 +170,26 @@ pub fn simplify(
     let mut ports =
         Builder { device, complex, graph, segmentation, detours, more_point_data, field, outputs }.build(run)?;
     ports.segmentation.extend(flattened);
-    Ok(Simplified { ports, critical: graph.points.counts(), strangulations: strangulations(device, graph, threshold)? })
+    let strangulations = strangulations(device, graph, threshold)?;
+    Ok((Simplified { ports, critical: graph.points.counts(), strangulations }, fates))
+}
+
+/// The walls of the saddles that survive with these `fates`.
+pub(crate) fn simplified_walls(
+    run: &mut Run,
+    field: &Field,
+    complex: &Complex,
+    pairs: &Pairs,
+    fates: &[u8],
+    outputs: &WallOutputs,
+) -> Result<Walls> {
+    let families = run.stage("membranes", 0.0, |run| {
+        outputs
+            .indices(complex)
+            .map(|index| membranes::find(run, complex, pairs, fates, index, outputs.give_up_after()))
+            .collect()
+    })?;
+    walls::draw(run, complex, field, families, outputs)
 }
 
 fn strangulations(device: &Device, graph: &Graph, threshold: Gap) -> Result<usize> {

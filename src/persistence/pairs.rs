@@ -5,6 +5,7 @@
 use super::kernels::{ExtremumGraph, MeasurePersistence, PairExtrema, PairsView};
 use super::matrix;
 use super::order::Order;
+use super::peaks::PeakGraph;
 use crate::Result;
 use crate::device::Buffer;
 use crate::domain::Gap;
@@ -17,8 +18,10 @@ pub struct Pairs {
     pub(super) order: Order,
     /// All ones for an essential class.
     pub(super) partners: Buffer<u32>,
-    /// An essential class lasts to the highest value.
+    /// An essential class lasts to the highest value; but if it is a maximum, down to the lowest.
     pub(super) persistence: Buffer<Gap>,
+    /// If the maxima are peaks, the value at which each joins an elder.
+    pub(super) spills: Buffer<u64>,
 }
 
 impl Pairs {
@@ -46,14 +49,21 @@ impl Pairs {
         let measure = MeasurePersistence {
             points: points.view(),
             partners: partners.read(),
+            lowest: complex.extremes.finite[0],
             highest: complex.extremes.highest,
             persistence: persistence.write(),
         };
         device.launch(points.len(), measure)?;
-        Ok(Self { order, partners, persistence })
+        let mut pairs = Self { order, partners, persistence, spills: device.alloc(0)? };
+        if let Some(peaks) = PeakGraph::of(device, complex)? {
+            let (labels, lowest) = (&complex.segmentation.ascending, complex.extremes.finite[0]);
+            run.stage("peak pairs", 0.49, |_| peaks.pair(device, labels, lowest, &mut pairs))?;
+        }
+        Ok(pairs)
     }
 
-    /// For each critical point, the position of its partner among them; `None` for an essential class.
+    /// For each critical point, the position of its partner among them; `None` for an essential class. A maximum
+    /// without a cell is its own partner, unless it is essential.
     pub fn partners(&self) -> Result<Vec<Option<usize>>> {
         Ok(self.partners.to_vec()?.into_iter().map(|point| (point != u32::MAX).then_some(point as usize)).collect())
     }
@@ -64,6 +74,7 @@ impl Pairs {
             places: self.order.places.read(),
             partners: self.partners.read(),
             persistence: self.persistence.read(),
+            spills: self.spills.read(),
         }
     }
 }

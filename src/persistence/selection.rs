@@ -52,6 +52,8 @@ pub(super) enum Goal {
     Remove {
         lower_index: usize,
         count: usize,
+        /// Whether ties go by the age of their lower ends.
+        counts_minima: bool,
     },
 }
 
@@ -73,6 +75,8 @@ impl Threshold {
         let remove = |kind, lower_index, kept| Goal::Remove {
             lower_index,
             count: points.extrema(kind).len().saturating_sub(kept),
+            // On a line, every maximum pairs with a minimum, unless maxima are peaks.
+            counts_minima: lower_index == 0 && (kind == Extremum::Minimum || complex.passes.is_none()),
         };
         match self {
             Self::Absolute(size) => Goal::UpTo(scalar.gap_within(size)),
@@ -97,22 +101,24 @@ pub(super) struct Fates {
 
 /// The fates of the exact method. Pairs nested in one that goes also go, so what is left is a complex again.
 pub(super) fn exact_fates(device: &Device, complex: &Complex, pairs: &Pairs, goal: Goal, types: u32) -> Result<Fates> {
-    let (threshold, types, counted_type, places) = match goal {
-        Goal::UpTo(threshold) => (threshold, types, u32::MAX, [0; 2]),
-        Goal::Remove { lower_index, count } => match last_to_go(complex, pairs, lower_index, count)? {
-            Some((threshold, places)) => (threshold, types, lower_index as u32, places),
-            None => (0, 0, u32::MAX, [0; 2]),
+    let (threshold, types, counted_type, counts_minima, places) = match goal {
+        Goal::UpTo(threshold) => (threshold, types, u32::MAX, false, [0; 2]),
+        Goal::Remove { lower_index, count, counts_minima } => match last_to_go(complex, pairs, counts_minima, count)? {
+            Some((threshold, places)) => (threshold, types, lower_index as u32, counts_minima, places),
+            None => (0, 0, u32::MAX, false, [0; 2]),
         },
     };
     let (pairs, mut fates) = (pairs.view(complex), device.alloc(complex.graph.points.len())?);
-    device.launch(fates.len(), DecideFates { pairs, threshold, types, counted_type, places, fates: fates.write() })?;
+    device.launch(
+        fates.len(),
+        DecideFates { pairs, threshold, types, counted_type, counts_minima, places, fates: fates.write() },
+    )?;
     Ok(Fates { of_points: fates, threshold })
 }
 
 /// The persistence of the last of `count` extrema to go, and the places of the extrema that are at most as old as it.
-fn last_to_go(complex: &Complex, pairs: &Pairs, lower_index: usize, count: usize) -> Result<Option<(Gap, [u32; 2])>> {
-    let are_minima = lower_index == 0;
-    let extrema = complex.graph.points.range(if are_minima { 0 } else { lower_index + 1 });
+fn last_to_go(complex: &Complex, pairs: &Pairs, are_minima: bool, count: usize) -> Result<Option<(Gap, [u32; 2])>> {
+    let extrema = complex.graph.points.extrema(if are_minima { Extremum::Minimum } else { Extremum::Maximum });
     let (partners, places) =
         (pairs.partners.get_range(extrema.clone())?, pairs.order.places.get_range(extrema.clone())?);
     let persistence = pairs.persistence.get_range(extrema)?;

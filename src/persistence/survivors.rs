@@ -57,8 +57,6 @@ impl Survivors {
 
 /// The forest of cancelled saddles over the extrema of one kind, rooted at the survivors.
 pub(super) struct Forest<'a> {
-    complex: &'a Complex,
-    kind: Extremum,
     graph: ExtremumGraph<'a>,
     /// For each extremum, the new label of its tree's survivor.
     labels: Buffer<i32>,
@@ -74,11 +72,22 @@ impl<'a> Forest<'a> {
         fates: In<u8>,
         survivors: &Survivors,
     ) -> Result<Self> {
-        let (device, points) = (run.device, &complex.graph.points);
+        let points = &complex.graph.points;
         let graph = ExtremumGraph::new(points, kind, complex.graph.extrema_of(kind));
-        let (extrema, halves) = (points.extrema(kind).len(), graph.extrema_of.len());
         let fate = if kind == Extremum::Minimum { 1 } else { points.dimension as u8 };
+        Self::grow(run, graph, points.extrema(kind).len(), fates, fate, &survivors.set)
+    }
 
+    /// The forest of the saddles of `graph` that have this `fate`.
+    pub fn grow(
+        run: &mut Run,
+        graph: ExtremumGraph<'a>,
+        extrema: usize,
+        fates: In<u8>,
+        fate: u8,
+        survivors: &IndexSet,
+    ) -> Result<Self> {
+        let (device, halves) = (run.device, graph.extrema_of.len());
         let (mut first_out, mut next_out) = (device.all_ones(extrema)?, device.alloc(halves)?);
         device.launch(
             halves,
@@ -90,7 +99,7 @@ impl<'a> Forest<'a> {
         jump_links(run, &mut links, extrema + 1, Weights::Sum)?;
 
         let (mut labels, mut way_in) = (device.alloc(extrema)?, device.alloc(extrema)?);
-        let (survivors, links) = (survivors.set.view(), links.read());
+        let (survivors, links) = (survivors.view(), links.read());
         device.launch(
             extrema,
             FindRoots {
@@ -104,12 +113,12 @@ impl<'a> Forest<'a> {
                 way_in: way_in.write(),
             },
         )?;
-        Ok(Self { complex, kind, graph, labels, way_in })
+        Ok(Self { graph, labels, way_in })
     }
 
     /// The new label of each vertex.
-    pub fn vertex_labels(&self, device: &Device) -> Result<Buffer<i32>> {
-        let labels = self.complex.segmentation.labels(self.kind).read();
+    pub fn vertex_labels(&self, device: &Device, labels: &Buffer<i32>) -> Result<Buffer<i32>> {
+        let labels = labels.read();
         let mut new_labels = device.alloc(labels.len())?;
         device.launch(
             labels.len(),
@@ -119,8 +128,8 @@ impl<'a> Forest<'a> {
     }
 
     /// The new label on each side of each surviving saddle.
-    pub fn extrema_of_saddles(&self, device: &Device, survivors: &Survivors) -> Result<Buffer<i32>> {
-        let saddles = survivors.originals.read().slice(survivors.points.saddles_of(self.kind));
+    pub fn extrema_of_saddles(&self, device: &Device, kind: Extremum, survivors: &Survivors) -> Result<Buffer<i32>> {
+        let saddles = survivors.originals.read().slice(survivors.points.saddles_of(kind));
         let (graph, new_label_of, mut extrema_of) = (self.graph, self.labels.read(), device.alloc(2 * saddles.len())?);
         device.launch(
             extrema_of.len(),
@@ -130,14 +139,20 @@ impl<'a> Forest<'a> {
     }
 
     /// Turns the paths into cancelled extrema round, in a copy of the gradient.
-    pub fn reverse_paths(&self, device: &Device, rerouted: &mut Buffer<u8>) -> Result<()> {
-        let (grid, points) = (self.complex.grid, &self.complex.graph.points);
+    pub fn reverse_paths(
+        &self,
+        device: &Device,
+        complex: &Complex,
+        kind: Extremum,
+        rerouted: &mut Buffer<u8>,
+    ) -> Result<()> {
+        let points = &complex.graph.points;
         let reverse = ReversePaths {
-            grid: grid.view(),
-            axes: self.kind.axes(grid),
-            saddles: points.cells_in(points.saddles_of(self.kind)),
+            domain: complex.domain.view(),
+            top: kind == Extremum::Maximum,
+            saddles: points.cells_in(points.saddles_of(kind)),
             way_in: self.way_in.read(),
-            gradient: self.complex.gradient.read(),
+            gradient: complex.gradient.read(),
             rerouted: rerouted.write(),
         };
         device.launch(self.way_in.len(), reverse)

@@ -9,7 +9,7 @@ use thalweg::persistence::{Cancellation, Method, PairKinds, Simplification, Slic
 use thalweg::progress::Run;
 
 use crate::case::*;
-use crate::oracle::{Cubical, cancellation};
+use crate::oracle::{Cells, cancellation};
 use crate::simplified::*;
 
 const SERIAL: (Slicing, bool) = (Slicing::Serial, false);
@@ -79,7 +79,7 @@ fn counts_and_switches_are_obeyed() {
     let case = Prepared::new(&device, sample.field(), GradientMethod::LowerStar);
     let run = |settings: Simplification| {
         let simplified = case.simplify(&settings);
-        assert_invariants(&case.ports, &simplified, &Cubical::new(&sample));
+        assert_invariants(&case.ports, &simplified, &Cells::new(&sample));
         simplified.critical
     };
     assert_eq!(run(cancelling(SLICED[0], Threshold::KeepMinima(4)))[0], 4);

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use fastrand::Rng;
 use thalweg::device::Device;
 use thalweg::domain::{Field, Grid, Scalar};
 use thalweg::jobs::DeviceChoice;
@@ -11,54 +10,13 @@ use thalweg::output::{Array, PolyData, find};
 use thalweg::progress::{Run, Unwatched};
 
 pub use crate::common::choice;
-use crate::oracle::{Cubical, Gradient};
+use crate::oracle::{Cells, Gradient};
+pub use crate::samples::Sample;
 
 pub const METHODS: [GradientMethod; 2] = [GradientMethod::LowerStar, GradientMethod::TwoPass];
 
 pub fn device() -> Device {
     if choice() == DeviceChoice::Gpu { Device::gpu() } else { Device::cpu(3) }.unwrap()
-}
-
-#[derive(Clone, Debug)]
-pub struct Sample {
-    pub dims: [usize; 3],
-    pub values: Vec<i32>,
-}
-
-impl Sample {
-    pub fn from_fn(dims: [usize; 3], mut value: impl FnMut([usize; 3]) -> i32) -> Self {
-        let [nx, ny, nz] = dims;
-        Self { dims, values: (0..nx * ny * nz).map(|n| value([n % nx, n / nx % ny, n / (nx * ny)])).collect() }
-    }
-
-    /// Noise with `levels` values, or without ties if that is 0.
-    pub fn noise(dims: [usize; 3], levels: i32, seed: u64) -> Self {
-        let mut rng = Rng::with_seed(seed);
-        let mut values: Vec<i32> = (0..dims.iter().product::<usize>() as i32).collect();
-        rng.shuffle(&mut values);
-        values.iter_mut().filter(|_| levels > 0).for_each(|value| *value %= levels);
-        Self { dims, values }
-    }
-
-    /// A small field of any dimension. Odd seeds have ties. Every third is a slope with noise, for long paths.
-    pub fn random(seed: u64) -> Self {
-        let mut rng = Rng::with_seed(seed);
-        let dims = [(); 3].map(|()| if rng.u8(..7) == 0 { rng.usize(1..3) } else { rng.usize(3..10) });
-        // Some rows are longer than the batches that a CPU takes.
-        let dims = if seed % 10 >= 8 { [15 + seed as usize % 21, dims[1].min(4), dims[2].min(3)] } else { dims };
-        let levels = if seed % 2 == 1 { rng.i32(2..12) } else { 0 };
-        let noise = Self::noise(dims, levels, seed);
-        if !seed.is_multiple_of(3) {
-            return noise;
-        }
-        let (span, mut values) = (noise.values.iter().max().unwrap() + 1, noise.values.iter());
-        // Multiples of the span keep distinct values distinct.
-        Self::from_fn(dims, |[x, y, z]| values.next().unwrap() + span * ((x + y.abs_diff(4) + z) as i32 / 4))
-    }
-
-    pub fn field(&self) -> Field<'_> {
-        field_of(self.dims, &self.values)
-    }
 }
 
 pub fn field_of<T: Scalar>(dims: [usize; 3], values: &[T]) -> Field<'_> {
@@ -88,17 +46,24 @@ impl Case {
     pub fn new(device: &Device, sample: &Sample, method: GradientMethod) -> Self {
         let (complex, ports) = compute(device, &sample.field(), method, &Outputs::default());
         let partners = complex.partners().unwrap().into_iter().map(|id| id as usize).collect();
-        Self { method, gradient: Gradient { cells: Cubical::new(sample), partners }, ports }
+        Self { method, gradient: Gradient { cells: Cells::new(sample), partners }, ports }
     }
 }
 
-/// Calls `test` on the fields of the first `seeds` seeds, with both gradients.
+/// A box and an irregular domain for each of the first `seeds` seeds, with each gradient that they can have.
+pub fn samples(seeds: u64) -> impl Iterator<Item = (Sample, GradientMethod)> {
+    let both = |seed| [("box", Sample::random(seed)), ("irregular", Sample::irregular(seed))].map(|it| (seed, it));
+    (0..seeds).flat_map(both).flat_map(|(seed, (kind, sample))| {
+        METHODS.into_iter().take(if sample.is_mesh() { 1 } else { 2 }).map(move |method| {
+            println!("seed {seed}, {kind}, {method:?}");
+            (sample.clone(), method)
+        })
+    })
+}
+
 pub fn check(seeds: u64, mut test: impl FnMut(&Case)) {
     let device = device();
-    for (seed, method) in (0..seeds).flat_map(|seed| METHODS.map(|method| (seed, method))) {
-        println!("seed {seed}, {method:?}");
-        test(&Case::new(&device, &Sample::random(seed), method));
-    }
+    samples(seeds).for_each(|(sample, method)| test(&Case::new(&device, &sample, method)));
 }
 
 pub fn integers(array: &Array) -> Vec<i64> {
@@ -135,9 +100,12 @@ pub fn cells_of(data: &PolyData) -> Vec<Vec<usize>> {
 }
 
 /// The id of the cell at whose centre each point lies.
-pub fn cells_under(data: &PolyData, cells: &Cubical) -> Vec<usize> {
-    let points = data.points.values::<f64>().unwrap().chunks(3);
-    points.map(|point| cells.id([0, 1, 2].map(|axis| (2.0 * point[axis]) as usize))).collect()
+pub fn cells_under(data: &PolyData, cells: &Cells) -> Vec<usize> {
+    data.points.values::<f64>().unwrap().chunks(3).map(|point| cells.under(point)).collect()
+}
+
+pub fn alternating_sum([minima, saddles_1, saddles_2, maxima]: [usize; 4]) -> i64 {
+    (minima + saddles_2) as i64 - (saddles_1 + maxima) as i64
 }
 
 /// Multiplicity and parity, by the cell ids of the lower and the upper end.

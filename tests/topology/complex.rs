@@ -27,16 +27,28 @@ fn lower_star_pairs_each_vertex_with_its_lowest_neighbour() {
     check(40, |Case { method, gradient, .. }| {
         let cells = &gradient.cells;
         for vertex in cells.of_dimension(0).filter(|_| *method == GradientMethod::LowerStar) {
-            let around = cells.cofacets(vertex).into_iter().chain([vertex]);
-            assert_eq!(Some(gradient.partners[vertex]), around.min_by_key(|&edge| cells.height(2 * edge - vertex)));
+            let far_end = |cell| cells.height(if cell == vertex { vertex } else { cells.opposite(cell, vertex) });
+            let lowest = cells.cofacets(vertex).into_iter().chain([vertex]).map(far_end).min();
+            assert_eq!(Some(far_end(gradient.partners[vertex])), lowest);
         }
+    });
+}
+
+/// No gradient that keeps to lower stars can have fewer.
+#[test]
+fn no_two_critical_cells_of_one_lower_star_cancel() {
+    check(100, |Case { method, gradient, ports }| {
+        let cells = &gradient.cells;
+        let cancels = |&(lower, upper): &(usize, usize)| cells.height(lower) == cells.height(upper);
+        assert!(*method == GradientMethod::TwoPass || !crate::simplified::pairs_of(ports, cells).iter().any(cancels));
     });
 }
 
 #[test]
 fn two_pass_equals_the_plain_passes() {
     check(24, |case| {
-        if case.method == GradientMethod::TwoPass {
+        // Both neighbours along a periodic axis of two points are the same, and the paper does not order them.
+        if case.method == GradientMethod::TwoPass && !case.gradient.cells.size.contains(&4) {
             assert_eq!(case.gradient.partners, two_pass::partners(&case.gradient.cells));
         }
     });
@@ -57,8 +69,7 @@ fn critical_points_describe_the_unpaired_cells_in_order() {
         expect("VertexId", &|cell| cells.height(cell).1 as i64);
         expect("f", &|cell| cells.height(cell).0.into());
         expect("IsOnBoundary", &|cell| (cells.boundary_planes(cell) > 0).into());
-        let [minima, saddles_1, saddles_2, maxima] = counts(ports);
-        assert_eq!(minima + saddles_2, 1 + saddles_1 + maxima, "the Euler characteristic of a box is 1");
+        assert_eq!(alternating_sum(counts(ports)), cells.euler_characteristic());
     });
 }
 
@@ -94,15 +105,16 @@ fn labels_follow_the_gradient() {
         let (minima, maxima) = (gradient.critical(0), gradient.critical(top));
         let rank = |list: &[usize], cell: usize| list.binary_search(&cell).map_or(-1, |rank| rank as i64);
         let labels = |vertex| {
-            let maximum = gradient.maximum_of(gradient.highest_top_cell(vertex));
+            let maximum = gradient.highest_top_cell(vertex).and_then(|top| gradient.maximum_of(top));
             (rank(&minima, gradient.minimum_of(vertex)), maximum.map_or(-1, |cell| rank(&maxima, cell)))
         };
-        let pairs: Vec<(i64, i64)> = cells.of_dimension(0).map(labels).collect();
+        let pairs: Vec<(i64, i64)> = cells.points().map(|vertex| vertex.map_or((-1, -1), labels)).collect();
         let (descending, ascending): (Vec<i64>, Vec<i64>) = pairs.iter().copied().unzip();
         assert_eq!(column(&ports.segmentation, "DescendingManifold"), descending);
         assert_eq!(column(&ports.segmentation, "AscendingManifold"), ascending);
-        let distinct = Vec::from_iter(BTreeSet::from_iter(&pairs));
-        let dense: Vec<i64> = pairs.iter().map(|pair| distinct.binary_search(&pair).unwrap() as i64).collect();
+        let distinct = Vec::from_iter(BTreeSet::from_iter(pairs.iter().filter(|pair| pair.0 >= 0)));
+        let dense: Vec<i64> =
+            pairs.iter().map(|pair| distinct.binary_search(&pair).map_or(-1, |id| id as i64)).collect();
         assert_eq!(column(&ports.segmentation, "MorseSmaleManifold"), dense);
 
         let manifold = |cell| {
@@ -137,10 +149,8 @@ fn mirroring_and_transposing_a_field_without_ties_does_so_to_the_complex() {
             let [x, y, z] = source(at, dims);
             (x + nx * (y + ny * z)) as i32
         });
-        let moved = Sample {
-            dims,
-            values: source_vertex.values.iter().map(|&vertex| sample.values[vertex as usize]).collect(),
-        };
+        let values = source_vertex.values.iter().map(|&vertex| sample.values[vertex as usize]).collect();
+        let moved = Sample { values, ..source_vertex.clone() };
 
         for method in METHODS {
             let (before, after) = (Case::new(&device, &sample, method), Case::new(&device, &moved, method));

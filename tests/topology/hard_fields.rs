@@ -3,7 +3,6 @@
 use thalweg::domain::{Field, Grid, Scalar};
 use thalweg::jobs::{ComplexOptions, Engine};
 use thalweg::morse::{GradientMethod, Outputs, Ports};
-use thalweg::progress::Unwatched;
 
 use crate::case::*;
 use crate::oracle::{Gradient, supplement};
@@ -71,15 +70,6 @@ fn values_are_compared_in_their_own_type() {
     assert_ordered([0.0, 1.0, 2.0, 3.0, 4.0, 5.0].map(|n| 1.0 + n * f64::EPSILON));
     assert_ordered([f32::NEG_INFINITY, f32::MIN, -1e-45, 0.0, 1e-45, f32::INFINITY]);
     assert_ordered([f64::NEG_INFINITY, -1.0, -5e-324, 5e-324, f64::MAX, f64::INFINITY]);
-}
-
-#[test]
-fn nan_is_refused_with_its_place() {
-    let mut values = [1.0f32; 27];
-    (values[11], values[20]) = (-f32::NAN, f32::NAN);
-    let options = ComplexOptions { device: choice(), ..ComplexOptions::default() };
-    let error = Engine::default().complex(&field_of([3, 3, 3], &values), &options, &mut Unwatched).unwrap_err();
-    assert!(error.to_string().starts_with("array \"f\" is NaN at point 11"), "{error}");
 }
 
 #[test]

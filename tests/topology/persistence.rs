@@ -8,7 +8,7 @@ use thalweg::output::find;
 use thalweg::persistence::{PairKinds, Simplification, Threshold};
 
 use crate::case::*;
-use crate::oracle::{Cubical, reduction};
+use crate::oracle::{Cells, reduction};
 use crate::simplified::*;
 
 #[test]
@@ -24,9 +24,12 @@ fn the_diagram_is_that_of_all_cells() {
             [cells.dimension(pair.0) as i64, cells.height(pair.0).0.into(), gap(cells, pair).into(), 1]
         };
         let finite: Vec<[i64; 4]> = all.iter().map(describe).filter(|line| line[2] > 0).collect();
-        let [low, high] = [cells.sample.values.iter().min(), cells.sample.values.iter().max()]
-            .map(|value| i64::from(*value.unwrap()));
-        let mut expected = [finite.clone(), vec![[0, low, high - low, 0]]].concat();
+        let paired = BTreeSet::from_iter(all.iter().flat_map(|pair| [pair.0, pair.1]));
+        let essential = cells.all().filter(|cell| !paired.contains(cell)).map(|cell| {
+            let birth = cells.height(cell).0;
+            [cells.dimension(cell) as i64, birth.into(), (cells.range()[1] - birth).into(), 0]
+        });
+        let mut expected = [finite.clone(), essential.collect()].concat();
 
         let diagram = case.diagram();
         let arrays = &diagram.lines.cell_data;
@@ -68,7 +71,8 @@ fn what_is_left_is_a_complex_with_exactly_the_remaining_pairs() {
             let mut remaining = case.pairs();
             remaining.retain(|&pair| gap(cells, pair) > threshold);
             assert_eq!(pairs_of(&simplified.ports, cells), remaining);
-            assert_eq!(critical_cells(&simplified.ports).len(), 2 * remaining.len() + 1);
+            let essential = critical_cells(&case.ports).len() - 2 * case.pairs().len();
+            assert_eq!(critical_cells(&simplified.ports).len(), 2 * remaining.len() + essential);
             assert_invariants(&case.ports, &simplified, cells);
 
             let moves = simplified_values(&simplified.ports)
@@ -82,8 +86,9 @@ fn what_is_left_is_a_complex_with_exactly_the_remaining_pairs() {
             );
             for (cell, persistence) in ids.into_iter().zip(persistence) {
                 let pair = remaining.iter().find(|pair| pair.0 == cell || pair.1 == cell);
-                let to_the_top = cells.sample.values.iter().max().unwrap() - cells.height(cell).0;
-                assert_eq!(persistence, pair.map_or(to_the_top, |&pair| gap(cells, pair)).into());
+                let is_maximum = cells.dimension(cell) == cells.top_dimension().max(1);
+                let to_the_end = (cells.range()[usize::from(!is_maximum)] - cells.height(cell).0).abs();
+                assert_eq!(persistence, pair.map_or(to_the_end, |&pair| gap(cells, pair)).into());
             }
         }
     });
@@ -117,11 +122,11 @@ fn a_number_of_extrema_is_kept_and_the_younger_goes_first() {
             let threshold = if index == 0 { Threshold::KeepMinima(count) } else { Threshold::KeepMaxima(count) };
             let simplified = case.simplify(&at(threshold));
             let before = counts(&case.ports)[index];
-            assert_eq!(simplified.critical[index], count.max(usize::from(index == 0)).min(before));
 
             let is_counted =
                 |pair: &(usize, usize)| [pair.0, pair.1].iter().any(|&cell| cells.dimension(cell) == index);
             let (mut counted, mut others): (Vec<_>, Vec<_>) = case.pairs().into_iter().partition(is_counted);
+            assert_eq!(simplified.critical[index], count.max(before - counted.len()).min(before));
             counted.sort_by(|a, b| {
                 let minimum_younger = cells.height(b.0).cmp(&cells.height(a.0));
                 let maximum_younger = (cells.height(a.1), a.1).cmp(&(cells.height(b.1), b.1));
@@ -248,7 +253,7 @@ fn no_switch_changes_another_simplified_output() {
     let (device, sample) = (device(), Sample::noise([8, 8, 8], 0, 3));
     let case = Prepared::new(&device, sample.field(), GradientMethod::LowerStar);
     let settings = Simplification { field: false, ..at(Threshold::FractionOfRange(0.2)) };
-    crate::separatrices::assert_switches_are_independent(&Cubical::new(&sample), |outputs| {
+    crate::separatrices::assert_switches_are_independent(&Cells::new(&sample), |outputs| {
         case.try_simplify(&settings, outputs).unwrap().ports
     });
 }

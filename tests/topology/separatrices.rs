@@ -5,20 +5,40 @@ use std::collections::{BTreeMap, BTreeSet};
 use thalweg::morse::{GradientMethod, Outputs, Ports};
 
 use crate::case::*;
-use crate::oracle::Cubical;
+use crate::oracle::Cells;
 
 /// Each line as cell ids, from its upper end down, once its arrays have been checked against its ends.
-pub fn checked_lines(ports: &Ports, cells: &Cubical) -> Vec<Vec<usize>> {
+pub fn checked_lines(ports: &Ports, cells: &Cells) -> Vec<Vec<usize>> {
     let data = &ports.separatrices;
     let under = cells_under(data, cells);
-    assert_eq!(BTreeSet::from_iter(&under).len(), under.len(), "lines share their points");
-    assert_eq!(BTreeSet::from_iter(cells_of(data).concat()).len(), under.len(), "every point is on a line");
-    let mut lines: Vec<Vec<usize>> =
-        cells_of(data).iter().map(|line| line.iter().map(|&point| under[point]).collect()).collect();
+    let places = BTreeSet::from_iter(data.points.bytes().chunks(24));
+    if !(0..3).any(|axis| cells.sample.is_periodic(axis)) {
+        assert_eq!(places.len(), under.len(), "lines share their points");
+        assert_eq!(BTreeSet::from_iter(cells_of(data).concat()).len(), under.len(), "every point is on a line");
+    }
+    // The pieces of a line that is cut at seams have the same id, and each starts at the cell where the last ended.
+    let (ids, mut lines, mut rows) = (column(&data.cell_data, "SeparatrixId"), Vec::<Vec<usize>>::new(), Vec::new());
+    for (row, piece) in cells_of(data).iter().enumerate() {
+        let mut piece = piece.iter().map(|&point| under[point]);
+        match lines.last_mut().filter(|_| ids[row - row.min(1)] == ids[row]) {
+            Some(line) => {
+                assert_eq!(piece.next(), line.last().copied());
+                line.extend(piece);
+            }
+            None => {
+                lines.push(piece.collect());
+                rows.push(row);
+            }
+        }
+    }
+    let of_lines = |name| {
+        let all = column(&data.cell_data, name);
+        Vec::from_iter(rows.iter().map(|&row| all[row]))
+    };
 
-    let expect = |lines: &[Vec<usize>], name: &str, value: &dyn Fn(usize, usize) -> i64| {
+    let expect = |lines: &[Vec<usize>], name: &'static str, value: &dyn Fn(usize, usize) -> i64| {
         let expected: Vec<i64> = lines.iter().map(|line| value(line[0], line[line.len() - 1])).collect();
-        assert_eq!(column(&data.cell_data, name), expected, "{name}");
+        assert_eq!(of_lines(name), expected, "{name}");
     };
     expect(&lines, "SourceId", &|first, _| first as i64);
     expect(&lines, "DestinationId", &|_, last| last as i64);
@@ -31,10 +51,10 @@ pub fn checked_lines(ports: &Ports, cells: &Cubical) -> Vec<Vec<usize>> {
     expect(&lines, "NumberOfCriticalPointsOnBoundary", &|upper, lower| on_boundary(upper) + on_boundary(lower));
     let differences =
         lines.iter().map(|line| f64::from(cells.height(line[0]).0 - cells.height(line[line.len() - 1]).0).abs());
-    assert_eq!(doubles(&data.cell_data, "SeparatrixFunctionDifference"), Vec::from_iter(differences));
+    assert!(rows.iter().map(|&row| doubles(&data.cell_data, "SeparatrixFunctionDifference")[row]).eq(differences));
 
     let mut paths = BTreeMap::<(usize, usize), u32>::new();
-    for (line, count) in lines.iter().zip(column(&data.cell_data, "Multiplicity")) {
+    for (line, count) in lines.iter().zip(of_lines("Multiplicity")) {
         *paths.entry((line[line.len() - 1], line[0])).or_default() += count as u32;
     }
     assert_eq!(
@@ -62,7 +82,7 @@ fn each_is_an_unbroken_gradient_path_between_its_critical_points() {
 }
 
 /// Each line by its id: its type, its cells and the bytes of its row in each array.
-fn lines_by_id(ports: &Ports, cells: &Cubical) -> BTreeMap<i64, (i64, Vec<usize>, Vec<u8>)> {
+fn lines_by_id(ports: &Ports, cells: &Cells) -> BTreeMap<i64, (i64, Vec<usize>, Vec<u8>)> {
     let data = &ports.separatrices;
     let (under, ids, types) =
         (cells_under(data, cells), column(&data.cell_data, "SeparatrixId"), column(&data.cell_data, "SeparatrixType"));
@@ -77,7 +97,7 @@ fn lines_by_id(ports: &Ports, cells: &Cubical) -> BTreeMap<i64, (i64, Vec<usize>
     cells_of(data).into_iter().enumerate().map(describe).collect()
 }
 
-pub fn assert_switches_are_independent(cells: &Cubical, ports: impl Fn(&Outputs) -> Ports) {
+pub fn assert_switches_are_independent(cells: &Cells, ports: impl Fn(&Outputs) -> Ports) {
     let all = ports(&Outputs::default());
     for switches in 0..64 {
         let on = [0, 1, 2, 3, 4, 5].map(|bit| switches >> bit & 1 == 1);
@@ -105,7 +125,7 @@ fn no_switch_changes_another_output() {
     let device = device();
     for sample in [[8, 8, 8], [8, 1, 8]].map(|dims| Sample::noise(dims, 0, 3)) {
         let ports = |outputs: &Outputs| compute(&device, &sample.field(), GradientMethod::LowerStar, outputs).1;
-        assert_switches_are_independent(&Cubical::new(&sample), ports);
+        assert_switches_are_independent(&Cells::new(&sample), ports);
     }
 }
 

@@ -10,7 +10,7 @@ use thalweg::persistence::{Diagram, Pairs, Simplification, Simplified, Threshold
 use thalweg::progress::{Run, Unwatched};
 
 use crate::case::*;
-use crate::oracle::{Cubical, reduction};
+use crate::oracle::{Cells, reduction};
 use crate::separatrices::checked_lines;
 
 /// A field whose complex and pairs are ready.
@@ -51,13 +51,10 @@ impl<'a> Prepared<'a> {
     }
 }
 
-/// Calls `test` on the fields of the first `seeds` seeds, with both gradients.
-pub fn check_prepared(seeds: u64, mut test: impl FnMut(&Prepared, &Cubical)) {
+pub fn check_prepared(seeds: u64, mut test: impl FnMut(&Prepared, &Cells)) {
     let device = device();
-    for (seed, method) in (0..seeds).flat_map(|seed| METHODS.map(|method| (seed, method))) {
-        println!("seed {seed}, {method:?}");
-        let sample = Sample::random(seed);
-        test(&Prepared::new(&device, sample.field(), method), &Cubical::new(&sample));
+    for (sample, method) in samples(seeds) {
+        test(&Prepared::new(&device, sample.field(), method), &Cells::new(&sample));
     }
 }
 
@@ -65,18 +62,18 @@ pub fn at(threshold: Threshold) -> Simplification {
     Simplification { threshold, ..Simplification::default() }
 }
 
-pub fn gap(cells: &Cubical, (lower, upper): (usize, usize)) -> i32 {
+pub fn gap(cells: &Cells, (lower, upper): (usize, usize)) -> i32 {
     (cells.height(upper).0 - cells.height(lower).0).abs()
 }
 
 /// 0, the whole range, and three values between.
-pub fn some_thresholds(cells: &Cubical) -> BTreeSet<i32> {
-    let range = cells.sample.values.iter().max().unwrap() - cells.sample.values.iter().min().unwrap();
+pub fn some_thresholds(cells: &Cells) -> BTreeSet<i32> {
+    let range = cells.range()[1] - cells.range()[0];
     BTreeSet::from([0, range / 10, range / 4, range / 2, range])
 }
 
 /// The pairs of the complex that `ports` describe.
-pub fn pairs_of(ports: &Ports, cells: &Cubical) -> BTreeSet<(usize, usize)> {
+pub fn pairs_of(ports: &Ports, cells: &Cells) -> BTreeSet<(usize, usize)> {
     let mut boundaries = BTreeMap::<usize, Vec<usize>>::new();
     arc_map(ports)
         .into_iter()
@@ -89,18 +86,17 @@ pub fn simplified_values(ports: &Ports) -> &[i32] {
     find(&ports.segmentation, "f_Simplified").unwrap().values().unwrap()
 }
 
-pub fn assert_invariants(original: &Ports, simplified: &Simplified, cells: &Cubical) {
+pub fn assert_invariants(original: &Ports, simplified: &Simplified, cells: &Cells) {
     let (ports, top) = (&simplified.ports, cells.top_dimension());
-    let [minima, saddles_1, saddles_2, maxima] = simplified.critical;
-    assert_eq!((counts(ports), minima + saddles_2), (simplified.critical, 1 + saddles_1 + maxima));
+    assert_eq!((counts(ports), alternating_sum(counts(ports))), (simplified.critical, cells.euler_characteristic()));
     assert_boundary_of_boundary_is_zero(&arc_map(ports));
 
     let of_index = |ports: &Ports, index| {
         Vec::from_iter(critical_cells(ports).into_iter().filter(|&cell| cells.dimension(cell) == index))
     };
     let vertices = |index| Vec::from_iter(of_index(ports, index).into_iter().map(|cell| cells.height(cell).1));
-    assert_basins_are_connected(cells.sample.dims, &column(&ports.segmentation, "DescendingManifold"), &vertices(0));
-    assert_eq!(simplified_values(ports), reduction::simplified_field(cells, &vertices(0), &vertices(top)));
+    assert_basins_are_connected(cells, &column(&ports.segmentation, "DescendingManifold"), &vertices(0), false);
+    assert_eq!(simplified_values(ports), reduction::simplified_field(cells, &vertices(0), &vertices(top), false));
     for (name, index) in [("DescendingManifold", 0), ("AscendingManifold", top)] {
         // Whole manifolds merge, and a survivor keeps its own.
         let (old, new) = (of_index(original, index), of_index(ports, index));
@@ -124,12 +120,13 @@ pub fn assert_invariants(original: &Ports, simplified: &Simplified, cells: &Cubi
     }
 }
 
-fn assert_basins_are_connected(dims: [usize; 3], labels: &[i64], minima: &[usize]) {
-    assert!(minima.iter().zip(0..).all(|(&vertex, label)| labels[vertex] == label));
-    let (mut reached, mut waiting) = (BTreeSet::from_iter(minima.to_vec()), minima.to_vec());
+pub fn assert_basins_are_connected(cells: &Cells, labels: &[i64], extrema: &[usize], diagonals: bool) {
+    assert!(extrema.iter().zip(0..).all(|(&vertex, label)| labels[vertex] == label));
+    let (mut reached, mut waiting) = (BTreeSet::from_iter(extrema.to_vec()), extrema.to_vec());
     while let Some(vertex) = waiting.pop() {
-        let around = reduction::neighbours(dims, vertex, false).into_iter();
+        let around = cells.neighbours(vertex, diagonals).into_iter();
         waiting.extend(around.filter(|&next| labels[next] == labels[vertex] && reached.insert(next)));
     }
-    assert_eq!(reached.len(), labels.len());
+    assert_eq!(reached.len(), cells.of_dimension(0).count());
+    assert!(cells.points().zip(labels).all(|(vertex, &label)| vertex.is_some() || label == -1));
 }

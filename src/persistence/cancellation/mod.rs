@@ -8,10 +8,14 @@ mod slab;
 
 use rayon::prelude::*;
 
-use super::selection::{Fates, Goal};
+use super::kernels::SURVIVES;
+use super::pairs::Pairs;
+use super::selection::{Fates, Goal, exact_fates};
 use crate::Result;
+use crate::domain::kernels::LONE;
 use crate::domain::{Gap, Grid};
 use crate::morse::Complex;
+use crate::morse::extrema::Extremum;
 use crate::morse::path_counts::Rows;
 use crate::progress::{Leash, Run};
 use network::Network;
@@ -72,26 +76,41 @@ impl Cut {
         let (size, stride) = (grid.dims()[self.axis], grid.dims()[..self.axis].iter().product::<usize>());
         let count = (size / THICKNESS).clamp(2, 16);
         let offset = if self.is_offset { size / 2 } else { 0 };
-        let slab = |&slot: &u64| ((slot as usize / 8 / stride % size * count + offset) / size) as u8;
+        let slab = |&slot: &u64| (((slot & !LONE) as usize / 8 / stride % size * count + offset) / size) as u8;
         (size >= 4).then(|| cells.iter().map(slab).collect())
     }
 }
 
 /// Returns the fates, and the rows of the surviving 2-saddles.
+///
+/// No arc tells how long a peak lasts. So if the maxima are peaks, only those go that the exact method would take.
 pub(super) fn cancel(
     run: &mut Run,
     complex: &Complex,
-    goal: Goal,
+    pairs: &Pairs,
+    mut goal: Goal,
     types: u32,
     how: Cancellation,
 ) -> Result<(Fates, Rows)> {
     let (mut network, cells) = (Network::download(run, complex)?, complex.graph.points.cells.to_vec()?);
+    if complex.passes.is_some() {
+        let (exact, maxima) =
+            (exact_fates(run.device, complex, pairs, goal, types)?, complex.graph.points.extrema(Extremum::Maximum));
+        for (point, fate) in maxima.clone().zip(exact.of_points.get_range(maxima)?) {
+            network.points.is_kept[point] = fate == SURVIVES;
+            if cells[point] & LONE != 0 {
+                *network.points.fates[point].get_mut() = fate;
+            }
+        }
+        goal = Goal::UpTo(exact.threshold);
+    }
     let rules = Rules { goal, types, conservative: how.conservative, maximum_arcs: how.maximum_arcs };
     // Slabs could not share out a number of extrema without talking.
-    let cuts = if matches!(goal, Goal::UpTo(_)) { how.slicing.cuts() } else { Vec::new() };
+    let cuts =
+        if matches!(goal, Goal::UpTo(_)) && complex.domain.mesh.is_none() { how.slicing.cuts() } else { Vec::new() };
 
     let (fates, widest, rows) = run.on_host(cells.len() / 2, |leash| {
-        for slabs in cuts.iter().filter_map(|cut| cut.slabs_of(complex.grid, &cells)) {
+        for slabs in cuts.iter().filter_map(|cut| cut.slabs_of(complex.domain.grid, &cells)) {
             pass(&mut network, &slabs, rules, leash)?;
         }
         let widest = pass(&mut network, &vec![0; cells.len()], rules, leash)?;

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::Result;
+use crate::domain::kernels::LONE;
 use crate::domain::{Gap, ScalarType};
 use crate::morse::Complex;
 use crate::morse::graph::Twins;
@@ -47,6 +48,8 @@ pub struct Points {
     values: Vec<u64>,
     /// A slab sets only those of its own points. One with a neighbour in another slab cannot change in that pass.
     pub fates: Vec<AtomicU8>,
+    /// The points that must not be the upper end of a cancelled arc.
+    pub is_kept: Vec<bool>,
     /// The number of arcs.
     pub arcs: AtomicI64,
 }
@@ -93,9 +96,10 @@ impl Network {
             scalar: graph.points.scalar,
             values: graph.points.values.to_vec()?,
             fates: std::iter::repeat_with(|| AtomicU8::new(SURVIVES)).take(count).collect(),
+            is_kept: vec![false; count],
             arcs: AtomicI64::new(counts.len() as i64),
         };
-        let ids = graph.points.cells.to_vec()?.into_iter().map(|slot| complex.grid.id_of(slot)).collect();
+        let ids = graph.points.cells.to_vec()?.into_iter().map(|slot| complex.domain.id_of(slot & !LONE)).collect();
         Ok(Self { points, nodes, ids })
     }
 

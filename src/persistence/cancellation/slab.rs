@@ -49,7 +49,8 @@ impl Context<'_> {
     fn candidate(&self, lower: u32, upper: u32) -> Option<Candidate> {
         let gap = self.points.gap(lower, upper);
         let is_allowed = !matches!(self.rules.goal, Goal::UpTo(threshold) if gap > threshold)
-            && self.rules.types >> self.points.index_of(lower) & 1 == 1;
+            && self.rules.types >> self.points.index_of(lower) & 1 == 1
+            && !self.points.is_kept[upper as usize];
         is_allowed.then(|| Candidate { gap, lower_id: self.ids[lower as usize], upper, lower })
     }
 }

@@ -3,7 +3,7 @@
 use crate::device::{In, Out, kernels};
 use crate::morse::kernels::RowsView;
 
-kernels![CountUsableArcs, ListUsableArcs, ListNeighbours];
+kernels![CountUsableArcs, ListUsableArcs];
 
 /// The original arcs between saddles. Nodes are the 1-saddles and then the 2-saddles.
 #[repr(C)]
@@ -27,12 +27,4 @@ pub struct ListUsableArcs<'a> {
     pub arcs: SaddleArcs<'a>,
     pub offsets: In<'a, u64>,
     pub keys: Out<'a, u64>,
-}
-
-/// For each sorted key, and for each node.
-#[repr(C)]
-pub struct ListNeighbours<'a> {
-    pub keys: In<'a, u64>,
-    pub starts: Out<'a, u32>,
-    pub neighbours: Out<'a, u32>,
 }

@@ -7,16 +7,14 @@ mod kernels;
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use crate::device::{Buffer, Device, Pooled, bits_below};
+use super::kernels::WITH_SADDLE;
+use crate::device::{Adjacency, Buffer, Device, Pooled};
 use crate::error::fits_index;
 use crate::morse::graph::Graph;
 use crate::morse::separatrices::Chains;
 use crate::progress::Run;
 use crate::{Error, Result};
-use kernels::{CountUsableArcs, ListNeighbours, ListUsableArcs, SaddleArcs};
-
-/// The fate of a saddle that is cancelled with another.
-const WITH_SADDLE: u8 = 2;
+use kernels::{CountUsableArcs, ListUsableArcs, SaddleArcs};
 
 /// How many connectors a thread takes at a time.
 const SHARE: usize = 4;
@@ -41,13 +39,7 @@ impl Network {
         device.launch(upper.len(), CountUsableArcs { arcs, offsets: offsets.write() })?;
         let mut keys = device.alloc(fits_index(device.scan(&mut offsets)?, "ends of arcs")?)?;
         device.launch(upper.len(), ListUsableArcs { arcs, offsets: offsets.read(), keys: keys.write() })?;
-        device.sort(&mut keys, 32 + bits_below(nodes.len() as u64))?;
-        let (mut starts, mut neighbours) = (device.alloc(nodes.len() + 1)?, device.alloc(keys.len())?);
-        let count = starts.len().max(keys.len());
-        device.launch(
-            count,
-            ListNeighbours { keys: keys.read(), starts: starts.write(), neighbours: neighbours.write() },
-        )?;
+        let Adjacency { starts, neighbours } = Adjacency::new(device, nodes.len(), keys)?;
         Ok(Self {
             starts: device.fetch(starts)?,
             neighbours: device.fetch(neighbours)?,

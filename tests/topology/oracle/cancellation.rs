@@ -1,11 +1,11 @@
 //! Serial cancellation, on one list of arcs that is searched anew for every step.
 
-use super::Cubical;
+use super::Cells;
 use crate::case::ArcMap;
 
 /// Returns the cells that went.
-pub fn cancel(cubical: &Cubical, arcs: &mut ArcMap, threshold: i32) -> Vec<usize> {
-    let values: Vec<i32> = cubical.all().map(|cell| cubical.height(cell).0).collect();
+pub fn cancel(complex: &Cells, arcs: &mut ArcMap, threshold: i32) -> Vec<usize> {
+    let values: Vec<i32> = (0..complex.count()).map(|cell| complex.height(cell).0).collect();
     let mut cancelled = Vec::new();
     loop {
         let single = arcs

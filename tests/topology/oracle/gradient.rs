@@ -1,12 +1,12 @@
 //! Following a discrete gradient, one path at a time.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::Cubical;
+use super::Cells;
 use crate::case::ArcMap;
 
 pub struct Gradient {
-    pub cells: Cubical,
+    pub cells: Cells,
     /// A critical cell is its own partner.
     pub partners: Vec<usize>,
 }
@@ -72,7 +72,7 @@ impl Gradient {
 
     pub fn minimum_of(&self, mut vertex: usize) -> usize {
         while let Some(edge) = self.partner_above(vertex) {
-            vertex = 2 * edge - vertex;
+            vertex = self.cells.opposite(edge, vertex);
         }
         vertex
     }
@@ -84,11 +84,20 @@ impl Gradient {
         Some(top)
     }
 
-    pub fn highest_top_cell(&self, vertex: usize) -> usize {
-        let mut cells = vec![vertex];
-        for _ in 0..self.cells.top_dimension() {
-            cells = cells.into_iter().flat_map(|cell| self.cells.cofacets(cell)).collect();
+    pub fn highest_top_cell(&self, vertex: usize) -> Option<usize> {
+        self.cells.above(vertex, self.cells.top_dimension()).into_iter().max_by_key(|&cell| self.cells.heights(cell))
+    }
+
+    /// A saddle of a volume, and the cells of its dimension on the paths between saddles that lead away from it.
+    pub fn wall(&self, saddle: usize) -> BTreeSet<usize> {
+        let (mut wall, mut waiting) = (BTreeSet::from([saddle]), vec![saddle]);
+        while let Some(cell) = waiting.pop() {
+            let onward: Vec<usize> = match self.cells.dimension(saddle) {
+                1 => self.cells.cofacets(cell).into_iter().filter_map(|face| self.partner_below(face)).collect(),
+                _ => self.cells.facets(cell).into_iter().filter_map(|edge| self.partner_above(edge)).collect(),
+            };
+            waiting.extend(onward.into_iter().filter(|&next| wall.insert(next)));
         }
-        cells.into_iter().max_by_key(|&cell| self.cells.heights(cell)).unwrap()
+        wall
     }
 }

@@ -3,14 +3,15 @@
 //! A cell is one point, however many lines pass through it. A line is one path, or after simplification a chain of
 //! them, called its legs. Lines are measured before any is stored.
 
+pub(super) mod kernels;
+mod polylines;
+
 use super::Complex;
-use super::kernels::{
-    ChainsView, CountLegs, Lines, LinkPoints, ListLegs, MeasureLegs, OffsetLines, Paths, SmoothPoints, TraceLegs,
-};
 use crate::Result;
 use crate::device::{Buffer, Device, IndexSet};
-use crate::domain::Grid;
-use crate::progress::Run;
+use crate::domain::Space;
+use kernels::{ChainsView, CountLegs, Lines, ListLegs, MeasureLegs, OffsetLines, Paths, TraceLegs};
+use polylines::Polylines;
 
 /// No limit on geometry can be higher, because offsets into it are 32-bit.
 pub(super) const MOST_STEPS: u64 = i32::MAX as u64;
@@ -38,13 +39,6 @@ pub(crate) struct Detours {
     pub smoothing: u32,
 }
 
-pub(super) struct Polylines {
-    /// The slot of each point.
-    pub cells: Buffer<u64>,
-    pub offsets: Buffer<i32>,
-    pub connectivity: Buffer<i32>,
-}
-
 pub(super) enum Traced {
     Drawn(Box<Polylines>),
     /// The number of steps, unless counting gave up past [`MOST_STEPS`].
@@ -55,6 +49,7 @@ pub(super) enum Traced {
 pub(super) fn trace(
     device: &Device,
     complex: &Complex,
+    space: &Space,
     lines: Lines,
     detours: Option<(&Detours, usize)>,
     limit: u64,
@@ -70,7 +65,7 @@ pub(super) fn trace(
         upper_cells: points.cells_in(points.range(2)),
     };
     let paths = Paths {
-        grid: complex.grid.view(),
+        domain: complex.domain.view(),
         gradient: complex.gradient.read(),
         rerouted: rerouted.read(),
         children: complex.children.read(),
@@ -83,7 +78,7 @@ pub(super) fn trace(
     device.launch(count, ListLegs { lines, chains, first_legs: first_legs.read(), legs: legs.write() })?;
     let legs = legs.read();
 
-    let mut used_cells = device.zeros(if count == 0 { 0 } else { complex.grid.slots().div_ceil(64) })?;
+    let mut used_cells = device.zeros(if count == 0 { 0 } else { complex.domain.slots().div_ceil(64) })?;
     let (mut leg_offsets, mut reported) = (device.alloc(legs.len() + 1)?, device.zeros(1)?);
     let measure = MeasureLegs {
         paths,
@@ -106,33 +101,11 @@ pub(super) fn trace(
         TraceLegs { paths, legs, used_cells: used.view(), offsets: leg_offsets, connectivity: connectivity.write() },
     )?;
     device.launch(count + 1, OffsetLines { first_legs: first_legs.read(), leg_offsets, offsets: offsets.write() })?;
-    Ok(Traced::Drawn(Box::new(Polylines { cells: used.members(device)?, offsets, connectivity })))
-}
-
-impl Polylines {
-    /// The coordinates `points` after some rounds of smoothing. The ends of lines stay where they are.
-    pub fn smoothed(&self, run: &mut Run, grid: Grid, mut points: Buffer<f64>, rounds: u32) -> Result<Buffer<f64>> {
-        if rounds == 0 {
-            return Ok(points);
-        }
-        let (device, count) = (run.device, self.cells.len());
-        let (mut neighbours, mut other) = (device.all_ones(6 * count)?, device.alloc(points.len())?);
-        let link = LinkPoints {
-            grid: grid.view(),
-            cells: self.cells.read(),
-            offsets: self.offsets.read(),
-            connectivity: self.connectivity.read(),
-            neighbours: neighbours.write(),
-        };
-        device.launch(self.offsets.len() - 1, link)?;
-        for _ in 0..rounds {
-            device.launch(
-                count,
-                SmoothPoints { neighbours: neighbours.read(), points: points.read(), smoothed: other.write() },
-            )?;
-            std::mem::swap(&mut points, &mut other);
-            run.poll()?;
-        }
-        Ok(points)
-    }
+    let cells = used.members(device)?;
+    Ok(Traced::Drawn(Box::new(Polylines {
+        points: space.centres(device, cells.read())?,
+        cells,
+        offsets,
+        connectivity,
+    })))
 }

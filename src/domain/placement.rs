@@ -1,0 +1,91 @@
+//! Where cells lie in space.
+
+use super::kernels::{Periods, PlaceCells, PlacementView};
+use super::{Domain, Field, Grid};
+use crate::Result;
+use crate::device::{Buffer, Device, In, Lent};
+
+/// Where a grid lies, as in `vtkImageData`: vertex `v` is at `origin + direction * (spacing * (start + v))`.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Placement {
+    /// The lower corner of the extent.
+    pub start: [i32; 3],
+    pub origin: [f64; 3],
+    pub spacing: [f64; 3],
+    /// A 3 x 3 matrix, row by row.
+    pub direction: [f64; 9],
+}
+
+impl Default for Placement {
+    fn default() -> Self {
+        let direction = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
+        Self { start: [0; 3], origin: [0.0; 3], spacing: [1.0; 3], direction }
+    }
+}
+
+impl Placement {
+    /// The grid and the lower corner of a VTK extent: first and last x, then y, then z.
+    pub fn split_extent(extent: [i32; 6]) -> Result<(Grid, [i32; 3])> {
+        let size = |axis: usize| (i64::from(extent[2 * axis + 1]) - i64::from(extent[2 * axis]) + 1).max(0) as usize;
+        Ok((Grid::new([0, 1, 2].map(size))?, [extent[0], extent[2], extent[4]]))
+    }
+
+    fn view(&self) -> PlacementView {
+        let matrix = std::array::from_fn(|n| self.direction[n] * self.spacing[n % 3]);
+        PlacementView { start: self.start.map(f64::from), origin: self.origin, matrix }
+    }
+}
+
+/// The geometry of a field, where kernels can read it.
+pub(crate) struct Space<'a> {
+    domain: &'a Domain,
+    placement: PlacementView,
+    coordinates: Lent<'a>,
+    pub periods: Periods,
+}
+
+impl<'a> Space<'a> {
+    pub fn new(device: &Device, domain: &'a Domain, field: &Field<'a>) -> Result<Self> {
+        let (grid, placement, points) = (domain.grid, field.placement().view(), field.coordinates().as_chunks().0);
+        let mut periods = Periods { vectors: [0.0; 9], open_axes: 0 };
+        for axis in (0..3).filter(|&axis| grid.periodic()[axis]) {
+            let straight = [0, 1, 2].map(|row| placement.matrix[3 * row + axis] * grid.dims()[axis] as f64);
+            if let Some(period) = if points.is_empty() { Some(straight) } else { bent_period(grid, points, axis) } {
+                periods.vectors[3 * axis..][..3].copy_from_slice(&period);
+                periods.open_axes |= 1 << axis;
+            }
+        }
+        Ok(Self { domain, placement, coordinates: device.lend(bytemuck::cast_slice(points))?, periods })
+    }
+
+    /// Three coordinates for the centre of each cell.
+    pub fn centres(&self, device: &Device, cells: In<u64>) -> Result<Buffer<f64>> {
+        let mut points = device.alloc(3 * cells.len())?;
+        let place = PlaceCells {
+            domain: self.domain.view(),
+            placement: self.placement,
+            periods: self.periods,
+            coordinates: self.coordinates.read(),
+            cells,
+            points: points.write(),
+        };
+        device.launch(cells.len(), place)?;
+        Ok(points)
+    }
+}
+
+/// The shift after which a bent grid repeats, going by its middle line along the axis. The step across the seam is the
+/// mean of the two beside it. A line that comes back to near its start, as in a ring, needs no shift.
+fn bent_period(grid: Grid, points: &[[f64; 3]], axis: usize) -> Option<[f64; 3]> {
+    let dims = grid.dims();
+    let point = |n: usize| {
+        let [x, y, z] = [0, 1, 2].map(|other| if other == axis { n } else { dims[other] / 2 });
+        points[x + dims[0] * (y + dims[1] * z)]
+    };
+    let between = |from: usize, to: usize| [0, 1, 2].map(|row| point(to)[row] - point(from)[row]);
+    let length = |vector: [f64; 3]| vector.iter().map(|part| part * part).sum::<f64>().sqrt();
+    let last = dims[axis] - 1;
+    let (span, ends) = (between(0, last), [between(0, 1), between(last - 1, last)]);
+    let is_open = 2.0 * length(span) > (0..last).map(|n| length(between(n, n + 1))).sum();
+    is_open.then(|| [0, 1, 2].map(|row| span[row] + (ends[0][row] + ends[1][row]) / 2.0))
+}

@@ -1,0 +1,224 @@
+//! The geometry of 2-separatrices.
+//!
+//! A 2-saddle's wall descends: it is the faces on the gradient paths down from it. A 1-saddle's ascends: it is the duals
+//! of the edges on the paths up from it. After simplification a wall also takes in those of some cancelled saddles.
+//!
+//! Walls merge, so together they can be far larger than the domain. Host threads search each in a [`Sheet`] twice: to
+//! measure it, and then to write it.
+
+mod kernels;
+mod sheet;
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::{Complex, Outputs};
+use crate::Result;
+use crate::device::Pooled;
+use crate::domain::{Field, Space};
+use crate::error::fits_index;
+use crate::output::{Array, Surface, names};
+use crate::progress::{Leash, Run};
+use sheet::{Search, Sheet};
+
+/// Which walls to draw. Only a volume has any.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct WallOutputs {
+    /// Those of the 1-saddles, which part the basins of minima.
+    pub ascending: bool,
+    /// Those of the 2-saddles, which part the basins of maxima.
+    pub descending: bool,
+    /// Walls with more polygons than this in all are left out, with a warning.
+    pub maximum_geometry_size: u64,
+}
+
+impl Default for WallOutputs {
+    fn default() -> Self {
+        Self { ascending: true, descending: true, maximum_geometry_size: Outputs::default().maximum_geometry_size }
+    }
+}
+
+impl WallOutputs {
+    /// The indices of the saddles whose walls are wanted.
+    pub(crate) fn indices(&self, complex: &Complex) -> impl Iterator<Item = usize> {
+        let is_volume = complex.domain.dimension() == 3;
+        [(1, self.ascending), (2, self.descending)]
+            .into_iter()
+            .filter(move |&(_, on)| on && is_volume)
+            .map(|(index, _)| index)
+    }
+
+    /// No limit can be higher, because offsets into the corners are 32-bit.
+    fn limit(&self) -> u64 {
+        self.maximum_geometry_size.min(400_000_000)
+    }
+
+    /// Counting goes on past a small limit, to tell the size, for as long as that is quick.
+    pub(crate) fn give_up_after(&self) -> u64 {
+        self.limit().max(50_000_000)
+    }
+}
+
+/// The 2-separatrices of a complex. `docs/morse-smale.md` lists their arrays.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Walls {
+    pub surface: Surface,
+    /// What was left out, and why.
+    pub warnings: Vec<String>,
+}
+
+/// The walls of the saddles of one index.
+pub(crate) struct Family {
+    pub index: usize,
+    /// The `SeparatrixId` of the first.
+    pub first_id: usize,
+    /// For each wall, the ranks of the original saddles whose walls make it up, its own first.
+    pub members: Vec<Vec<u32>>,
+}
+
+/// A family whose sheet is ready. Its members are nodes of that.
+struct Drawable {
+    family: Family,
+    sheet: Sheet,
+    source_ids: Vec<i64>,
+    /// The polygons and the corners of each wall.
+    sizes: Vec<[usize; 2]>,
+}
+
+impl Complex {
+    /// The walls of this complex, which was computed from `field` on `run`'s device.
+    pub fn walls(&self, run: &mut Run, field: &Field, outputs: &WallOutputs) -> Result<Walls> {
+        let points = &self.graph.points;
+        let family = |index| Family {
+            index,
+            first_id: points.range(index).start - points.range(1).start,
+            members: Vec::from_iter((0..points.range(index).len() as u32).map(|rank| vec![rank])),
+        };
+        draw(run, self, field, Some(outputs.indices(self).map(family).collect()), outputs)
+    }
+}
+
+/// There are no `families` if their members alone are too many to count.
+pub(crate) fn draw(
+    run: &mut Run,
+    complex: &Complex,
+    field: &Field,
+    families: Option<Vec<Family>>,
+    outputs: &WallOutputs,
+) -> Result<Walls> {
+    let (most, limit, space) =
+        (outputs.give_up_after(), outputs.limit(), Space::new(run.device, &complex.domain, field)?);
+    let (polygons, mut drawables) = (AtomicU64::new(if families.is_some() { 0 } else { most + 1 }), Vec::new());
+    for family in families.into_iter().flatten().filter(|family| !family.members.is_empty()) {
+        if polygons.load(Relaxed) <= most {
+            let mut drawable = run.stage("sheets", 0.0, |run| Drawable::new(run, complex, &space, family))?;
+            run.stage("sizes of walls", 0.0, |run| run.on_host(0, |leash| drawable.measure(&polygons, most, leash)))?;
+            drawables.push(drawable);
+        }
+    }
+    let (polygons, mut warnings) = (polygons.into_inner(), Vec::new());
+    if polygons > limit {
+        let size = if polygons > most { format!("more than {most}") } else { polygons.to_string() };
+        warnings.push(format!(
+            "the 2-separatrices are left out: they have {size} polygons, and the maximum geometry size is {limit}. \
+             Simplify the field first, switch one kind off, or raise the limit"
+        ));
+        drawables.clear();
+    }
+    let walls = drawables.iter().map(|drawable| drawable.sizes.len()).sum();
+    Ok(Walls {
+        surface: run.stage("walls", 1.0, |run| run.on_host(walls, |leash| write(&drawables, leash)))?,
+        warnings,
+    })
+}
+
+impl Drawable {
+    fn new(run: &mut Run, complex: &Complex, space: &Space, mut family: Family) -> Result<Self> {
+        let points = &complex.graph.points;
+        let cells = points.cells.get_range(points.range(family.index))?;
+        let source_ids =
+            family.members.iter().map(|ranks| complex.domain.id_of(cells[ranks[0] as usize]) as i64).collect();
+        let (mut node_of, mut saddles) = (vec![None; cells.len()], Vec::new());
+        for member in family.members.iter_mut().flatten() {
+            *member = *node_of[*member as usize].get_or_insert_with(|| {
+                saddles.push(cells[*member as usize]);
+                saddles.len() as u32 - 1
+            });
+        }
+        Ok(Self {
+            sheet: Sheet::new(run, complex, space, &saddles, family.index == 1)?,
+            family,
+            source_ids,
+            sizes: Vec::new(),
+        })
+    }
+
+    /// Adds to `polygons`, until that is past `most`.
+    fn measure(&mut self, polygons: &AtomicU64, most: u64, leash: &Leash) -> Result<()> {
+        let size = |search: &mut Search, members: &Vec<u32>| {
+            let mut size = [0; 2];
+            if polygons.load(Relaxed) <= most {
+                let nodes = search.nodes(&self.sheet, members.iter().copied()).iter();
+                nodes
+                    .flat_map(|&node| self.sheet.polygons_of(node))
+                    .for_each(|corners| size = [size[0] + 1, size[1] + corners.len()]);
+                polygons.fetch_add(size[0] as u64, Relaxed);
+            }
+            leash.check().map(|()| size)
+        };
+        self.sizes = self.family.members.par_iter().map_init(Search::default, size).collect::<Result<_>>()?;
+        Ok(())
+    }
+}
+
+fn write(drawables: &[Drawable], leash: &Leash) -> Result<Surface> {
+    let total = |n: usize| drawables.iter().flat_map(|drawable| &drawable.sizes).map(|size| size[n]).sum::<usize>();
+    let (count, corners) = (total(0), fits_index(total(1) as u64, "corners of 2-separatrices")?);
+    let (mut offsets, mut connectivity) = (Pooled::<i32>::alloc(count + 1)?, Pooled::<i32>::alloc(corners)?);
+    let (mut types, mut ids, mut sources) =
+        (Pooled::<i8>::alloc(count)?, Pooled::<i64>::alloc(count)?, Pooled::<i64>::alloc(count)?);
+    let mut points = Pooled::alloc(drawables.iter().map(|drawable| drawable.sheet.points.len()).sum())?;
+    offsets[count] = corners as i32;
+
+    let mut rest = (&mut offsets[..], &mut connectivity[..], &mut types[..], &mut ids[..], &mut sources[..]);
+    let (mut first_corner, mut first_point) = (0, 0);
+    for Drawable { family, sheet, source_ids, sizes } in drawables {
+        points[3 * first_point..][..sheet.points.len()].copy_from_slice(&sheet.points);
+        let room = |&[polygons, corners]: &[usize; 2]| {
+            first_corner += corners;
+            let columns = (take(&mut rest.2, polygons), take(&mut rest.3, polygons), take(&mut rest.4, polygons));
+            (first_corner - corners, take(&mut rest.0, polygons), take(&mut rest.1, corners), columns)
+        };
+        let rooms = Vec::from_iter(sizes.iter().map(room)).into_par_iter().enumerate();
+        rooms.try_for_each_init(Search::default, |search, (wall, (first, offsets, connectivity, columns))| {
+            columns.0.fill(family.index as i8);
+            columns.1.fill((family.first_id + wall) as i64);
+            columns.2.fill(source_ids[wall]);
+            let (nodes, mut at) = (search.nodes(sheet, family.members[wall].iter().copied()), 0);
+            for (corners, offset) in nodes.iter().flat_map(|&node| sheet.polygons_of(node)).zip(offsets) {
+                *offset = (first + at) as i32;
+                connectivity[at..].iter_mut().zip(corners).for_each(|(to, point)| *to = point + first_point as i32);
+                at += corners.len();
+            }
+            leash.advance(1);
+            leash.check()
+        })?;
+        first_point += sheet.points.len() / 3;
+    }
+    Ok(Surface {
+        points: Array::pooled(names::POINTS, points, 3),
+        offsets: Array::pooled("offsets", offsets, 1),
+        connectivity: Array::pooled("connectivity", connectivity, 1),
+        cell_data: vec![
+            Array::pooled(names::SEPARATRIX_TYPE, types, 1),
+            Array::pooled(names::SEPARATRIX_ID, ids, 1),
+            Array::pooled(names::SOURCE_ID, sources, 1),
+        ],
+    })
+}
+
+/// Splits the first `count` elements off a slice.
+fn take<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
+    rest.split_off_mut(..count).expect("the sizes add up")
+}

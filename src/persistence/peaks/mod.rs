@@ -1,0 +1,94 @@
+//! The persistence of maxima as peaks: the elder rule on the graph of peaks and passes, which has no outside.
+//!
+//! A peak lasts at least as long as its critical cell does, because the outside only ends pairs sooner. So the cell and
+//! its saddle take the peak's persistence, and the pairs that go at any threshold are still nested.
+
+mod kernels;
+
+use super::kernels::{ExtremumGraph, MarkSurvivors};
+use super::order::Order;
+use super::pairs::Pairs;
+use super::survivors::Forest;
+use crate::Result;
+use crate::device::{Buffer, Device, In, IndexSet};
+use crate::morse::Complex;
+use crate::morse::critical::CriticalPoints;
+use crate::morse::extrema::Extremum;
+use crate::morse::peaks::Passes;
+use crate::progress::Run;
+use kernels::{CancelPasses, ListMaxima, PairPeaks, RootSurvivors};
+
+/// The nodes are the passes, and then the maxima.
+pub(super) struct PeakGraph<'a> {
+    pub graph: ExtremumGraph<'a>,
+    pub values: Buffer<u64>,
+    pub vertices: Buffer<u32>,
+    points: &'a CriticalPoints,
+}
+
+impl<'a> PeakGraph<'a> {
+    pub fn new(device: &Device, points: &'a CriticalPoints, passes: &'a Passes) -> Result<Self> {
+        let (first, maxima) = (passes.values.len(), points.extrema(Extremum::Maximum).len());
+        let mut values = device.resized(&passes.values, first + maxima)?;
+        let mut vertices = device.resized(&passes.vertices, first + maxima)?;
+        device.launch(
+            maxima,
+            ListMaxima {
+                points: points.view(),
+                passes: first as u32,
+                values: values.write(),
+                vertices: vertices.write(),
+            },
+        )?;
+        let graph = ExtremumGraph { first_extremum: first as u32, first_saddle: 0, extrema_of: passes.sides.read() };
+        Ok(Self { graph, values, vertices, points })
+    }
+
+    /// That of `complex`, if its maxima are peaks.
+    pub fn of(device: &Device, complex: &'a Complex) -> Result<Option<Self>> {
+        complex.passes.as_ref().map(|passes| Self::new(device, &complex.graph.points, passes)).transpose()
+    }
+
+    fn order(&self, device: &Device) -> Result<Order> {
+        Order::new(device, self.points.scalar, &self.values, &self.vertices)
+    }
+
+    /// Gives the maxima in `pairs` the persistence of their peaks. An essential peak lasts down to `lowest`.
+    pub fn pair(&self, device: &Device, labels: &Buffer<i32>, lowest: u64, pairs: &mut Pairs) -> Result<()> {
+        let (order, maxima) = (self.order(device)?, self.points.extrema(Extremum::Maximum).len());
+        let tree = self.graph.merge_tree(device, &order, Extremum::Maximum)?;
+        pairs.spills = device.alloc(maxima)?;
+        let pair = PairPeaks {
+            points: self.points.view(),
+            labels: labels.read(),
+            passes: self.graph.first_extremum,
+            order: order.sweep(Extremum::Maximum),
+            values: self.values.read(),
+            tree: tree.read(),
+            lowest,
+            partners: pairs.partners.write(),
+            persistence: pairs.persistence.write(),
+            spills: pairs.spills.write(),
+        };
+        device.launch(maxima, pair)
+    }
+
+    /// The forest of the highest passes that join each cancelled peak to a survivor, given the fates of all points.
+    pub fn forest(&self, run: &mut Run, fates: In<u8>) -> Result<Forest<'a>> {
+        let (device, kind, passes) = (run.device, Extremum::Maximum, self.graph.first_extremum);
+        let (sorted, fates) = (self.order(device)?, fates.slice(self.points.extrema(kind)));
+        let (mut own_fates, mut tree) = (device.zeros(self.values.len())?, device.all_ones(self.values.len() + 1)?);
+        let order = sorted.sweep(kind);
+        device.launch(
+            fates.len(),
+            RootSurvivors { fates, passes, order, own_fates: own_fates.write(), tree: tree.write() },
+        )?;
+        let tree = self.graph.merge_into(device, &sorted, kind, tree)?;
+        device.launch(fates.len(), CancelPasses { passes, order, tree: tree.read(), own_fates: own_fates.write() })?;
+
+        let (maxima, fates) = (fates.len(), own_fates.read());
+        let survivors =
+            IndexSet::select(device, fates.len(), |n, words| device.launch(n, MarkSurvivors { fates, words }))?;
+        Forest::grow(run, self.graph, maxima, fates, self.points.dimension as u8, &survivors)
+    }
+}
