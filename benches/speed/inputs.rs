@@ -7,7 +7,7 @@ use std::path::Path;
 use fastrand::Rng;
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
-use thalweg::domain::{Field, Grid, ScalarType};
+use thalweg::domain::{Field, Grid, Mesh, MeshCells, ScalarType};
 use thalweg::io::{ReadOptions, Volume};
 
 use crate::film::{Film, scatter};
@@ -16,15 +16,50 @@ pub struct Values {
     dims: [usize; 3],
     scalar: ScalarType,
     bytes: Vec<u8>,
+    pub surface: Option<Torus>,
+}
+
+/// A square of vertices, cut into triangles and closed both ways.
+pub struct Torus {
+    pub coordinates: Vec<f64>,
+    types: Vec<u8>,
+    offsets: Vec<i64>,
+    connectivity: Vec<i64>,
+}
+
+impl Torus {
+    fn new(size: usize) -> Self {
+        let place = |n: usize| {
+            let [(sine, cosine), (up, out)] =
+                [n % size, n / size].map(|step| (TAU * step as f64 / size as f64).sin_cos());
+            [(3.0 + out) * cosine, (3.0 + out) * sine, up]
+        };
+        let corners = |n: usize| {
+            [0, 1, 3, 0, 3, 2].map(|bits| ((n + bits % 2) % size + (n / size + bits / 2) % size * size) as i64)
+        };
+        Self {
+            coordinates: (0..size * size).flat_map(place).collect(),
+            types: vec![5; 2 * size * size],
+            offsets: (0..=2 * size * size).map(|n| 3 * n as i64).collect(),
+            connectivity: (0..size * size).flat_map(corners).collect(),
+        }
+    }
+
+    pub fn mesh(&self) -> Mesh {
+        let cells = MeshCells { types: &self.types, offsets: &self.offsets, connectivity: &self.connectivity };
+        Mesh::new(self.coordinates.len() / 3, cells).unwrap()
+    }
 }
 
 impl Values {
-    /// `noise` or `smooth` and a size, or a volume in `THALWEG_DATA`.
+    /// `noise`, `smooth`, `noisy-torus` or `smooth-torus` and a size, or a volume in `THALWEG_DATA`.
     pub fn named(name: &str) -> Option<Self> {
         let Some((kind, size)) = name.split_once(' ') else { return Self::read(name) };
         let size = size.parse().ok()?;
-        let values = if kind == "noise" { noise(size) } else { smooth(size) };
-        Some(Self { dims: [size; 3], scalar: ScalarType::Float32, bytes: bytemuck::cast_slice(&values).to_vec() })
+        let surface = kind.ends_with("torus").then(|| Torus::new(size));
+        let dims = [size, size, if surface.is_some() { 1 } else { size }];
+        let values = if kind.starts_with("smooth") { smooth(size, dims[2]) } else { noise(dims.iter().product()) };
+        Some(Self { dims, scalar: ScalarType::Float32, bytes: bytemuck::cast_slice(&values).to_vec(), surface })
     }
 
     fn read(name: &str) -> Option<Self> {
@@ -32,30 +67,31 @@ impl Values {
         let file = files.find(|file| file.file_name().to_string_lossy().starts_with(name))?;
         let volume = Volume::read(&file.path(), &ReadOptions::default()).unwrap();
         let field = volume.field().unwrap();
-        Some(Self { dims: field.grid().dims(), scalar: field.scalar(), bytes: field.bytes().to_vec() })
+        Some(Self { dims: field.grid().dims(), scalar: field.scalar(), bytes: field.bytes().to_vec(), surface: None })
     }
 
     pub fn field(&self) -> Field<'_> {
         Field::from_bytes("f", Grid::new(self.dims).unwrap(), self.scalar, &self.bytes).unwrap()
     }
 
-    /// The sizes and the type.
+    /// The sizes, and the type or `torus`.
     pub fn description(&self) -> Vec<String> {
-        self.dims.iter().map(usize::to_string).chain([self.scalar.name().to_lowercase()]).collect()
+        let kind = if self.surface.is_some() { "torus" } else { self.scalar.name() };
+        self.dims.iter().map(usize::to_string).chain([kind.to_lowercase()]).collect()
     }
 }
 
-fn noise(size: usize) -> Vec<f32> {
+fn noise(count: usize) -> Vec<f32> {
     let mut rng = Rng::with_seed(1);
-    (0..size.pow(3)).map(|_| rng.f32()).collect()
+    (0..count).map(|_| rng.f32()).collect()
 }
 
 /// 16 plane waves, each with up to 4 periods along each axis.
-fn smooth(size: usize) -> Vec<f32> {
+fn smooth(size: usize, slices: usize) -> Vec<f32> {
     let mut rng = Rng::with_seed(1);
     let waves = [(); 16].map(|()| ([(); 3].map(|()| TAU * (8.0 * rng.f64() - 4.0) / size as f64), TAU * rng.f64()));
     let along_x = waves.map(|([kx, ..], _)| Vec::from_iter((0..size).map(|x| (kx * x as f64).sin_cos())));
-    let mut values = vec![0.0; size.pow(3)];
+    let mut values = vec![0.0; size * size * slices];
     values.par_chunks_mut(size).enumerate().for_each(|(row, values)| {
         for (([_, ky, kz], phase), along_x) in waves.iter().zip(&along_x) {
             let (sine, cosine) = (ky * (row % size) as f64 + kz * (row / size) as f64 + phase).sin_cos();

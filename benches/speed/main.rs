@@ -18,7 +18,7 @@ use serial::{TABLE_1, serial_links, table_1};
 use table::{Row, arrays_of, bytes_in, bytes_of, seconds_of};
 use thalweg::device::Device;
 use thalweg::jobs::{ComplexOptions, DeviceChoice, Engine, SimplifyOptions, TrackOptions};
-use thalweg::morse::Outputs;
+use thalweg::morse::{Outputs, WallOutputs, Walls};
 use thalweg::persistence::{Simplification, Threshold};
 use thalweg::progress::Unwatched;
 use thalweg::tracking::{Method, Skirt, Tracking};
@@ -46,9 +46,13 @@ struct Bench {
 }
 
 /// A kind of job, and its inputs.
-const JOBS: [(&str, &[&str]); 10] = [
+const JOBS: [(&str, &[&str]); 14] = [
     ("complex", &["bonsai", "engine", "aneurism", "noise 119", "noise 256", "smooth 238", "smooth 512"]),
-    ("complex, all outputs", &["bonsai"]),
+    ("complex, all outputs", &["bonsai", "smooth-torus 1000", "noisy-torus 1000"]),
+    ("complex, periodic", &["bonsai"]),
+    ("complex, border maxima", &["bonsai"]),
+    ("walls", &["neghip", "hydrogen"]),
+    ("walls, simplified", &["neghip", "engine"]),
     ("simplify", &["bonsai", "engine", "aneurism"]),
     ("simplify, two threads", &["engine"]),
     ("new threshold", &["bonsai"]),
@@ -92,12 +96,15 @@ impl Bench {
         Some(match job {
             "track" => self.track(engine, device, input.parse().ok()?, threads == 1),
             "paper" => self.paper(engine, device, input, TABLE_1[if variant == "first beta" { 0 } else { 5 }].0),
+            "walls" => self.walls(engine, device, variant == "simplified", &Values::named(input)?),
             _ => self.topology(engine, device, job, variant, &Values::named(input)?),
         })
     }
 
     fn topology(&self, mut engine: Engine, device: DeviceChoice, job: &str, variant: &str, values: &Values) -> Row {
-        let (field, has_all) = (values.field(), variant == "all outputs");
+        let field =
+            values.field().periodic([variant == "periodic"; 3]).unwrap().border_maxima(variant == "border maxima");
+        let has_all = variant == "all outputs";
         let outputs = if has_all { Outputs::default() } else { Outputs::without_geometry() };
         let complex = ComplexOptions { device, outputs, ..ComplexOptions::default() };
         let mut options =
@@ -109,7 +116,12 @@ impl Bench {
         let mut critical = 0;
         let mut row = Row::time(self.repeat, if earlier.is_some() { 0 } else { field.bytes().len() }, || {
             if job == "complex" {
-                let result = engine.complex(&field, &complex, &mut Unwatched).unwrap();
+                let start = Instant::now();
+                let mesh = values.surface.as_ref().map(|surface| (surface.mesh(), &surface.coordinates));
+                let field =
+                    mesh.as_ref().map_or(field, |(mesh, coordinates)| field.on_mesh(mesh, coordinates).unwrap());
+                let mut result = engine.complex(&field, &complex, &mut Unwatched).unwrap();
+                result.report.seconds = start.elapsed().as_secs_f64();
                 critical = result.summary.critical.iter().sum();
                 return (result.report, bytes_of(&result.ports));
             }
@@ -124,7 +136,7 @@ impl Bench {
                 "{critical} critical points; the peak is {share:.2} of 24 bytes a vertex and 300 a critical point"
             ));
         }
-        if self.alone && self.ttk.is_none() {
+        if (self.alone && self.ttk.is_none()) || ["periodic", "border maxima"].contains(&variant) {
             return row;
         }
 
@@ -135,9 +147,38 @@ impl Bench {
         } else if !self.alone {
             row.beside("VTK filter", time(self.filter(job).arg(outputs)));
         }
-        if let Some(ttk) = self.ttk.as_ref().filter(|_| job == "complex") {
+        if let Some(ttk) = self.ttk.as_ref().filter(|_| job == "complex" && values.surface.is_none()) {
             row.beside("TTK", time(Command::new("sh").args(["-c", &format!("{ttk} \"$@\""), "ttk", outputs])));
         }
+        row
+    }
+
+    /// Both kinds, of a complex that is there already.
+    fn walls(&self, mut engine: Engine, device: DeviceChoice, is_simplified: bool, values: &Values) -> Row {
+        let (field, complex) = (
+            values.field(),
+            ComplexOptions { device, outputs: Outputs::without_geometry(), ..ComplexOptions::default() },
+        );
+        let analysis = match is_simplified {
+            true => {
+                engine
+                    .simplify(&field, None, &SimplifyOptions { complex, ..SimplifyOptions::default() }, &mut Unwatched)
+                    .unwrap()
+                    .analysis
+            }
+            false => engine.complex(&field, &complex, &mut Unwatched).unwrap().analysis,
+        };
+        let mut outcome = String::new();
+        let mut row = Row::time(self.repeat, 0, || {
+            let (Walls { surface, warnings }, report) =
+                engine.walls(&field, &analysis, device, &WallOutputs::default(), &mut Unwatched).unwrap();
+            outcome = format!("{} polygons {}", surface.offsets.tuples() - 1, warnings.concat());
+            (
+                report,
+                bytes_in(surface.cell_data.iter().chain([&surface.points, &surface.offsets, &surface.connectivity])),
+            )
+        });
+        row.note(outcome);
         row
     }
 

@@ -1,5 +1,5 @@
 // Prints the median seconds of a filter's Update. main.rs calls it as
-//   time_filter auto|cpu REPEAT JOB labels|geometry FILE [NX NY NZ uint8|float32]
+//   time_filter auto|cpu REPEAT JOB labels|geometry FILE [NX NY NZ uint8|float32|torus]
 
 #include <vtkDoubleArray.h>
 #include <vtkGPUMorseSmaleComplex.h>
@@ -11,10 +11,28 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <fstream>
 #include <iostream>
 
 namespace {
+
+// As in inputs.rs.
+vtkSmartPointer<vtkDataObject> TorusOf(vtkImageData* square) {
+  const vtkIdType size = square->GetDimensions()[0];
+  auto torus = vtkSmartPointer<vtkPolyData>::New();
+  torus->SetPoints(vtkNew<vtkPoints>());
+  torus->SetPolys(vtkNew<vtkCellArray>());
+  for (vtkIdType n = 0; n < size * size; ++n) {
+    const double around = 2 * M_PI * (n % size) / size, over = 2 * M_PI * (n / size) / size, reach = 3 + std::cos(over);
+    torus->GetPoints()->InsertNextPoint(reach * std::cos(around), reach * std::sin(around), std::sin(over));
+    const auto corner = [&](int bits) { return (n + bits % 2) % size + (n / size + bits / 2) % size * size; };
+    torus->GetPolys()->InsertNextCell({corner(0), corner(1), corner(3)});
+    torus->GetPolys()->InsertNextCell({corner(0), corner(3), corner(2)});
+  }
+  torus->GetPointData()->ShallowCopy(square->GetPointData());
+  return torus;
+}
 
 vtkSmartPointer<vtkDataObject> ReadImage(char** words) {
   auto image = vtkSmartPointer<vtkImageData>::New();
@@ -22,6 +40,7 @@ vtkSmartPointer<vtkDataObject> ReadImage(char** words) {
   image->AllocateScalars(std::string(words[4]) == "uint8" ? VTK_UNSIGNED_CHAR : VTK_FLOAT, 1);
   std::ifstream(words[0]).read(static_cast<char*>(image->GetScalarPointer()),
                                image->GetNumberOfPoints() * image->GetScalarSize());
+  if (std::string(words[4]) == "torus") return TorusOf(image);
   return image;
 }
 

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use tempfile::NamedTempFile;
 
 use crate::domain::Field;
-use crate::output::{Array, CellKind, PolyData, names};
+use crate::output::{Array, CellKind, PolyData, Surface, names};
 use crate::{Error, Result};
 
 /// A set of files that appear together, when [`finish`](Self::finish) is called, or not at all.
@@ -40,24 +40,26 @@ impl OutputFolder {
         data: &PolyData,
         text: &[(String, Vec<u8>)],
     ) -> Result<()> {
-        let cells = match data.cells.kind {
+        let tag = match data.cells.kind {
             CellKind::Vertices => "Verts",
             CellKind::Lines => "Lines",
         };
-        let mut file = Xml::open("PolyData", "", self.device);
-        file.text += &format!(
-            "<Piece NumberOfPoints=\"{}\" NumberOf{cells}=\"{}\">\n",
-            data.points.tuples(),
-            data.cells.count()
-        );
         let text = text.iter().map(|(name, bytes)| Column { name, kind: "String", components: 1, bytes });
-        file.section("PointData", data.point_data.iter().map(Column::of).chain(text));
-        file.section("CellData", data.cell_data.iter().map(Column::of));
-        file.section("Points", [Column::of(&data.points)]);
-        // The files leave out the first offset, which is always 0.
-        let offsets = Column::of(&data.cells.offsets);
-        let offsets = Column { bytes: &offsets.bytes[data.cells.offsets.scalar().width()..], ..offsets };
-        file.section(cells, [Column::of(&data.cells.connectivity), offsets]);
+        let geometry = [&data.points, &data.cells.offsets, &data.cells.connectivity];
+        let file = Xml::poly_data(
+            self.device,
+            tag,
+            geometry,
+            data.point_data.iter().map(Column::of).chain(text),
+            &data.cell_data,
+        );
+        self.add(name, |target| file.write(target))
+    }
+
+    /// Adds a `.vtp` file of polygons.
+    pub fn add_surface(&mut self, name: &str, surface: &Surface) -> Result<()> {
+        let Surface { points, offsets, connectivity, cell_data } = surface;
+        let file = Xml::poly_data(self.device, "Polys", [points, offsets, connectivity], [], cell_data);
         self.add(name, |target| file.write(target))
     }
 
@@ -146,6 +148,25 @@ impl<'a> Xml<'a> {
             list(device.bytes()),
         );
         Self { kind, text, appended: Vec::new() }
+    }
+
+    fn poly_data(
+        device: &str,
+        tag: &str,
+        [points, offsets, connectivity]: [&'a Array; 3],
+        point_data: impl IntoIterator<Item = Column<'a>>,
+        cell_data: &'a [Array],
+    ) -> Self {
+        let mut file = Self::open("PolyData", "", device);
+        file.text +=
+            &format!("<Piece NumberOfPoints=\"{}\" NumberOf{tag}=\"{}\">\n", points.tuples(), offsets.tuples() - 1);
+        file.section("PointData", point_data);
+        file.section("CellData", cell_data.iter().map(Column::of));
+        file.section("Points", [Column::of(points)]);
+        // The files leave out the first offset, which is always 0.
+        let offsets = Column { bytes: &offsets.bytes()[offsets.scalar().width()..], ..Column::of(offsets) };
+        file.section(tag, [Column::of(connectivity), offsets]);
+        file
     }
 
     fn section(&mut self, tag: &str, columns: impl IntoIterator<Item = Column<'a>>) {
