@@ -25,9 +25,9 @@ fn main() {
         }
     });
 
-    println!("cargo::rerun-if-changed=src/ffi/bridge.rs");
-    println!("cargo::rerun-if-changed=src/ffi/observer.h");
-    cxx_build::bridge("src/ffi/bridge.rs").std("c++17").include("src").compile("thalweg_bridge");
+    let bridges = ["src/ffi/bridge.rs", "src/ffi/reader.rs"];
+    bridges.iter().chain(&["src/ffi/observer.h"]).for_each(|file| println!("cargo::rerun-if-changed={file}"));
+    cxx_build::bridges(bridges).std("c++17").include("src").compile("thalweg_bridge");
 }
 
 fn variable(name: &str) -> Option<String> {

@@ -10,6 +10,7 @@ add_custom_target(thalweg_cargo
   COMMAND "${CARGO}" build --release --locked --target-dir "${THALWEG_CARGO_DIR}"
   WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
   BYPRODUCTS "${core_library}" "${bridge_headers}/thalweg/src/ffi/bridge.rs.h"
+    "${bridge_headers}/thalweg/src/ffi/reader.rs.h"
   USES_TERMINAL)
 
 file(MAKE_DIRECTORY "${bridge_headers}")

@@ -4,5 +4,6 @@
 mod bridge;
 mod observer;
 mod particles;
+mod reader;
 mod results;
 mod session;

@@ -8,6 +8,7 @@ use std::path::Path;
 use memchr::memmem;
 use vtkio::model::{Attribute, DataSet, ElementType, IOBuffer, Piece, Vtk};
 
+use super::limits::VTK_BYTES;
 use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, numbers, refuse_hidden_points};
 use crate::Result;
 use crate::domain::{Grid, Placement, Scalar, ScalarType};
@@ -20,7 +21,7 @@ const TYPE_NAMES: [(&str, &str); 3] =
 const UNSIGNED_SHORT: &str = " unsigned_short";
 
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
-    let file = std::fs::read(path).map_err(bad_input)?;
+    let file = VTK_BYTES.read(path)?;
     let (head, point_data) = file.split_at(memmem::find(&file, b"\nPOINT_DATA").unwrap_or(file.len()));
     let head = String::from_utf8_lossy(head);
     let (grid, placement) = geometry(&head)?;
@@ -54,7 +55,9 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
             IOBuffer::U16(bits.iter().map(|&n| n as u16).collect())
         }
         IOBuffer::I32(text) if unsigned_shorts.contains(&name) => {
-            IOBuffer::U16(text.iter().map(|&n| n as u16).collect())
+            let values =
+                text.iter().map(|&n| u16::try_from(n).map_err(|_| bad_input(format!("{n} is no unsigned short"))));
+            IOBuffer::U16(values.collect::<Result<_>>()?)
         }
         other => other,
     })?;
@@ -99,11 +102,11 @@ fn replace(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
 
 /// The names in the lines `SCALARS name type ...` and `name components tuples type`.
 fn arrays_of_type(file: &[u8], type_name: &str) -> Vec<String> {
-    let name_before = |end: usize| {
-        let line = String::from_utf8_lossy(file[..end].rsplit(|&byte| byte == b'\n').next()?).into_owned();
-        line.trim_start_matches("SCALARS ").split_whitespace().next().map(unescape)
+    let name_in = |line: &[u8]| {
+        String::from_utf8_lossy(line).trim_start_matches("SCALARS ").split_whitespace().next().map(unescape)
     };
-    memmem::find_iter(file, type_name).filter_map(name_before).collect()
+    let finder = memmem::Finder::new(type_name);
+    file.split(|&byte| byte == b'\n').filter_map(|line| name_in(&line[..finder.find(line)?])).collect()
 }
 
 fn point_arrays(file: &[u8]) -> Vec<Candidate<IOBuffer>> {

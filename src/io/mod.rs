@@ -3,6 +3,7 @@
 //! A reader believes no size in a header until the data behind it has arrived, and a writer leaves no partial file.
 
 mod legacy;
+mod limits;
 mod npy;
 mod raw;
 mod table;
@@ -18,7 +19,7 @@ use crate::domain::{Field, Grid, Placement, ScalarType};
 use crate::error::refuse;
 use crate::{Error, Result};
 pub use raw::parse_dims;
-pub use table::Table;
+pub use table::{Cloud, DecimalMark, Table, TableOptions, Values};
 pub use track_file::TrackFile;
 pub use writer::OutputFolder;
 
@@ -67,6 +68,11 @@ fn bad_input(error: impl ToString) -> Error {
     Error::Input(error.to_string())
 }
 
+/// The start of a user's text, in quotes and on one line.
+fn quoted(text: &str) -> String {
+    format!("{:?}", String::from_iter(text.chars().take(80)))
+}
+
 /// An empty vector with room for `size` bytes. The system commits them only as they are written.
 fn room_for(size: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
@@ -74,9 +80,9 @@ fn room_for(size: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// Reads values that must fill exactly `size` bytes.
-fn read_all(source: impl Read, size: usize) -> Result<Vec<u8>> {
-    let mut bytes = room_for(size + 1)?;
+/// Reads values that must fill exactly `size` bytes. Room beyond the `file_size` is made only as they arrive.
+fn read_all(source: impl Read, size: usize, file_size: u64) -> Result<Vec<u8>> {
+    let mut bytes = room_for(size.min(file_size as usize) + 1)?;
     let outcome = source.take(size as u64 + 1).read_to_end(&mut bytes);
     outcome.map_err(|error| Error::Input(format!("the data is damaged or cut off: {error}")))?;
     if bytes.len() > size {
@@ -104,7 +110,7 @@ fn numbers<T: std::str::FromStr, const N: usize>(text: &str, what: &str) -> Resu
     let parsed: Option<Vec<T>> = text.split_whitespace().map(|word| word.parse().ok()).collect();
     parsed
         .and_then(|list| list.try_into().ok())
-        .ok_or_else(|| bad_input(format!("{what} must be {N} numbers, not {text:?}")))
+        .ok_or_else(|| bad_input(format!("{what} must be {N} numbers, not {}", quoted(text))))
 }
 
 /// A point array in a VTK file, before its values are read.
@@ -117,7 +123,8 @@ struct Candidate<T> {
 
 /// The array that was asked for; or else the active scalars, or the only array with one component.
 fn choose_array<T>(mut arrays: Vec<Candidate<T>>, wanted: Option<&str>) -> Result<Candidate<T>> {
-    let names = arrays.iter().map(|array| format!("{:?}", array.name)).collect::<Vec<_>>().join(", ");
+    limits::POINT_ARRAYS.check(arrays.len())?;
+    let names = arrays.iter().map(|array| quoted(&array.name)).collect::<Vec<_>>().join(", ");
     if arrays.is_empty() {
         refuse!("there is no point array; convert cell data with Cell Data to Point Data");
     }

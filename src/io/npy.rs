@@ -1,33 +1,69 @@
 //! NumPy arrays of up to three dimensions. The last axis is x, in either memory order.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::path::Path;
 
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
+use super::limits::NPY_HEADER_BYTES;
 use super::{ReadOptions, Volume, bad_input, read_all, room_for, to_native_order};
 use crate::Result;
 use crate::domain::{Grid, Placement, ScalarType};
 use crate::error::refuse;
 
 pub(super) fn read(path: &Path, _: &ReadOptions) -> Result<Volume> {
-    let mut file = BufReader::new(File::open(path).map_err(bad_input)?);
-    let header = NpyHeader::from_reader(&mut file).map_err(|error| bad_input(format!("bad NumPy header: {error}")))?;
+    let file = File::open(path).map_err(bad_input)?;
+    let (file_size, mut file) = (file.metadata().map_err(bad_input)?.len(), BufReader::new(file));
+    let header = NpyHeader::from_reader(&plain_header(&mut file)?[..]).map_err(bad_header)?;
     let Some((scalar, is_big_endian)) = scalar_type(&header.dtype()) else {
         refuse!("the NumPy type {} is not an integer, float32 or float64", header.dtype().descr());
     };
     let shape = header.shape();
-    if shape.len() > 3 {
-        refuse!("the array has {} dimensions, and the limit is 3", shape.len());
-    }
     let grid = Grid::new(std::array::from_fn(|axis| shape.iter().rev().nth(axis).map_or(1, |&size| size as usize)))?;
-    let mut bytes = read_all(file, grid.vertices() * scalar.width())?;
+    let mut bytes = read_all(file, grid.vertices() * scalar.width(), file_size)?;
     to_native_order(&mut bytes, scalar, is_big_endian);
     if header.order() == Order::Fortran {
         bytes = with_x_fastest(&bytes, grid, scalar.width())?;
     }
     Ok(Volume { name: String::new(), grid, placement: Placement::default(), scalar, bytes })
+}
+
+fn bad_header(cause: impl std::fmt::Display) -> crate::Error {
+    bad_input(format!(
+        "bad NumPy header: {}",
+        cause.to_string().split_whitespace().take(20).collect::<Vec<_>>().join(" ")
+    ))
+}
+
+/// The file up to its values. npyz believes the header's length and shape, and its time doubles with each nested bracket.
+fn plain_header(file: &mut impl Read) -> Result<Vec<u8>> {
+    let mut header = Vec::new();
+    let mut more = |count: usize| {
+        let mut part = vec![0; count];
+        file.read_exact(&mut part).map_err(|_| bad_header("it is cut off"))?;
+        header.extend(&part);
+        Ok::<_, crate::Error>(part)
+    };
+    let [0x93, b'N', b'U', b'M', b'P', b'Y', version, _] = more(8)?[..] else { refuse!("this is not a NumPy file") };
+    let length =
+        more(if version == 1 { 2 } else { 4 })?.iter().rfold(0, |length, &byte| length << 8 | usize::from(byte));
+    NPY_HEADER_BYTES.check(length)?;
+    let text = String::from_utf8_lossy(&more(length)?).into_owned();
+
+    let shape = match text.split(['{', '(', '[']).take(4).collect::<Vec<_>>()[..] {
+        [_, _, shape] => shape.split([')', ']']).next().unwrap_or_default(),
+        [_, _, _, _] => refuse!("the NumPy type has fields, and is not an integer, float32 or float64"),
+        _ => return Err(bad_header("it has no shape")),
+    };
+    let sizes = shape.split(',').map(str::trim).filter(|size| !size.is_empty()).map(str::parse);
+    let sizes: Vec<usize> =
+        sizes.collect::<std::result::Result<_, _>>().map_err(|_| bad_header("its shape is not sizes"))?;
+    if sizes.len() > 3 {
+        refuse!("the array has {} dimensions, and the limit is 3", sizes.len());
+    }
+    Grid::new(std::array::from_fn(|axis| sizes.get(axis).copied().unwrap_or(1)))?;
+    Ok(header)
 }
 
 fn scalar_type(dtype: &DType) -> Option<(ScalarType, bool)> {
@@ -39,7 +75,7 @@ fn scalar_type(dtype: &DType) -> Option<(ScalarType, bool)> {
         _ => return None,
     };
     Some((
-        ScalarType::from_name(&format!("{family}{}", 8 * plain.size_field()))?,
+        ScalarType::from_name(&format!("{family}{}", plain.size_field().saturating_mul(8)))?,
         plain.endianness() == Endianness::Big,
     ))
 }

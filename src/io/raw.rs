@@ -27,9 +27,12 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
         refuse!("the name does not give the type, as fuel_64x64x64_uint8.raw does; pass --type");
     };
     let grid = Grid::new(dims)?;
-    let size = grid.vertices() * scalar.width();
-    let mut bytes =
-        if name.ends_with(".gz") { read_all(MultiGzDecoder::new(file), size) } else { read_all(file, size) }?;
+    let (size, file_size) = (grid.vertices() * scalar.width(), file.metadata().map_err(bad_input)?.len());
+    let mut bytes = if name.ends_with(".gz") {
+        read_all(MultiGzDecoder::new(file), size, file_size)
+    } else {
+        read_all(file, size, file_size)
+    }?;
     to_native_order(&mut bytes, scalar, false);
     Ok(Volume { name: String::new(), grid, placement: Placement::default(), scalar, bytes })
 }

@@ -7,6 +7,7 @@ use std::path::Path;
 use memchr::memmem;
 use roxmltree::{Document, Node};
 
+use super::limits::{VTK_BYTES, XML_ATTRIBUTES, XML_TAGS};
 use super::xml_data::Encoding;
 use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, numbers, refuse_hidden_points};
 use crate::Result;
@@ -14,8 +15,9 @@ use crate::domain::{Placement, ScalarType};
 use crate::error::refuse;
 
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
-    let file = std::fs::read(path).map_err(bad_input)?;
+    let file = VTK_BYTES.read(path)?;
     let (text, appended) = split_off_appended(&file)?;
+    check_markup(text.as_bytes())?;
     let document =
         Document::parse(&text).map_err(|error| bad_input(format!("the XML is damaged or cut off: {error}")))?;
     let root = document.root_element();
@@ -38,16 +40,19 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
     };
 
     let encoding = Encoding::of(root, appended)?;
-    let mut arrays = Vec::new();
+    let (mut arrays, mut ghosts) = (Vec::new(), None);
     for data in children(piece, "PointData").flat_map(|section| children(section, "DataArray")) {
         let name = data.attribute("Name").unwrap_or_default();
         if name == GHOST_ARRAY {
-            refuse_hidden_points(&encoding.decode(data, ScalarType::UInt8, grid.vertices())?)?;
+            ghosts = Some(data);
             continue;
         }
         let [components] = attribute(data, "NumberOfComponents", [1])?;
         let is_active = data.parent().and_then(|section| section.attribute("Scalars")) == Some(name);
         arrays.push(Candidate { name: name.to_owned(), components, is_active, data });
+    }
+    if let Some(ghosts) = ghosts {
+        refuse_hidden_points(&encoding.decode(ghosts, ScalarType::UInt8, grid.vertices())?)?;
     }
     let Candidate { name, data, .. } = choose_array(arrays, options.array.as_deref())?;
     let type_name = data.attribute("type").unwrap_or_default();
@@ -55,6 +60,17 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
         refuse!("array {name:?} has the type {type_name:?}, which is not a number");
     };
     Ok(Volume { name, grid, placement, scalar, bytes: encoding.decode(data, scalar, grid.vertices())? })
+}
+
+/// No tag holds a `<`, and each of its attributes has two quotes.
+fn check_markup(text: &[u8]) -> Result<()> {
+    XML_TAGS.check(memchr::memchr_iter(b'<', text).count())?;
+    let mut quotes = 0;
+    for place in memchr::memchr3_iter(b'<', b'"', b'\'', text) {
+        quotes = if text[place] == b'<' { 0 } else { quotes + 1 };
+        XML_ATTRIBUTES.check(quotes / 2)?;
+    }
+    Ok(())
 }
 
 fn children<'a>(node: Node<'a, 'a>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'a>> {

@@ -9,10 +9,11 @@ use std::io::Read;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use roxmltree::Node;
 
-use super::{bad_input, expect_size, numbers, room_for, to_native_order};
-use crate::Result;
+use super::limits::EXPANSION;
+use super::{bad_input, expect_size, numbers, quoted, to_native_order};
 use crate::domain::ScalarType;
 use crate::error::refuse;
+use crate::{Error, Result};
 
 /// Fills the whole of its second argument from the first, or gives the reason that it cannot.
 type Decompressor = fn(&[u8], &mut [u8]) -> std::result::Result<(), String>;
@@ -27,7 +28,10 @@ pub(super) struct Encoding<'a> {
 }
 
 fn zlib(block: &[u8], target: &mut [u8]) -> std::result::Result<(), String> {
-    let mut decoder = flate2::read::ZlibDecoder::new(block);
+    drain(flate2::read::ZlibDecoder::new(block), target)
+}
+
+fn drain(mut decoder: impl Read, target: &mut [u8]) -> std::result::Result<(), String> {
     // The checksum is verified by the read that finds the end.
     match decoder.read_exact(target).and_then(|()| decoder.read(&mut [0])) {
         Ok(extra) => filled(extra == 0),
@@ -39,9 +43,8 @@ fn lz4(block: &[u8], target: &mut [u8]) -> std::result::Result<(), String> {
     filled(lz4_flex::block::decompress_into(block, target).map_err(|error| error.to_string())? == target.len())
 }
 
-fn lzma(mut block: &[u8], mut target: &mut [u8]) -> std::result::Result<(), String> {
-    lzma_rs::xz_decompress(&mut block, &mut target).map_err(|error| error.to_string())?;
-    filled(target.is_empty())
+fn lzma(block: &[u8], target: &mut [u8]) -> std::result::Result<(), String> {
+    drain(lzma_rust2::XzReader::new(block, false), target)
 }
 
 fn filled(exactly: bool) -> std::result::Result<(), String> {
@@ -126,10 +129,13 @@ impl<'a> Encoding<'a> {
         let (packed_sizes, mut rest) = self.sizes(rest, blocks)?;
         expect_size(rest, packed_sizes.iter().copied().fold(0, usize::saturating_add))?;
 
-        let mut bytes = room_for(size)?;
+        let mut bytes = Vec::new();
         for (number, packed_size) in packed_sizes.into_iter().enumerate() {
             let (block, start) = (rest.split_off(..packed_size).unwrap_or_default(), bytes.len());
-            bytes.resize(start + if number + 1 == blocks { last } else { full }, 0);
+            let block_size = if number + 1 == blocks { last } else { full };
+            EXPANSION.check(block_size / packed_size.max(1))?;
+            bytes.try_reserve(block_size).map_err(|_| Error::OutOfMemory { place: "host", bytes: size - start })?;
+            bytes.resize(start + block_size, 0);
             decompressor(block, &mut bytes[start..])
                 .map_err(|cause| bad_input(format!("the compressed data is damaged: {cause}")))?;
         }
@@ -148,7 +154,7 @@ fn parse_text<'t>(words: impl Iterator<Item = &'t str>, scalar: ScalarType, size
     let mut bytes = Vec::new();
     for word in words {
         if !scalar.parse_into(word, &mut bytes) {
-            refuse!("{word:?} is not a value of type {}", scalar.name());
+            refuse!("{} is not a value of type {}", quoted(word), scalar.name());
         }
     }
     expect_declared(bytes.len(), size)?;

@@ -24,7 +24,7 @@ impl Columns {
         };
         let (time, frame) = (named("time").or_else(|| named("t")), named(frame_name.unwrap_or("frame")));
         if let (Some(name), None) = (frame_name, frame) {
-            refuse!("there is no column {name:?} to take frames from; {}", listed(names));
+            refuse!("there is no column {name:?} to take frames from; {}", Self::listed(names));
         }
         let axes = [0, 1, 2].map(|axis| named(["x", "y", "z"][axis]).or_else(|| named(&format!("Points:{axis}"))));
         Ok(Self { axes, frame: frame.filter(|_| frame != time), time })
@@ -33,18 +33,21 @@ impl Columns {
     /// Refuses a table that has no `x` or no `y`.
     pub fn require_axes(&self, names: &[impl AsRef<str>]) -> Result<()> {
         match self.axes[..2].iter().position(Option::is_none) {
-            Some(axis) => refuse!("there is no column {:?}; {}", ["x", "y"][axis], listed(names)),
+            Some(axis) => refuse!("there is no column {:?}; {}", ["x", "y"][axis], Self::listed(names)),
             None => Ok(()),
         }
     }
-}
 
-fn listed(names: &[impl AsRef<str>]) -> String {
-    let short = |name: &str| format!("{:?}", String::from_iter(name.chars().take(40)));
-    let shown = Vec::from_iter(names.iter().take(12).map(|name| short(name.as_ref())));
-    match names.len() {
-        0 => "there are no columns at all".into(),
-        count => format!("the columns are {}{}", shown.join(", "), if count > shown.len() { " and more" } else { "" }),
+    /// The first few names, for a message.
+    pub(crate) fn listed(names: &[impl AsRef<str>]) -> String {
+        let short = |name: &str| format!("{:?}", String::from_iter(name.chars().take(40)));
+        let shown = Vec::from_iter(names.iter().take(12).map(|name| short(name.as_ref())));
+        match names.len() {
+            0 => "there are no columns at all".into(),
+            count => {
+                format!("the columns are {}{}", shown.join(", "), if count > shown.len() { " and more" } else { "" })
+            }
+        }
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use serde_json::json;
 use thalweg::Result;
-use thalweg::io::{Table, TrackFile};
+use thalweg::io::{DecimalMark, Table, TableOptions, TrackFile};
 use thalweg::jobs::{Engine, TrackOptions};
 use thalweg::progress::Unwatched;
 use thalweg::tracking::{Method, Pairing, Schedule, Skirt, Tracking};
@@ -16,7 +16,8 @@ use crate::timing::measure;
 #[derive(Args)]
 #[command(allow_negative_numbers = true)]
 pub struct TrackArguments {
-    /// CSV files with the columns x, y and perhaps z. Without a column `frame` or `time`, each file is a frame
+    /// Tables with the columns x, y and perhaps z, or files of TrackMate, ImageJ, OpenPTV, MyPTV or DaVis. Without
+    /// frames or times, each file is a frame
     #[arg(required = true, value_name = "TABLE")]
     tables: Vec<PathBuf>,
     /// Write the input's rows, with the results, to this .csv or .vtp file
@@ -37,9 +38,6 @@ pub struct TrackArguments {
     /// Which frames are linked
     #[arg(long, value_enum, default_value = "sequence")]
     pairing: PairingName,
-    /// The column of frame numbers [default: frame]
-    #[arg(long, value_name = "NAME")]
-    frame_column: Option<String>,
     /// Multiplies frame numbers, or times
     #[arg(long, value_name = "TIME", default_value_t = 1.0)]
     time_step: f64,
@@ -49,7 +47,56 @@ pub struct TrackArguments {
     #[command(flatten)]
     job: JobArguments,
     #[command(flatten)]
+    columns: ColumnArguments,
+    #[command(flatten)]
     paper: PaperArguments,
+}
+
+#[derive(Args)]
+#[command(next_help_heading = "Columns (a name, or a number from 1; found from the header if left out)")]
+struct ColumnArguments {
+    /// The column of x
+    #[arg(long, value_name = "NAME")]
+    x_column: Option<String>,
+    /// The column of y
+    #[arg(long, value_name = "NAME")]
+    y_column: Option<String>,
+    /// The column of z, or none
+    #[arg(long, value_name = "NAME")]
+    z_column: Option<String>,
+    /// The column of frame numbers, or none
+    #[arg(long, value_name = "NAME")]
+    frame_column: Option<String>,
+    /// The column of times, or none
+    #[arg(long, value_name = "NAME")]
+    time_column: Option<String>,
+    /// Whether 1,234 has a fraction (comma) or 1.234 has (point)
+    #[arg(long, value_enum, default_value = "auto", ignore_case = true, value_name = "MARK")]
+    decimal_mark: MarkName,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum MarkName {
+    Auto,
+    Point,
+    Comma,
+}
+
+impl ColumnArguments {
+    fn options(&self) -> TableOptions {
+        TableOptions {
+            x: self.x_column.clone(),
+            y: self.y_column.clone(),
+            z: self.z_column.clone(),
+            frame: self.frame_column.clone(),
+            time: self.time_column.clone(),
+            decimal_mark: match self.decimal_mark {
+                MarkName::Auto => None,
+                MarkName::Point => Some(DecimalMark::Point),
+                MarkName::Comma => Some(DecimalMark::Comma),
+            },
+        }
+    }
 }
 
 #[derive(Args)]
@@ -118,11 +165,12 @@ pub fn track(arguments: &TrackArguments) -> Result<String> {
     let options = arguments.options();
     options.tracking.validate()?;
     let file = arguments.output.as_deref().map(TrackFile::new).transpose()?;
-    let table = Table::read(&arguments.tables, arguments.frame_column.as_deref())?;
+    let table = Table::read_with(&arguments.tables, &arguments.columns.options())?;
     let mut engine = Engine::with_threads(arguments.job.threads);
     let job = || engine.track(&table.detections(), &options, &mut Unwatched);
     let (result, timing) = measure(arguments.job.repeat, job, |result| &result.report)?;
     file.map_or(Ok(()), |file| file.write(&table, &result.tracks, result.report.device))?;
+    table.warnings().iter().for_each(|warning| log::warn!("{warning}"));
 
     let (links, tracks) = (result.tracks.links(), result.tracks.count());
     if !arguments.job.json {

@@ -1,0 +1,49 @@
+//! The most that the readers take. `docs/command-line.md` and `docs/particle-files.md` state the same.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use super::{bad_input, room_for};
+use crate::{Error, Result};
+
+pub(super) struct Limit {
+    pub most: usize,
+    what: &'static str,
+}
+
+pub(super) const TABLE_BYTES: Limit = Limit { most: 16 << 30, what: "bytes in a table" };
+pub(super) const COLUMNS: usize = 4096;
+/// A table's first row lies within this many lines, and bytes.
+pub(super) const HEAD_LINES: usize = 1000;
+pub(super) const HEAD_BYTES: usize = 1 << 20;
+
+pub(super) const VTK_BYTES: Limit = Limit { most: 64 << 30, what: "bytes in a VTK file" };
+pub(super) const POINT_ARRAYS: Limit = Limit { most: 4096, what: "point arrays" };
+pub(super) const XML_TAGS: Limit = Limit { most: 100_000, what: "XML tags" };
+/// The XML parser compares each attribute of a tag with each other.
+pub(super) const XML_ATTRIBUTES: Limit = Limit { most: 256, what: "attributes in an XML tag" };
+/// No compressor of VTK's gets there: LZMA packs zeros by less than 7,000.
+pub(super) const EXPANSION: Limit = Limit { most: 10_000, what: "bytes for each byte of a compressed block" };
+/// NumPy's own.
+pub(super) const NPY_HEADER_BYTES: Limit = Limit { most: 10_000, what: "bytes in the NumPy header" };
+
+impl Limit {
+    pub fn check(&self, size: usize) -> Result<()> {
+        if size > self.most {
+            return Err(Error::TooLarge { what: self.what, size: size as u128, limit: self.most as u64 });
+        }
+        Ok(())
+    }
+
+    /// A whole file of no more bytes than this. It may be a pipe, whose size is not known before.
+    pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
+        let file = File::open(path).map_err(bad_input)?;
+        let size = file.metadata().map_err(bad_input)?.len() as usize;
+        self.check(size)?;
+        let mut bytes = room_for(size + 1)?;
+        file.take(self.most as u64 + 1).read_to_end(&mut bytes).map_err(bad_input)?;
+        self.check(bytes.len())?;
+        Ok(bytes)
+    }
+}

@@ -1,0 +1,151 @@
+//! Rows of numbers under no names that we know: OpenPTV's, MyPTV's, and those whose columns are chosen by hand.
+
+use std::path::Path;
+
+use super::cells::is_blank;
+use super::decimals::is_number;
+use super::headed::{Header, are_units};
+use super::rows::{Cursor, Row, SEPARATORS, SPACES};
+use super::sheet::Sheet;
+use super::text::legible;
+use crate::Result;
+use crate::error::refuse;
+use crate::io::limits::HEAD_LINES;
+
+/// The separator under which a line holds two numbers or more, and the least else.
+pub(super) fn separator_at(start: Cursor) -> Option<u8> {
+    let rated = |separator: u8| {
+        let row = start.rows(separator).next().filter(|row| row.line == start.line)?;
+        (numbers_in(&row) > 1).then(|| (words_in(&row), separator))
+    };
+    SEPARATORS.into_iter().filter_map(rated).min_by_key(|&(words, _)| words).map(|(_, separator)| separator)
+}
+
+fn numbers_in(row: &Row) -> usize {
+    row.cells.iter().filter(|cell| is_number(cell)).count()
+}
+
+fn words_in(row: &Row) -> usize {
+    row.cells.iter().filter(|cell| !is_blank(cell)).count() - numbers_in(row)
+}
+
+/// Whether the cell is no number with a fraction. `6.000` is whole.
+fn is_whole(cell: &[u8]) -> bool {
+    let cell = legible(cell).replace(',', ".");
+    !cell.trim().parse().is_ok_and(|number: f64| number.is_finite() && number.fract() != 0.0)
+}
+
+/// The first rows of numbers in a text, and the lines above them.
+pub(super) struct Body<'a> {
+    above: Vec<Cursor<'a>>,
+    separator: u8,
+    rows: Vec<Row>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Source {
+    /// OpenPTV's `rt_is.N`: a number, x, y, z, and a target for each camera.
+    Correspondences,
+    /// OpenPTV's `ptv_is.N`: the previous and next row, x, y, z.
+    Links,
+    /// x, y, z, a blob for each camera, an error, and the frame.
+    MyPtv,
+}
+
+impl<'a> Body<'a> {
+    pub fn find(head: Cursor<'a>) -> Self {
+        let mut above = Vec::new();
+        for start in head.lines().take_while(|start| start.line <= HEAD_LINES) {
+            if let Some(separator) = separator_at(start).filter(|_| !start.text().starts_with(b"#")) {
+                let two = Vec::from_iter(start.rows(separator).take(2));
+                if words_in(&two[0]) == 0 || two.iter().all(|row| row.cells.len() == two[0].cells.len()) {
+                    let rows = start.rows(separator).take(200).filter(|row| !row.is_comment());
+                    return Self { above, separator, rows: rows.collect() };
+                }
+            }
+            above.push(start);
+        }
+        Self { above, separator: SPACES, rows: Vec::new() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.rows.is_empty()
+    }
+
+    pub fn first_line(&self) -> usize {
+        self.rows.first().map_or(1, |row| row.line)
+    }
+
+    fn width(&self) -> usize {
+        let alike = self.rows.iter().filter(|row| row.cells.len() == self.rows[0].cells.len());
+        alike.map(|row| row.cells.filled()).max().unwrap_or(0)
+    }
+
+    /// The row of names above the numbers, if there is one.
+    pub fn header(&self) -> Option<Header> {
+        let mut above = self.above.iter().rev().filter_map(|start| Some((start, start.rows(self.separator).next()?)));
+        let (&start, top) = above.find(|(start, row)| row.line == start.line && !are_units(row, None))?;
+        let (header, first_row) = Header::at(start, self.separator);
+        (2 * words_in(&top) > self.width() && header.fits(&first_row?)).then_some(header)
+    }
+
+    /// The line and the value of a number that stands alone above the rows.
+    fn count(&self) -> Option<(usize, i64)> {
+        let start = self.above.last()?;
+        Some((start.line, legible(start.text()).trim_matches([',', ';', '|', '"', ' ', '\t']).parse().ok()?))
+    }
+
+    /// The program that wrote the rows, going by the file's name or by which columns are whole.
+    pub fn source(&self, path: &Path) -> Option<Source> {
+        let (name, width) = (name_of(path), self.width());
+        let whole = |n: usize| self.rows.iter().all(|row| is_whole(row.cells.get(n)));
+        let is_counted = self.count().is_some();
+        let is_named = |stem: &str, least| name.contains(stem) && (width >= least || width == 0 && is_counted);
+        if is_named("rt_is.", 4) {
+            Some(Source::Correspondences)
+        } else if is_named("ptv_is.", 5) {
+            Some(Source::Links)
+        } else if is_counted && width == 8 && [0, 4, 5, 6, 7].into_iter().all(whole) && !whole(1) {
+            Some(Source::Correspondences)
+        } else if is_counted && width == 5 && whole(0) && whole(1) && !whole(2) {
+            Some(Source::Links)
+        } else {
+            // MyPTV's trajectories have one more column in front, which is whole.
+            (width >= 7 && !whole(0) && (3..width - 2).chain([width - 1]).all(whole)).then_some(Source::MyPtv)
+        }
+    }
+
+    /// `text` is the whole of which the body was found in the start. Without a source, columns have only numbers.
+    pub fn read(&self, text: Cursor, source: Option<Source>, path: &Path) -> Result<Sheet> {
+        let width = self.width();
+        let numbered = |stem: &'static str, count: usize| (1..=count).map(move |n| format!("{stem}_{n}"));
+        let named = |names: &'static str| names.split(' ').map(String::from);
+        let names: Vec<String> = match source {
+            Some(Source::Correspondences) => named("id x y z").chain(numbered("target", width.max(4) - 4)).collect(),
+            Some(Source::Links) => named("previous next x y z").chain(numbered("column", width).skip(5)).collect(),
+            Some(Source::MyPtv) => {
+                named("x y z").chain(numbered("blob", width - 5)).chain(named("error frame")).collect()
+            }
+            None => numbered("column", width).collect(),
+        };
+        let mut sheet = Sheet::new(names, self.first_line(), self.separator);
+        if let Some(body) = text.lines().find(|start| start.line == self.first_line()).filter(|_| !self.is_empty()) {
+            sheet.fill(body, &format!("line {}", body.line))?;
+        }
+        if matches!(source, Some(Source::Correspondences | Source::Links)) {
+            // OpenPTV also writes -1 for an empty frame.
+            if let Some((line, count)) = self.count().filter(|&(_, count)| count.max(0) != sheet.lines.len() as i64) {
+                refuse!("line {line} promises {count} rows, but {} follow", sheet.lines.len());
+            }
+            sheet.number = name_of(path).rsplit('.').find_map(|part| part.parse().ok());
+        }
+        if let Some(number) = sheet.number {
+            sheet.add_constant("frame", &number.to_string());
+        }
+        Ok(sheet)
+    }
+}
+
+fn name_of(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().to_lowercase()
+}

@@ -1,0 +1,76 @@
+//! Telling from the start of a file how it is laid out.
+
+use std::path::Path;
+
+use super::bare::{Body, Source};
+use super::headed::Header;
+use super::names::Role;
+use super::rows::{Cursor, SEPARATORS};
+use super::sheet::Sheet;
+use super::{TableOptions, tecplot};
+use crate::Result;
+use crate::error::refuse;
+use crate::io::limits::{HEAD_BYTES, HEAD_LINES};
+
+pub(super) enum Layout<'a> {
+    /// With the line of its variables.
+    Tecplot(usize),
+    /// The names include x and y.
+    Headed(Header),
+    Bare(Body<'a>, Source),
+    /// Its columns must be chosen by hand.
+    Unknown(Body<'a>),
+}
+
+impl<'a> Layout<'a> {
+    pub fn of(text: &'a [u8], path: &Path, options: &TableOptions) -> Self {
+        let head = match text.split_at_checked(HEAD_BYTES) {
+            Some((head, _)) => Cursor::new(&head[..memchr::memrchr2(b'\n', b'\r', head).unwrap_or(0)]),
+            None => Cursor::new(text),
+        };
+        let known = tecplot::find(head).map(Self::Tecplot).or_else(|| Header::find(head, options).map(Self::Headed));
+        known.unwrap_or_else(|| {
+            let body = Body::find(head);
+            match body.source(path).filter(|_| body.header().is_none()) {
+                Some(source) => Self::Bare(body, source),
+                None => Self::Unknown(body),
+            }
+        })
+    }
+
+    pub fn read(self, text: &[u8], path: &Path, options: &TableOptions) -> Result<Sheet> {
+        let text = Cursor::new(text);
+        match self {
+            Self::Tecplot(line) => tecplot::read(text, line),
+            Self::Headed(header) => header.read(text, options),
+            Self::Bare(body, source) => body.read(text, Some(source), path),
+            Self::Unknown(body) if body.is_empty() => without_numbers(text, options),
+            Self::Unknown(body) => match body.header() {
+                Some(header) => header.read(text, options),
+                None if options.column(Role::X).is_some() => body.read(text, None, path),
+                None => refuse!(
+                    "line {}: there is no column \"x\", for the rows have no header and are not OpenPTV's or MyPTV's; \
+                     choose columns by number, as with --x-column 1 or X Column",
+                    body.first_line()
+                ),
+            },
+        }
+    }
+}
+
+/// No row of numbers was found. Names the limit that hid it, or takes the first line for the header.
+fn without_numbers(text: Cursor, options: &TableOptions) -> Result<Sheet> {
+    let Some(first) = text.lines().next() else { refuse!("there is no column \"x\"; the file is empty") };
+    let is_beyond = |start: Cursor| {
+        start.line > HEAD_LINES || text.rest.len() - start.rest.len() + start.line_length() >= HEAD_BYTES
+    };
+    if text.lines().any(is_beyond) {
+        refuse!("no table starts within the first {HEAD_LINES} lines and {HEAD_BYTES} bytes, which is the limit");
+    }
+    let mut widest = (0, SEPARATORS[0]);
+    for separator in SEPARATORS {
+        let width = { first }.next_row(separator)?.map_or(0, |row| row.cells.len());
+        widest = if widest.0 < 2 && width > widest.0 { (width, separator) } else { widest };
+    }
+    Header::at(first, widest.1).0.read(text, options)
+}
