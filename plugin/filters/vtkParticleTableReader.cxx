@@ -40,15 +40,16 @@ vtkSmartPointer<Array> NewArray(size_t tuples, int components = 1) {
 template <typename Array, typename Value>
 vtkSmartPointer<Array> CopyOf(rust::Slice<const Value> values, Step step, int components = 1) {
   auto array = NewArray<Array>(step.Count, components);
-  std::transform(values.data() + step.First * components, values.data() + (step.First + step.Count) * components,
-                 array->GetPointer(0), [](const Value& value) { return typename Array::ValueType(value); });
+  std::copy_n(values.data() + step.First * components, step.Count * components, array->GetPointer(0));
   return array;
 }
 
 vtkSmartPointer<vtkAbstractArray> CopyOf(const thalweg::ColumnView& column, Step step) {
   if (column.kind == thalweg::ColumnKind::Integers) return CopyOf<vtkTypeInt64Array>(column.integers, step);
   if (column.kind == thalweg::ColumnKind::Doubles) return CopyOf<vtkDoubleArray>(column.doubles, step);
-  return CopyOf<vtkStringArray>(column.texts, step);
+  const auto texts = NewArray<vtkStringArray>(step.Count);
+  for (size_t row = 0; row < step.Count; ++row) texts->SetValue(row, std::string(column.texts[step.First + row]));
+  return texts;
 }
 
 void Fill(vtkPolyData* cloud, const thalweg::ParticleTable& table, Step step) {

@@ -10,6 +10,7 @@ import ptv_cases
 import pytest
 from helpers import ROOT, add_array, columns, counts, output
 from paraview import simple
+from test_reader import LAYOUTS, saved
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkIOImage import vtkPNGWriter
 
@@ -113,3 +114,17 @@ def test_the_tracker_follows_a_table_from_the_menu_and_plays(tmp_path, pictures)
     report = "(GetTimeKeeper().TimestepValues[:], GetActiveSource()[1].PointData['Frame'].GetRange(), "
     report += "GetDisplayProperties().ColorArrayName[1])"
     assert play(events, report, tmp_path, pictures / "gui-tracker.png") == ([0, 1, 2, 3, 4, 5], (5, 5), "Velocity")
+
+
+def test_a_series_of_particle_files_opens_from_the_file_menu(tmp_path, pictures):
+    saved(tmp_path, LAYOUTS["rt_is"][0])
+    events = [
+        menu("menu_File", "actionFileOpen"),
+        (f"{WINDOW}/FileOpenDialog", "filesSelected", "rt_is"),
+        APPLY,
+        (f"{WINDOW}/VCRToolbar/actionVCRLastFrame", "activate", ""),
+    ]
+    report = "(GetTimeKeeper().TimestepValues[:], GetActiveSource().PointData['frame'].GetRange(), "
+    report += "GetActiveSource().GetPropertyValue('Status'))"
+    times, frames, status = play(events, report, tmp_path, pictures / "gui-reader.png")
+    assert (times, frames) == ([0, 1, 2, 3], (101, 101)) and 'x from "x"' in status

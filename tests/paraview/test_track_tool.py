@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from helpers import columns, output, tool_error, tool_json
+from helpers import columns, output, tool, tool_error, tool_json
 from paraview import simple
 
 RESULTS = ["track_id", "time", "velocity_x", "velocity_y", "acceleration_x", "acceleration_y", "confidence"]
@@ -61,6 +61,27 @@ def test_each_file_may_be_a_frame(tmp_path):
     tool_json("track", *files, "--max-gap", 1, "-o", tmp_path / "out.csv")
     after = read(tmp_path / "out.csv")
     assert (after["frame"], after["mass"], after["velocity_z"]) == (["0", "2"], ["", "9"], ["1.0", "1.0"])
+
+
+def test_a_european_table_is_written_with_points_and_its_text_as_it_was(tmp_path):
+    rows = [[text, f"1.00{n // 2},5", f"{50 * (n % 2)}", n // 2] for n, text in enumerate(TEXTS)]
+    with open(tmp_path / "in.txt", "w", newline="", encoding="utf-16") as file:
+        csv.writer(file, delimiter=";").writerows([["Versuch 3"], ["=note", "Ost", "Nord", "Bild"], *rows])
+    columns = ["--x-column", "ost", "--y-column", 3, "--frame-column", "Bild"]
+    assert tool_json("track", tmp_path / "in.txt", *columns, "-o", tmp_path / "out.csv")["links"] == 4
+    after = read(tmp_path / "out.csv")
+    assert after["'=note"] == ["'" + TEXTS[0], *TEXTS[1:]] and after["Ost"][::2] == ["1000.5", "1001.5", "1002.5"]
+
+
+def test_flags_settle_what_a_table_leaves_open(tmp_path):
+    (tmp_path / "in.csv").write_text("frame;x;X;y;z;age\n0;1,000;7;0;1;0\n1;1,002;7;0;9;2\n")
+    assert 'line 2: "1,000" in column "x" may be 1.000 or 1000' in tool_error("track", tmp_path / "in.csv")
+    for mark, speed in {"comma": 0.001, "point": 1}.items():
+        flags = ["--decimal-mark", mark, "--z-column", "none", "--time-column", "age"]
+        result = tool("track", tmp_path / "in.csv", *flags, "-o", tmp_path / "out.csv")
+        assert result.returncode == 0 and "could be x, and the former was taken" in result.stderr
+        after = read(tmp_path / "out.csv")
+        assert float(after["velocity_x"][0]) == pytest.approx(speed) and "velocity_z" not in after
 
 
 def test_the_papers_schedule_can_be_set(two_movers):

@@ -56,9 +56,10 @@ impl<'a> Body<'a> {
     pub fn find(head: Cursor<'a>) -> Self {
         let mut above = Vec::new();
         for start in head.lines().take_while(|start| start.line <= HEAD_LINES) {
-            if let Some(separator) = separator_at(start).filter(|_| !start.text().starts_with(b"#")) {
+            if let Some(separator) = separator_at(start) {
                 let two = Vec::from_iter(start.rows(separator).take(2));
-                if words_in(&two[0]) == 0 || two.iter().all(|row| row.cells.len() == two[0].cells.len()) {
+                let is_even = two.iter().all(|row| row.cells.len() == two[0].cells.len());
+                if !two[0].is_comment() && (words_in(&two[0]) == 0 || is_even) {
                     let rows = start.rows(separator).take(200).filter(|row| !row.is_comment());
                     return Self { above, separator, rows: rows.collect() };
                 }
@@ -85,8 +86,8 @@ impl<'a> Body<'a> {
     pub fn header(&self) -> Option<Header> {
         let mut above = self.above.iter().rev().filter_map(|start| Some((start, start.rows(self.separator).next()?)));
         let (&start, top) = above.find(|(start, row)| row.line == start.line && !are_units(row, None))?;
-        let (header, first_row) = Header::at(start, self.separator);
-        (2 * words_in(&top) > self.width() && header.fits(&first_row?)).then_some(header)
+        let (header, rows) = Header::at(start, self.separator);
+        (2 * words_in(&top) > self.width() && header.fits(rows.first()?)).then_some(header)
     }
 
     /// The line and the value of a number that stands alone above the rows.
@@ -111,7 +112,8 @@ impl<'a> Body<'a> {
             Some(Source::Links)
         } else {
             // MyPTV's trajectories have one more column in front, which is whole.
-            (width >= 7 && !whole(0) && (3..width - 2).chain([width - 1]).all(whole)).then_some(Source::MyPtv)
+            let starts_with_x = !whole(0) || name.contains("particles");
+            (width >= 7 && starts_with_x && (3..width - 2).chain([width - 1]).all(whole)).then_some(Source::MyPtv)
         }
     }
 

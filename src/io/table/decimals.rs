@@ -42,8 +42,8 @@ impl DecimalMark {
                 if n == 0 { (1..=3).contains(&group.len()) && !group.starts_with('0') } else { group.len() == 3 };
             is_sized && group.bytes().all(|byte| byte.is_ascii_digit())
         };
-        let is_grouped_well = || whole.split(is_gap).enumerate().all(is_group) && !tail.contains(['e', 'E']);
-        if tail.contains(is_gap) || tail == "," || whole.contains(is_gap) && !is_grouped_well() {
+        let is_grouped_well = |gap: &str| whole.split(gap).enumerate().all(is_group) && !tail.contains(['e', 'E']);
+        if tail.contains(is_gap) || tail == "," || !whole.matches(is_gap).next().is_none_or(is_grouped_well) {
             return None;
         }
         let mut plain = String::with_capacity(cell.len());

@@ -26,40 +26,60 @@ fn axes_in(names: &[impl AsRef<str>], options: &TableOptions) -> Option<[usize; 
     Some([place(Role::X)?, place(Role::Y)?])
 }
 
+/// How well the rows below a line bear out that it is the header, worst first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Proof {
+    /// None, and any sentence falls into words.
+    Words,
+    /// None, but a true separator sets the names apart.
+    Names,
+    FirstRow,
+    Rows,
+    /// Nor is x or y empty in the first, as it may seem to be where tabs align the columns.
+    FullRows,
+}
+
 impl Header {
     /// `head` is the start of the text.
-    pub fn find(head: Cursor, options: &TableOptions) -> Option<Self> {
-        let (automatic, mut unproven) = (TableOptions::default(), None::<Self>);
-        let axes_of = |names: &[&str]| axes_in(names, options).or_else(|| axes_in(names, &automatic));
+    pub fn find(head: Cursor, options: &TableOptions) -> Option<(Proof, Self)> {
+        let mut best = None::<(Proof, Self)>;
         for start in head.lines().take_while(|start| start.line <= HEAD_LINES) {
-            for separator in SEPARATORS {
-                let Some(row) = start.rows(separator).next().filter(|row| row.cells.len() > 1) else { continue };
-                let names = Self::names(&row, separator);
-                if row.line != start.line || axes_of(&Vec::from_iter(names.iter().map(String::as_str))).is_none() {
-                    continue;
-                }
-                let (header, first_row) = Self::at(start, separator);
-                let Some(axes) = axes_of(&header.sheet.names()) else { continue };
-                let is_usable = |cell: &[u8]| number_in(cell).is_some() || is_number(cell);
-                let is_data = |row: Row| header.fits(&row) && axes.iter().all(|&n| is_usable(row.cells.get(n)));
-                if first_row.is_some_and(is_data) {
-                    return Some(header);
-                }
-                // Any sentence falls into words, so a true separator says more.
-                if unproven.as_ref().is_none_or(|earlier| earlier.sheet.separator == SPACES && separator != SPACES) {
-                    unproven = Some(header);
+            for (proof, header) in SEPARATORS.into_iter().filter_map(|separator| Self::tried(start, separator, options))
+            {
+                if best.as_ref().is_none_or(|(earlier, _)| *earlier < proof) {
+                    best = Some((proof, header));
                 }
             }
+            if best.as_ref().is_some_and(|(proof, _)| *proof >= Proof::FirstRow) {
+                break;
+            }
         }
-        unproven
+        best
+    }
+
+    fn tried(start: Cursor, separator: u8, options: &TableOptions) -> Option<(Proof, Self)> {
+        let axes_of = |names: &[&str]| axes_in(names, options).or_else(|| axes_in(names, &TableOptions::default()));
+        let top = start.rows(separator).next().filter(|row| row.line == start.line && row.cells.len() > 1)?;
+        axes_of(&Vec::from_iter(Self::names(&top, separator).iter().map(String::as_str)))?;
+        let (header, rows) = Self::at(start, separator);
+        let axes = axes_of(&header.sheet.names())?;
+        let first = rows.first().filter(|row| header.fits(row)).map(|row| axes.map(|n| row.cells.get(n)));
+        let proof = match first.filter(|cells| cells.iter().all(|cell| number_in(cell).is_some() || is_number(cell))) {
+            None if separator == SPACES => Proof::Words,
+            None => Proof::Names,
+            _ if !rows.iter().all(|row| header.fits(row)) => Proof::FirstRow,
+            Some(cells) if cells.into_iter().all(is_number) => Proof::FullRows,
+            Some(_) => Proof::Rows,
+        };
+        Some((proof, header))
     }
 
     fn names(row: &Row, separator: u8) -> Vec<String> {
         if separator == SPACES { with_units_joined(names_in(&row.cells)) } else { names_in(&row.cells) }
     }
 
-    /// The header that starts at `cursor`, whatever its names, and the first row below it.
-    pub fn at(mut cursor: Cursor, separator: u8) -> (Self, Option<Row>) {
+    /// The header that starts at `cursor`, whatever its names, and the first rows below it.
+    pub fn at(mut cursor: Cursor, separator: u8) -> (Self, Vec<Row>) {
         let top = cursor.next_row(separator).ok().flatten().unwrap_or_default();
         let (mut names, mut units) = (Self::names(&top, separator), Vec::new());
         let axes = axes_in(&names, &TableOptions::default());
@@ -75,13 +95,14 @@ impl Header {
             }
             cursor = after;
         }
-        let is_remark = |row: &Row| row.is_comment() && row.cells.len() != names.len();
+        let is_remark =
+            |row: &Row| row.is_comment() && (row.cells.len() != names.len() || !row.cells.iter().any(is_number));
         let rows = Vec::from_iter(cursor.rows(separator).take(8).filter(|row| !is_remark(row)));
         if separator == SPACES {
             align(&mut names, &rows);
         }
         let sheet = Sheet { units, ..Sheet::new(names, top.line, separator) };
-        (Self { sheet, body_line: cursor.line }, rows.into_iter().next())
+        (Self { sheet, body_line: cursor.line }, rows)
     }
 
     pub fn fits(&self, row: &Row) -> bool {

@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use super::bare::{Body, Source};
-use super::headed::Header;
-use super::names::Role;
+use super::headed::{Header, Proof};
 use super::rows::{Cursor, SEPARATORS};
 use super::sheet::Sheet;
 use super::{TableOptions, tecplot};
@@ -18,8 +17,8 @@ pub(super) enum Layout<'a> {
     /// The names include x and y.
     Headed(Header),
     Bare(Body<'a>, Source),
-    /// Its columns must be chosen by hand.
-    Unknown(Body<'a>),
+    /// Its columns must be chosen by hand, unless the words of a line are its header and the row below is damaged.
+    Unknown(Body<'a>, Option<Header>),
 }
 
 impl<'a> Layout<'a> {
@@ -28,14 +27,19 @@ impl<'a> Layout<'a> {
             Some((head, _)) => Cursor::new(&head[..memchr::memrchr2(b'\n', b'\r', head).unwrap_or(0)]),
             None => Cursor::new(text),
         };
-        let known = tecplot::find(head).map(Self::Tecplot).or_else(|| Header::find(head, options).map(Self::Headed));
-        known.unwrap_or_else(|| {
-            let body = Body::find(head);
-            match body.source(path).filter(|_| body.header().is_none()) {
-                Some(source) => Self::Bare(body, source),
-                None => Self::Unknown(body),
-            }
-        })
+        if let Some(line) = tecplot::find(head) {
+            return Self::Tecplot(line);
+        }
+        let unproven = match Header::find(head, options) {
+            Some((proof, header)) if proof >= Proof::FirstRow => return Self::Headed(header),
+            other => other,
+        };
+        let body = Body::find(head);
+        match (body.source(path).filter(|_| body.header().is_none()), unproven) {
+            (Some(source), None | Some((Proof::Words, _))) => Self::Bare(body, source),
+            (_, Some((Proof::Names, header))) => Self::Headed(header),
+            (_, words) => Self::Unknown(body, words.map(|(_, header)| header)),
+        }
     }
 
     pub fn read(self, text: &[u8], path: &Path, options: &TableOptions) -> Result<Sheet> {
@@ -44,16 +48,18 @@ impl<'a> Layout<'a> {
             Self::Tecplot(line) => tecplot::read(text, line),
             Self::Headed(header) => header.read(text, options),
             Self::Bare(body, source) => body.read(text, Some(source), path),
-            Self::Unknown(body) if body.is_empty() => without_numbers(text, options),
-            Self::Unknown(body) => match body.header() {
-                Some(header) => header.read(text, options),
-                None if options.column(Role::X).is_some() => body.read(text, None, path),
-                None => refuse!(
-                    "line {}: there is no column \"x\", for the rows have no header and are not OpenPTV's or MyPTV's; \
+            Self::Unknown(body, None) if body.is_empty() => without_numbers(text, options),
+            Self::Unknown(body, words) => {
+                match body.header().or(words.filter(|_| body.is_empty() || options.x.is_none())) {
+                    Some(header) => header.read(text, options),
+                    None if options.x.is_some() => body.read(text, None, path),
+                    None => refuse!(
+                        "line {}: there is no column \"x\", for the rows have no header and are not OpenPTV's or MyPTV's; \
                      choose columns by number, as with --x-column 1 or X Column",
-                    body.first_line()
-                ),
-            },
+                        body.first_line()
+                    ),
+                }
+            }
         }
     }
 }

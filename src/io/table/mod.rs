@@ -119,7 +119,7 @@ impl Table {
     pub fn recognises(path: &Path) -> bool {
         let mut head = Vec::new();
         let is_read = File::open(path).and_then(|file| file.take(HEAD_BYTES as u64).read_to_end(&mut head)).is_ok();
-        let is_known = |text: &[u8]| !matches!(Layout::of(text, path, &TableOptions::default()), Layout::Unknown(_));
+        let is_known = |text: &[u8]| !matches!(Layout::of(text, path, &TableOptions::default()), Layout::Unknown(..));
         is_read && text::decoded(&head).is_ok_and(|text| is_known(&text))
     }
 

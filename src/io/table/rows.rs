@@ -20,8 +20,11 @@ pub(super) struct Row {
 }
 
 impl Row {
+    /// Whether it starts with `#`, and not with a spreadsheet's `#DIV/0!`, `#NAME?`, `#N/A` or `####`.
     pub fn is_comment(&self) -> bool {
-        self.cells.text().trim_ascii_start().starts_with(b"#")
+        let first = self.cells.get(0).trim_ascii();
+        let is_error = matches!(first, [_, b'A'..=b'Z', .., b'!' | b'?'] | b"#N/A" | [_, b'#', b'#', ..]);
+        first.starts_with(b"#") && !is_error
     }
 }
 

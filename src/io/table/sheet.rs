@@ -1,6 +1,7 @@
 //! One file's columns, before they have roles. Each layout makes one.
 
 use super::cells::{Cells, TextColumn};
+use super::decimals::is_number;
 use super::rows::{Cursor, Row};
 use super::text::legible;
 use crate::Result;
@@ -44,15 +45,22 @@ impl Sheet {
         row.cells.len() + usize::from(ends_unnamed) >= self.columns.len() && row.cells.filled() <= self.columns.len()
     }
 
+    /// Whether the row is a comment or the end of a code fence. A particle's label may start with `#` too.
+    pub fn is_remark(&self, row: &Row) -> bool {
+        row.is_comment() && !(self.fits(row) && row.cells.iter().any(is_number)) || row.cells.text() == b"```"
+    }
+
     /// Takes every row from `cursor` on. `model` is what gave the number of columns.
     pub fn fill(&mut self, mut cursor: Cursor, model: &str) -> Result<()> {
         let mut row = Row::default();
         while cursor.read_row(self.separator, &mut row)? {
             let (line, found, width) = (row.line, row.cells.len(), self.columns.len());
-            if self.fits(&row) {
+            if self.is_remark(&row) {
+                continue;
+            } else if self.fits(&row) {
                 self.columns.iter_mut().enumerate().for_each(|(n, column)| column.cells.push(row.cells.get(n)));
                 self.lines.push(line);
-            } else if !row.is_comment() && row.cells.text() != b"```" {
+            } else {
                 let may_be_split = found > width && self.separator == b',';
                 let hint = if may_be_split { "; a cell with a comma in it needs quotes" } else { "" };
                 refuse!("line {line} has {found} cells, but {model} has {width}{hint}");
