@@ -78,12 +78,12 @@ fn columns_are_chosen_by_name_or_number() {
 
 #[test]
 fn an_empty_cell_is_nan_and_text_stays_text() {
-    let cloud = table_of("x;y;n;code;list\n;1.5;;007;1,2\n2;n/a;3;12;3,4\n").unwrap().cloud();
+    let cloud = table_of("x;y;n;code;list\n;1.5;;007;1,2\n2;n/a;3; 12 ;3,4\n").unwrap().cloud();
     assert_eq!(
         format!("{:?}", (&cloud.points, numbers(&cloud, "n"))),
         "([[NaN, 1.5, 0.0], [2.0, NaN, 0.0]], [NaN, 3.0])"
     );
-    for (name, texts) in [("code", ["007", "12"]), ("list", ["1,2", "3,4"])] {
+    for (name, texts) in [("code", ["007", " 12 "]), ("list", ["1,2", "3,4"])] {
         assert_eq!(array(&cloud, name), &Values::Texts(texts.map(String::from).into()));
     }
 }

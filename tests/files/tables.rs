@@ -79,7 +79,9 @@ impl Habits {
         let separator = self.separator.chars().next().unwrap();
         let spell = |cell: &String| {
             let is_lost = separator == ' ' && (cell.is_empty() || cell.contains('\t'));
-            let needs_quotes = self.quotes_all || is_lost || cell.contains([separator, '"', '\n']);
+            // The space after a comma would become part of a text.
+            let is_padded = self.separator == ", " && TEXTS.contains(&cell.as_str());
+            let needs_quotes = self.quotes_all || is_lost || is_padded || cell.contains([separator, '"', '\n']);
             if needs_quotes { format!("\"{}\"", cell.replace('"', "\"\"")) } else { cell.clone() }
         };
         let text = Vec::from_iter(cells.iter().map(spell)).join(self.separator);

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::cells::is_blank;
-use super::decimals::is_number;
+use super::decimals::{has_fraction, is_number};
 use super::headed::{Header, are_units};
 use super::rows::{Cursor, Row, SEPARATORS, SPACES};
 use super::sheet::Sheet;
@@ -27,12 +27,6 @@ fn numbers_in(row: &Row) -> usize {
 
 fn words_in(row: &Row) -> usize {
     row.cells.iter().filter(|cell| !is_blank(cell)).count() - numbers_in(row)
-}
-
-/// Whether the cell is no number with a fraction. `6.000` is whole.
-fn is_whole(cell: &[u8]) -> bool {
-    let cell = legible(cell).replace(',', ".");
-    !cell.trim().parse().is_ok_and(|number: f64| number.is_finite() && number.fract() != 0.0)
 }
 
 /// The first rows of numbers in a text, and the lines above them.
@@ -99,7 +93,7 @@ impl<'a> Body<'a> {
     /// The program that wrote the rows, going by the file's name or by which columns are whole.
     pub fn source(&self, path: &Path) -> Option<Source> {
         let (name, width) = (name_of(path), self.width());
-        let whole = |n: usize| self.rows.iter().all(|row| is_whole(row.cells.get(n)));
+        let whole = |n: usize| self.rows.iter().all(|row| !has_fraction(row.cells.get(n)));
         let is_counted = self.count().is_some();
         let is_named = |stem: &str, least| name.contains(stem) && (width >= least || width == 0 && is_counted);
         if is_named("rt_is.", 4) {

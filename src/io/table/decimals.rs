@@ -62,6 +62,12 @@ pub(super) fn is_number(cell: &[u8]) -> bool {
     cell.parse::<f64>().is_ok() || Point.respell(&cell).is_some() || Comma.respell(&cell).is_some()
 }
 
+/// Whether the cell may be a number that is not whole. `6.000` is whole.
+pub(super) fn has_fraction(cell: &[u8]) -> bool {
+    let (Reading::Only(_, plain) | Reading::Either(_, [plain, _])) = Reading::of(cell) else { return false };
+    plain.parse().is_ok_and(|number: f64| number.fract() != 0.0)
+}
+
 /// The ways to read a cell.
 enum Reading {
     Text,

@@ -115,10 +115,10 @@ impl OpenZone {
 
     fn take_values(&mut self, row: &Row, sheet: &mut Sheet) -> Result<()> {
         let (line, width, rows) = (row.line, sheet.columns.len(), self.rows()?);
-        let is_whole_row = self.packing != Packing::Block && sheet.fits(row);
+        let (place, may_wrap) = (self.values % width, self.packing == Packing::Point && rows.is_some());
+        // Where a row may go on in the next line, a separator at the end is no empty cell.
+        let is_whole_row = self.packing != Packing::Block && !may_wrap && sheet.fits(row);
         let count = if is_whole_row { width } else { row.cells.filled() };
-        let place = self.values % width;
-        let may_wrap = self.packing == Packing::Point && rows.is_some();
         let is_in_step =
             place == 0 && is_whole_row || may_wrap && (place + count <= width || (place + count) % width == 0);
         let block = match (self.packing, rows) {
