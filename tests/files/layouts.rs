@@ -66,6 +66,10 @@ fn columns_are_chosen_by_name_or_number() {
     check(format!("frame;x;y;x\n{rows}"), &by_hand(["2", "", "", "", ""]));
     check(format!("shot;x;y;frame\n{rows}"), &by_hand(["", "", "", "shot", ""]));
 
+    check("0 1.5 2 3\n1 -1234.5 4.25 3\n2 5 6 3\n", &by_hand(["2", "3", "", "1", ""]));
+    let numbered = open(&[file("in", ",0,1\n0,1.5,2\n")], &by_hand(["2", "3", "", "", ""])).unwrap();
+    assert!(numbered.warnings()[0].contains("line 1 was read as a particle, but may number the columns"));
+
     let files = [file("in", format!("frame;x;y;t\n{rows}"))];
     let names = |columns| {
         Vec::from_iter(open(&files, &by_hand(columns)).unwrap().cloud().arrays.into_iter().map(|array| array.0))

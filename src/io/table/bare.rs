@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::cells::is_blank;
+use super::cells::{is_blank, number_in};
 use super::decimals::{has_fraction, is_number};
 use super::headed::{Header, are_units};
 use super::rows::{Cursor, Row, SEPARATORS, SPACES};
@@ -127,6 +127,12 @@ impl<'a> Body<'a> {
         let mut sheet = Sheet::new(names, self.first_line(), self.separator);
         if let Some(body) = text.lines().find(|start| start.line == self.first_line()).filter(|_| !self.is_empty()) {
             sheet.fill(body, &format!("line {}", body.line))?;
+        }
+        let counts_up = |row: &Row| {
+            row.cells.iter().filter(|cell| !is_blank(cell)).zip(0..).all(|(cell, n)| number_in(cell) == Some(n.into()))
+        };
+        if let (None, Some(row)) = (source, self.rows.first().filter(|row| counts_up(row))) {
+            sheet.warnings.push(format!("line {} was read as a particle, but may number the columns", row.line));
         }
         if matches!(source, Some(Source::Correspondences | Source::Links)) {
             // OpenPTV also writes -1 for an empty frame.

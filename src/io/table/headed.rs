@@ -62,7 +62,9 @@ impl Header {
         let top = start.rows(separator).next().filter(|row| row.line == start.line && row.cells.len() > 1)?;
         axes_of(&Vec::from_iter(Self::names(&top, separator).iter().map(String::as_str)))?;
         let (header, rows) = Self::at(start, separator);
-        let axes = axes_of(&header.sheet.names())?;
+        // A column that was chosen by its number is not called that.
+        let names = header.sheet.names();
+        let axes = axes_of(&names).filter(|axes| !axes.iter().any(|&n| is_number(names[n].as_bytes())))?;
         let first = rows.first().filter(|row| header.fits(row)).map(|row| axes.map(|n| row.cells.get(n)));
         let proof = match first.filter(|cells| cells.iter().all(|cell| number_in(cell).is_some() || is_number(cell))) {
             None if separator == SPACES => Proof::Words,
