@@ -106,4 +106,10 @@ THALWEG_FN void run(const MergeRows& a, u64 batch) {
   atomic_add(a.used[1], end - first);
 }
 
+THALWEG_FN void run(const MeasureRows& a, u64 row) { a.starts[row] = a.rows.lengths[row]; }
+
+THALWEG_FN void run(const PackRows& a, u64 row) {
+  for (u64 n = 0; n < a.rows.lengths[row]; ++n) a.entries[a.starts[row] + n] = a.rows.entries[a.rows.starts[row] + n];
+}
+
 }  // namespace thalweg

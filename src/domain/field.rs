@@ -18,7 +18,7 @@ pub struct Field<'a> {
     bytes: &'a [u8],
     pub(crate) mesh: Option<&'a Mesh>,
     /// Empty if no vertex is.
-    pub(super) hidden: &'a [u8],
+    pub(crate) hidden: &'a [u8],
     pub(crate) has_border_maxima: bool,
 }
 

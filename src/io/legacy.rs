@@ -9,7 +9,7 @@ use memchr::memmem;
 use vtkio::model::{Attribute, DataSet, ElementType, IOBuffer, Piece, Vtk};
 
 use super::limits::VTK_BYTES;
-use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, numbers, refuse_hidden_points};
+use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, hidden_points, numbers};
 use crate::Result;
 use crate::domain::{Grid, Placement, Scalar, ScalarType};
 use crate::error::refuse;
@@ -46,8 +46,9 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
     if arrays.is_empty() {
         refuse!("the point data is damaged or cut off");
     }
+    let mut hidden = Vec::new();
     for ghosts in arrays.extract_if(.., |array| array.name == GHOST_ARRAY) {
-        refuse_hidden_points(&values(ghosts.data)?.1)?;
+        hidden = hidden_points(values(ghosts.data)?.1);
     }
     let Candidate { name, data, .. } = choose_array(arrays, options.array.as_deref())?;
     let (scalar, bytes) = values(match data {
@@ -61,7 +62,7 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
         }
         other => other,
     })?;
-    let volume = Volume { name, grid, placement, scalar, bytes };
+    let volume = Volume { name, grid, placement, scalar, bytes, hidden };
     volume.field()?;
     Ok(volume)
 }

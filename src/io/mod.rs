@@ -41,6 +41,8 @@ pub struct Volume {
     placement: Placement,
     scalar: ScalarType,
     bytes: Vec<u8>,
+    /// For each point, or empty.
+    hidden: Vec<u8>,
 }
 
 impl Volume {
@@ -59,7 +61,8 @@ impl Volume {
 
     /// The values and their grid.
     pub fn field(&self) -> Result<Field<'_>> {
-        Ok(Field::from_bytes(&self.name, self.grid, self.scalar, &self.bytes)?.placed(self.placement))
+        let field = Field::from_bytes(&self.name, self.grid, self.scalar, &self.bytes)?.placed(self.placement);
+        if self.hidden.is_empty() { Ok(field) } else { field.masked(&self.hidden) }
     }
 }
 
@@ -148,11 +151,10 @@ fn choose_array<T>(mut arrays: Vec<Candidate<T>>, wanted: Option<&str>) -> Resul
 
 /// VTK's array of flags for points that are not plain data.
 const GHOST_ARRAY: &str = "vtkGhostType";
+const HIDDEN_POINT: u8 = 2;
 
-fn refuse_hidden_points(ghost_flags: &[u8]) -> Result<()> {
-    const HIDDEN_POINT: u8 = 2;
-    if ghost_flags.iter().any(|flags| flags & HIDDEN_POINT != 0) {
-        refuse!("the image has hidden points, and a domain with holes is not supported");
-    }
-    Ok(())
+/// The flag of each point that is hidden; empty if none is.
+fn hidden_points(mut ghost_flags: Vec<u8>) -> Vec<u8> {
+    ghost_flags.iter_mut().for_each(|flags| *flags &= HIDDEN_POINT);
+    if ghost_flags.contains(&HIDDEN_POINT) { ghost_flags } else { Vec::new() }
 }

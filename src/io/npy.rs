@@ -26,7 +26,7 @@ pub(super) fn read(path: &Path, _: &ReadOptions) -> Result<Volume> {
     if header.order() == Order::Fortran {
         bytes = with_x_fastest(&bytes, grid, scalar.width())?;
     }
-    Ok(Volume { name: String::new(), grid, placement: Placement::default(), scalar, bytes })
+    Ok(Volume { name: String::new(), grid, placement: Placement::default(), scalar, bytes, hidden: Vec::new() })
 }
 
 fn bad_header(cause: impl std::fmt::Display) -> crate::Error {

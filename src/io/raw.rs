@@ -34,5 +34,5 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
         read_all(file, size, file_size)
     }?;
     to_native_order(&mut bytes, scalar, false);
-    Ok(Volume { name: String::new(), grid, placement: Placement::default(), scalar, bytes })
+    Ok(Volume { name: String::new(), grid, placement: Placement::default(), scalar, bytes, hidden: Vec::new() })
 }

@@ -9,9 +9,9 @@ use roxmltree::{Document, Node};
 
 use super::limits::{VTK_BYTES, XML_ATTRIBUTES, XML_TAGS};
 use super::xml_data::Encoding;
-use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, numbers, refuse_hidden_points};
+use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, hidden_points, numbers};
 use crate::Result;
-use crate::domain::{Placement, ScalarType};
+use crate::domain::{Grid, Placement, ScalarType};
 use crate::error::refuse;
 
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
@@ -51,15 +51,41 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
         let is_active = data.parent().and_then(|section| section.attribute("Scalars")) == Some(name);
         arrays.push(Candidate { name: name.to_owned(), components, is_active, data });
     }
-    if let Some(ghosts) = ghosts {
-        refuse_hidden_points(&encoding.decode(ghosts, ScalarType::UInt8, grid.vertices())?)?;
+    let flags = ghosts.map(|ghosts| encoding.decode(ghosts, ScalarType::UInt8, grid.vertices())).transpose()?;
+    let hidden = hidden_points(flags.unwrap_or_default());
+    let mut cell_arrays = children(piece, "CellData").flat_map(|section| children(section, "DataArray"));
+    if let Some(ghosts) = cell_arrays.find(|data| data.attribute("Name") == Some(GHOST_ARRAY)) {
+        let cells = grid.dims().map(|size| size.max(2) - 1);
+        refuse_cut_out_cells(
+            grid,
+            cells,
+            &encoding.decode(ghosts, ScalarType::UInt8, cells.iter().product())?,
+            &hidden,
+        )?;
     }
     let Candidate { name, data, .. } = choose_array(arrays, options.array.as_deref())?;
     let type_name = data.attribute("type").unwrap_or_default();
     let Some(scalar) = ScalarType::from_name(type_name) else {
         refuse!("array {name:?} has the type {type_name:?}, which is not a number");
     };
-    Ok(Volume { name, grid, placement, scalar, bytes: encoding.decode(data, scalar, grid.vertices())? })
+    Ok(Volume { name, grid, placement, scalar, bytes: encoding.decode(data, scalar, grid.vertices())?, hidden })
+}
+
+/// Holes in a grid are at its points.
+fn refuse_cut_out_cells(grid: Grid, [cx, cy, _]: [usize; 3], flags: &[u8], hidden: &[u8]) -> Result<()> {
+    const HIDDEN_OR_REFINED: u8 = 32 | 8;
+    let dims = grid.dims();
+    for cell in (0..flags.len()).filter(|&cell| flags[cell] & HIDDEN_OR_REFINED != 0) {
+        let is_hidden = |corner: usize| {
+            let at = [cell % cx, cell / cx % cy, cell / cx / cy];
+            let [x, y, z] = [0, 1, 2].map(|axis| (at[axis] + (corner >> axis & 1)).min(dims[axis] - 1));
+            hidden.get(x + dims[0] * (y + dims[1] * z)).is_some_and(|&flag| flag != 0)
+        };
+        if !(0..8).any(is_hidden) {
+            refuse!("cell {cell} is hidden but its corners are not; only the ParaView filters take such an image");
+        }
+    }
+    Ok(())
 }
 
 /// No tag holds a `<`, and each of its attributes has two quotes.

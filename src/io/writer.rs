@@ -10,6 +10,7 @@ use std::path::{Path, PathBuf};
 
 use tempfile::NamedTempFile;
 
+use super::{GHOST_ARRAY, HIDDEN_POINT};
 use crate::domain::Field;
 use crate::output::{Array, CellKind, PolyData, Surface, names};
 use crate::{Error, Result};
@@ -70,11 +71,16 @@ impl OutputFolder {
         let (origin, spacing, direction) = (list(placement.origin), list(placement.spacing), list(placement.direction));
         let geometry =
             format!(" WholeExtent=\"{extent}\" Origin=\"{origin}\" Spacing=\"{spacing}\" Direction=\"{direction}\"");
+        let flags = Vec::from_iter(field.hidden.iter().map(|&byte| if byte == 0 { 0 } else { HIDDEN_POINT }));
         let mut file = Xml::open("ImageData", &geometry, self.device);
         file.text += &format!("<Piece Extent=\"{extent}\">\n");
         let input_name = names::beside(arrays, field.name());
         let input = Column { name: &input_name, kind: field.scalar().name(), components: 1, bytes: field.bytes() };
-        file.section("PointData", [input].into_iter().chain(arrays.iter().map(Column::of)));
+        let ghosts = Column { name: GHOST_ARRAY, kind: "UInt8", components: 1, bytes: &flags };
+        file.section(
+            "PointData",
+            [input].into_iter().chain(arrays.iter().map(Column::of)).chain((!flags.is_empty()).then_some(ghosts)),
+        );
         self.add(name, |target| file.write(target))
     }
 

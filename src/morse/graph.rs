@@ -2,7 +2,7 @@
 
 use super::critical::CriticalPoints;
 use super::extrema::Extremum;
-use super::kernels::{CountArcs, GraphView, ListArcs};
+use super::kernels::{CountArcs, GraphView, ListArcs, MeasureRows, PackRows};
 use super::path_counts::{HostRows, Rows};
 use crate::Result;
 use crate::device::{Buffer, Device};
@@ -58,11 +58,17 @@ impl Graph {
     }
 
     /// The rows of the 2-saddles, on the host.
-    pub fn connectors(&self) -> Result<HostRows> {
-        let count = self.points.connected_saddles()[1].len();
-        let (starts, lengths) = (self.rows.starts.get_range(0..count)?, self.rows.lengths.get_range(0..count)?);
-        let used = starts.iter().zip(&lengths).map(|(&start, &len)| start as usize + len as usize).max();
-        Ok(HostRows { starts, lengths, entries: self.rows.entries.get_range(0..used.unwrap_or(0))? })
+    pub fn connectors(&self, device: &Device) -> Result<HostRows> {
+        let (rows, count) = (self.rows.view(), self.points.connected_saddles()[1].len());
+        let mut starts = device.alloc(count + 1)?;
+        device.launch(count, MeasureRows { rows, starts: starts.write() })?;
+        let mut entries = device.alloc(device.scan(&mut starts)? as usize)?;
+        device.launch(count, PackRows { rows, starts: starts.read(), entries: entries.write() })?;
+        Ok(HostRows {
+            starts: starts.get_range(0..count)?,
+            lengths: self.rows.lengths.get_range(0..count)?,
+            entries: entries.to_vec()?,
+        })
     }
 
     pub fn view(&self) -> GraphView<'_> {

@@ -29,6 +29,8 @@ kernels![
     SeedRows,
     MarkFirstWave,
     MergeRows,
+    MeasureRows,
+    PackRows,
     CountArcs,
     ListArcs,
     PointArrays,
@@ -359,6 +361,21 @@ pub struct MergeRows<'a> {
     pub seeded: u64,
     pub starts: Out<'a, u64>,
     pub lengths: Out<'a, u32>,
+    pub entries: Out<'a, Entry>,
+}
+
+/// For each of the first rows.
+#[repr(C)]
+pub struct MeasureRows<'a> {
+    pub rows: RowsView<'a>,
+    pub starts: Out<'a, u64>,
+}
+
+/// For each of the first rows: copies it to a place with no gaps round it.
+#[repr(C)]
+pub struct PackRows<'a> {
+    pub rows: RowsView<'a>,
+    pub starts: In<'a, u64>,
     pub entries: Out<'a, Entry>,
 }
 

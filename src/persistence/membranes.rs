@@ -95,7 +95,8 @@ pub(super) fn find(
     index: usize,
     most: u64,
 ) -> Result<Option<Family>> {
-    let (points, arcs, places) = (&complex.graph.points, complex.graph.connectors()?, pairs.order.places.to_vec()?);
+    let (points, arcs, places) =
+        (&complex.graph.points, complex.graph.connectors(run.device)?, pairs.order.places.to_vec()?);
     let (own, [lower, upper]) = (points.range(index), points.connected_saddles());
     // Going up, the order of the filtration is reversed too.
     let age = |point: usize| if index == 2 { places[point] } else { (places.len() - 1) as u32 - places[point] };

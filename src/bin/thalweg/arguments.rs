@@ -3,10 +3,10 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use thalweg::domain::ScalarType;
-use thalweg::io::{ReadOptions, parse_dims};
+use thalweg::domain::{Field, ScalarType};
+use thalweg::io::{ReadOptions, Volume, parse_dims};
 use thalweg::jobs::{ComplexOptions, DeviceChoice, SimplifyOptions};
-use thalweg::morse::{GradientMethod, Outputs};
+use thalweg::morse::{GradientMethod, Outputs, WallOutputs};
 use thalweg::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
 use crate::track::TrackArguments;
@@ -45,7 +45,16 @@ pub struct ComplexArguments {
     /// How cells are paired
     #[arg(long, value_enum, default_value = "lower-star")]
     gradient: Gradient,
-    /// Leave out the separatrices if they have more steps than this
+    /// The axes that repeat, as in xy
+    #[arg(long, value_name = "AXES", value_parser = axes)]
+    periodic: Option<[bool; 3]>,
+    /// Count peaks on the border, and at holes, as maxima
+    #[arg(long)]
+    border_maxima: bool,
+    /// Also write these 2-separatrices
+    #[arg(long, value_enum, value_delimiter = ',', value_name = "KINDS", requires = "output")]
+    walls: Vec<WallKind>,
+    /// Leave out the separatrices if they have more steps than this, and the walls if they have more polygons
     #[arg(long, value_name = "STEPS", default_value_t = Outputs::default().maximum_geometry_size)]
     maximum_geometry_size: u64,
     /// The point array of a VTK file [default: the active scalars]
@@ -117,6 +126,12 @@ enum Gradient {
     TwoPass,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum WallKind {
+    Ascending,
+    Descending,
+}
+
 #[derive(Clone, Copy, ValueEnum)]
 enum Device {
     Auto,
@@ -171,7 +186,29 @@ impl JobArguments {
     }
 }
 
+fn axes(text: &str) -> Result<[bool; 3], &'static str> {
+    let letters = text.to_lowercase().replace(',', "");
+    let axes = ['x', 'y', 'z'].map(|axis| letters.contains(axis));
+    (axes.iter().filter(|&&is_named| is_named).count() == letters.len())
+        .then_some(axes)
+        .ok_or("name each of x, y and z at most once, as in xy")
+}
+
 impl ComplexArguments {
+    pub fn field_in<'a>(&self, volume: &'a Volume) -> thalweg::Result<Field<'a>> {
+        Ok(volume.field()?.periodic(self.periodic.unwrap_or_default())?.border_maxima(self.border_maxima))
+    }
+
+    pub fn walls(&self) -> Option<WallOutputs> {
+        let [ascending, descending] =
+            [WallKind::Ascending, WallKind::Descending].map(|kind| self.walls.contains(&kind));
+        (ascending || descending).then_some(WallOutputs {
+            ascending,
+            descending,
+            maximum_geometry_size: self.maximum_geometry_size,
+        })
+    }
+
     pub fn read_options(&self) -> ReadOptions {
         ReadOptions { dims: self.dims, scalar: self.scalar, array: self.array.clone() }
     }

@@ -19,6 +19,7 @@ pub fn measure<T>(
     let mut result = job()?;
     let first = report_of(&result).clone();
     // The other runs would give the same warnings.
+    let level = log::max_level();
     log::set_max_level(log::LevelFilter::Off);
     let mut reports = Vec::new();
     for _ in 0..repeat.unwrap_or(0) {
@@ -27,6 +28,7 @@ pub fn measure<T>(
         result = job()?;
         reports.push(report_of(&result).clone());
     }
+    log::set_max_level(level);
     reports.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
     let median = reports.get(reports.len() / 2).unwrap_or(&first).clone();
     Ok((result, Timing { median, first_seconds: first.seconds }))

@@ -4,7 +4,7 @@ use serde_json::json;
 use thalweg::Result;
 use thalweg::domain::Field;
 use thalweg::io::{OutputFolder, Volume};
-use thalweg::jobs::{Engine, Summary};
+use thalweg::jobs::{Analysis, Engine, Summary};
 use thalweg::morse::Ports;
 use thalweg::persistence::Threshold;
 use thalweg::progress::Unwatched;
@@ -14,7 +14,7 @@ use crate::timing::{Timing, measure};
 
 pub fn complex(arguments: &ComplexArguments) -> Result<String> {
     let volume = Volume::read(&arguments.field, &arguments.read_options())?;
-    let (field, options) = (volume.field()?, arguments.options());
+    let (field, options) = (arguments.field_in(&volume)?, arguments.options());
     let mut engine = Engine::with_threads(arguments.job.threads);
     let job = || engine.complex(&field, &options, &mut Unwatched);
     let (result, timing) = measure(arguments.job.repeat, job, |result| &result.report)?;
@@ -22,6 +22,7 @@ pub fn complex(arguments: &ComplexArguments) -> Result<String> {
     if let Some(folder) = &arguments.output {
         let mut folder = OutputFolder::create(folder, result.report.device)?;
         add_ports(&mut folder, &field, &result.ports)?;
+        add_walls(&mut folder, &mut engine, &field, &result.analysis, arguments)?;
         folder.finish()?;
     }
     Ok(if arguments.job.json {
@@ -35,13 +36,14 @@ pub fn simplify(arguments: &SimplifyArguments) -> Result<String> {
     let (mut options, ComplexArguments { field, output, job, .. }) = (arguments.options(), &arguments.complex);
     options.simplification.validate()?;
     let volume = Volume::read(field, &arguments.complex.read_options())?;
-    let (field, mut engine) = (volume.field()?, Engine::with_threads(job.threads));
+    let (field, mut engine) = (arguments.complex.field_in(&volume)?, Engine::with_threads(job.threads));
     let (result, timing) =
         measure(job.repeat, || engine.simplify(&field, None, &options, &mut Unwatched), |result| &result.report)?;
 
     if let Some(folder) = output {
         let mut folder = OutputFolder::create(folder, result.report.device)?;
         add_ports(&mut folder, &field, &result.ports)?;
+        add_walls(&mut folder, &mut engine, &field, &result.analysis, &arguments.complex)?;
         folder.add_poly_data("diagram.vtp", &result.diagram.lines)?;
         folder.add_table("curve.vtt", &result.diagram.curve)?;
         folder.finish()?;
@@ -59,6 +61,8 @@ pub fn simplify(arguments: &SimplifyArguments) -> Result<String> {
     let analysis = result.analysis.clone();
     drop(result);
     options.simplification.threshold = nearby(options.simplification.threshold);
+    // The user did not ask for this threshold, so its warnings are no concern of theirs.
+    log::set_max_level(log::LevelFilter::Off);
     let again = measure(
         job.repeat,
         || engine.simplify(&field, Some(&analysis), &options, &mut Unwatched),
@@ -85,6 +89,18 @@ fn add_ports(folder: &mut OutputFolder, field: &Field, ports: &Ports) -> Result<
     folder.add_poly_data("separatrices.vtp", &ports.separatrices)?;
     folder.add_image("segmentation.vti", field, &ports.segmentation)?;
     folder.add_poly_data("arcs.vtp", &ports.arcs)
+}
+
+fn add_walls(
+    folder: &mut OutputFolder,
+    engine: &mut Engine,
+    field: &Field,
+    analysis: &Analysis,
+    arguments: &ComplexArguments,
+) -> Result<()> {
+    let Some(outputs) = arguments.walls() else { return Ok(()) };
+    let (walls, _) = engine.walls(field, analysis, arguments.job.device(), &outputs, &mut Unwatched)?;
+    folder.add_surface("walls.vtp", &walls.surface)
 }
 
 fn to_json(summary: &Summary, timing: &Timing) -> serde_json::Value {

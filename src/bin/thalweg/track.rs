@@ -170,8 +170,7 @@ pub fn track(arguments: &TrackArguments) -> Result<String> {
     let job = || engine.track(&table.detections(), &options, &mut Unwatched);
     let (result, timing) = measure(arguments.job.repeat, job, |result| &result.report)?;
     file.map_or(Ok(()), |file| file.write(&table, &result.tracks, result.report.device))?;
-    // These come last, so that a failure is one line. The repeats have turned the log off.
-    log::set_max_level(log::LevelFilter::Warn);
+    // These come last, so that a failure is one line.
     table.warnings().iter().for_each(|warning| log::warn!("{warning}"));
 
     let (links, tracks) = (result.tracks.links(), result.tracks.count());

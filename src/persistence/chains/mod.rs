@@ -137,7 +137,7 @@ pub(super) fn find(
         Ok(originals.get_range(range)?.iter().map(|&point| (point as usize - lower.start) as u32).collect())
     };
     let [lower_nodes, upper_nodes] = simplified.points.connected_saddles().map(nodes_of);
-    let simplified = &simplified.connectors()?;
+    let simplified = &simplified.connectors(run.device)?;
     let (lower_nodes, upper_nodes) = (&lower_nodes?, upper_nodes?);
     let ends_in = |(row, &node): (usize, &u32)| {
         simplified.row(row).iter().map(move |entry| [lower_nodes[entry.saddle() as usize], node])
