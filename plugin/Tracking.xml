@@ -5,7 +5,7 @@
                      long_help="Link particles from frame to frame, and give their trajectories and velocities.">
         Links the particles of each frame to those of the next, in 2D or 3D, with a self-organising map that learns the
         flow. It finds its own scales, and follows particles that move several spacings a frame. All frames are tracked
-        at once, so playing the animation does not track again.
+        at once, so playing the animation does not track again. In images it first finds the particles.
       </Documentation>
 
       <InputProperty name="Input" command="AddInputConnection" clean_command="RemoveAllInputs" multiple_input="1">
@@ -16,11 +16,13 @@
         <DataTypeDomain name="input_type">
           <DataType value="vtkPointSet"/>
           <DataType value="vtkTable"/>
+          <DataType value="vtkImageData"/>
         </DataTypeDomain>
         <InputArrayDomain name="input_array" attribute_type="any-except-field" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="image_array" attribute_type="point" optional="1"/>
         <Documentation>
-          A time series of point sets; or one point set or table with an array of frame numbers; or several inputs, each
-          one frame. A table needs the columns x and y, and may have z.
+          A time series of point sets or images; or one point set or table with an array of frame numbers; or several
+          inputs, each one frame. A table needs the columns x and y, and may have z.
         </Documentation>
       </InputProperty>
 
@@ -36,7 +38,79 @@
           The array of frame numbers or times. Left automatic, each time step or input is a frame, and a single input
           needs an array called frame, time or t.
         </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkImageData"/>
+        </Hints>
       </StringVectorProperty>
+
+      <StringVectorProperty name="KindArray" label="Kind Array" command="SetKindArray"
+                            number_of_elements="5" element_types="0 0 0 0 2"
+                            default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="input_array" none_string="(automatic)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          Only particles with equal values in this array are linked. Left automatic, it is CellDimension if the input has
+          that, so that a minimum is never linked to a saddle or a maximum.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkImageData"/>
+        </Hints>
+      </StringVectorProperty>
+
+      <StringVectorProperty name="ImageArray" label="Image Array" command="SetImageArray"
+                            number_of_elements="5" element_types="0 0 0 0 2"
+                            default_values="0;0;0;0;(automatic)" default_values_delimiter=";">
+        <ArrayListDomain name="array_list" input_domain_name="image_array" none_string="(automatic)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>
+          The grey or RGB array of the images. Left automatic, it is the active scalars, or else the first array.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkImageData"/>
+        </Hints>
+      </StringVectorProperty>
+
+      <IntVectorProperty name="ParticleShade" label="Particle Shade" command="SetParticleShade"
+                         number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="Bright"/>
+          <Entry value="2" text="Dark"/>
+        </EnumerationDomain>
+        <Documentation>Whether particles are brighter or darker than their background. Auto asks each image.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkImageData"/>
+        </Hints>
+      </IntVectorProperty>
+
+      <DoubleVectorProperty name="PersistenceThreshold" label="Persistence Threshold" command="SetPersistenceThreshold"
+                            number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          A peak is a particle if its persistence is above this, in the image's values. That of a lone particle is about
+          its height above the background. 0 keeps the peaks that noise cannot explain.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkImageData"/>
+        </Hints>
+      </DoubleVectorProperty>
+
+      <DoubleVectorProperty name="ParticleSize" label="Particle Size" command="SetParticleSize"
+                            number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The usual diameter of a particle, in the units of the coordinates. 0 measures it in each image.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkImageData"/>
+        </Hints>
+      </DoubleVectorProperty>
 
       <IntVectorProperty name="Pairing" label="Pairing" command="SetPairing"
                          number_of_elements="1" default_values="0">
@@ -186,6 +260,15 @@
         <Documentation>The times of the frames, through which the animation plays.</Documentation>
       </DoubleVectorProperty>
 
+      <PropertyGroup label="Detection">
+        <Property name="ImageArray"/>
+        <Property name="ParticleShade"/>
+        <Property name="PersistenceThreshold"/>
+        <Property name="ParticleSize"/>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkImageData"/>
+        </Hints>
+      </PropertyGroup>
       <PropertyGroup label="Linking">
         <Property name="Method"/>
         <Property name="InitialRadius"/>

@@ -1,4 +1,5 @@
-//! Exact Morse-Smale complexes, their simplification, and particle tracking, on a GPU or on CPU threads.
+//! Exact Morse-Smale complexes, their simplification, and particle detection and tracking, on a GPU or on CPU
+//! threads.
 //!
 //! Start at [`jobs`]. `docs/architecture.md` is the map: each module below imports only from those after it.
 //!
@@ -21,6 +22,8 @@ pub mod io;
 pub mod jobs;
 
 pub mod tracking;
+
+pub mod detection;
 
 pub mod persistence;
 

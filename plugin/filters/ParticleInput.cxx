@@ -33,6 +33,8 @@ vtkDataObject* Updated(vtkAlgorithm* filter, int connection, const double* time)
   vtkNew<vtkInformationVector> requests;
   requests->SetNumberOfInformationObjects(producer->GetNumberOfOutputPorts());
   if (time) requests->GetInformationObject(port)->Set(Pipeline::UPDATE_TIME_STEP(), *time);
+  if (const int* whole = filter->GetInputInformation(0, connection)->Get(Pipeline::WHOLE_EXTENT()))
+    requests->GetInformationObject(port)->Set(Pipeline::UPDATE_EXTENT(), whole, 6);
   if (!producer->Update(port, requests))
     Refuse("the input failed" + (time ? " at time " + vtkVariant(*time).ToString() : ""));
   return producer->GetOutputDataObject(port);
@@ -110,35 +112,51 @@ std::vector<double> ParticleInput::SeriesOf(vtkAlgorithm* filter) {
   return steps.size() > 1 ? steps : std::vector<double>();
 }
 
-ParticleInput::ParticleInput(vtkAlgorithm* filter, const std::string& frameArray,
-                             const std::function<void(double)>& proceed) {
+ParticleInput::ParticleInput(vtkAlgorithm* filter, const Reader& reader) {
   const std::vector<double> series = SeriesOf(filter);
   for (size_t step = 0; step < series.size(); ++step) {
-    proceed(double(step) / series.size());
-    this->AddStep(Updated(filter, 0, &series[step]), series[step], true);
+    reader.Proceed(double(step) / series.size());
+    this->AddStep(Updated(filter, 0, &series[step]), series[step], true, reader);
   }
   std::vector<double> ownTimes;
   for (int connection = 0; series.empty() && connection < filter->GetNumberOfInputConnections(0); ++connection) {
+    reader.Proceed(double(connection) / filter->GetNumberOfInputConnections(0));
     const std::vector<double> steps = StepsOf(filter->GetInputInformation(0, connection));
     if (steps.size() > 1) {
       Refuse("input " + std::to_string(connection) + " has " + std::to_string(steps.size()) +
              " time steps, but each of several inputs is one frame; connect it alone, or apply Extract Time Steps");
     }
-    this->AddStep(Updated(filter, connection, steps.empty() ? nullptr : steps.data()), connection, false);
+    this->AddStep(Updated(filter, connection, steps.empty() ? nullptr : steps.data()), connection, false, reader);
     ownTimes.insert(ownTimes.end(), steps.begin(), steps.end());
   }
   const bool rise = std::adjacent_find(ownTimes.begin(), ownTimes.end(), std::greater_equal<>()) == ownTimes.end();
   if (rise && ownTimes.size() == this->StepTimes.size()) this->StepTimes = ownTimes;
+  if (this->Images > 0 && this->StepSizes.size() == 1)
+    Refuse("the input is one image, and one frame cannot be tracked; give a time series, or an input for each frame");
   this->Columns = Join(std::exchange(this->Parts, {})).Columns;
   this->Points = this->Count ? AsDoubles(Join(std::exchange(this->PointParts, {})).Columns[0]) : NewPoints(0);
   if (this->Count == 0 && this->StepSizes.size() == 1) Refuse("the input has no particles");
-  this->ColumnsRule = this->StepSizes.size() == 1 || !frameArray.empty();
-  if (this->Count > 0) this->FindClock(frameArray);
+  this->ColumnsRule = this->StepSizes.size() == 1 || !reader.FrameArray.empty();
+  if (this->Count == 0) return;
+  this->FindClock(reader.FrameArray);
+  this->FindKinds(reader.KindArray);
 }
 
-void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange) {
+void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange, const Reader& reader) {
   const vtkIdType before = this->Count;
-  for (vtkDataObject* block : vtkCompositeDataSet::GetDataSets<vtkDataObject>(data)) this->AddBlock(block, mayChange);
+  std::vector<vtkImageData*> images;
+  for (vtkDataObject* block : vtkCompositeDataSet::GetDataSets<vtkDataObject>(data)) {
+    auto* image = vtkImageData::SafeDownCast(block);
+    if (!image) this->AddBlock(block, mayChange);
+    if (image && image->GetNumberOfPoints() > 0) images.push_back(image);
+  }
+  if (images.size() > 1) {
+    Refuse(
+        "a frame is split into " + std::to_string(images.size()) +
+        " images, whose seams would cut particles; join them with Resample To Image, or take one with Extract Block");
+  }
+  this->Images += images.size();
+  if (!images.empty() && reader.Detect) this->AddBlock(reader.Detect(images[0]), true);
   this->StepSizes.push_back(this->Count - before);
   this->StepTimes.push_back(time);
 }
@@ -147,7 +165,8 @@ void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange) {
 void ParticleInput::AddBlock(vtkDataObject* block, bool mayChange) {
   auto* cloud = vtkPointSet::SafeDownCast(block);
   if (!cloud && !block->IsA("vtkTable")) {
-    Refuse(std::string("the input is a ") + block->GetClassName() + ", but particles come as a point set or a table");
+    Refuse(std::string("the input is a ") + block->GetClassName() +
+           ", but particles come as a point set or a table, or in an image");
   }
   const int association = cloud ? vtkDataObject::POINT : vtkDataObject::ROW;
   Rows part = {block->GetNumberOfElements(association), {}};
@@ -197,13 +216,22 @@ void ParticleInput::FindClock(const std::string& frameArray) {
   }
 }
 
+void ParticleInput::FindKinds(const std::string& kindArray) {
+  const std::string name = kindArray.empty() ? "CellDimension" : kindArray;
+  for (const Column& column : this->Columns) {
+    if (NameOf(column) == name && column->GetNumberOfComponents() == 1) this->Kinds = AsDoubles(column);
+  }
+  if (!this->Kinds && !kindArray.empty()) Refuse("there is no array " + Quoted(name) + " to take kinds from");
+}
+
 Particles ParticleInput::Describe() const {
   return {SliceOf(this->Points),
           {this->StepSizes.data(), this->StepSizes.size()},
           {this->StepTimes.data(), this->StepTimes.size()},
           SliceOf(this->Frames),
           SliceOf(this->Times),
-          this->ColumnsRule};
+          this->ColumnsRule,
+          SliceOf(this->Kinds)};
 }
 
 std::vector<int32_t> ParticleInput::RowsOfStep(size_t step) const {

@@ -3,6 +3,8 @@
 
 #include <vtkAlgorithm.h>
 #include <vtkDoubleArray.h>
+#include <vtkImageData.h>
+#include <vtkPolyData.h>
 
 #include <functional>
 
@@ -13,8 +15,16 @@ namespace thalweg {
 
 class ParticleInput {
 public:
-  // Updates the filter's producers, step by step, or throws. `proceed` hears the share that is done, and may throw.
-  ParticleInput(vtkAlgorithm* filter, const std::string& frameArray, const std::function<void(double)>& proceed);
+  struct Reader {
+    std::string FrameArray, KindArray;
+    // Hears the share that is done, and may throw.
+    std::function<void(double)> Proceed;
+    // Gives the particles of an image. Without it images count as empty.
+    std::function<vtkSmartPointer<vtkPolyData>(vtkImageData*)> Detect;
+  };
+
+  // Updates the filter's producers, step by step, or throws. No image is kept.
+  ParticleInput(vtkAlgorithm* filter, const Reader& reader);
 
   // The time steps of a filter's input, if that is one time series.
   static std::vector<double> SeriesOf(vtkAlgorithm* filter);
@@ -30,17 +40,20 @@ public:
   std::vector<Column> Columns;
   // Whether the coordinates are among the columns.
   bool IsTable = false;
+  // How many of the steps were images.
+  size_t Images = 0;
 
 private:
-  void AddStep(vtkDataObject* data, double time, bool mayChange);
+  void AddStep(vtkDataObject* data, double time, bool mayChange, const Reader& reader);
   void AddBlock(vtkDataObject* block, bool mayChange);
   void FindClock(const std::string& frameArray);
+  void FindKinds(const std::string& kindArray);
 
   std::vector<Rows> Parts, PointParts;
   vtkIdType Count = 0;
   std::vector<size_t> StepSizes;
   std::vector<double> StepTimes;
-  vtkSmartPointer<vtkDoubleArray> Frames, Times;
+  vtkSmartPointer<vtkDoubleArray> Frames, Times, Kinds;
   bool ColumnsRule = false;
 };
 

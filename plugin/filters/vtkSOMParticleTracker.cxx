@@ -8,8 +8,10 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <tuple>
 #include <utility>
 
+#include "DetectedParticles.h"
 #include "ParticleInput.h"
 #include "Refusals.h"
 #include "TrackOutputs.h"
@@ -18,9 +20,27 @@ using Pipeline = vtkStreamingDemandDrivenPipeline;
 
 vtkStandardNewMacro(vtkSOMParticleTracker);
 
+namespace {
+
+const char* ChosenName(const char* name) { return name && std::strcmp(name, "(automatic)") != 0 ? name : ""; }
+
+// Shows the detection in one image as the share of all frames that has been read.
+struct ReadingObserver : thalweg::Observer {
+  explicit ReadingObserver(thalweg::Observer& whole) : Whole(whole) {}
+  bool Proceed(double, rust::Str) override { return this->Whole.Proceed(this->Share, "detecting"); }
+  void Inform(rust::Str message) override { this->Whole.Inform(message); }
+  void Warn(rust::Str message) override { this->Whole.Warn(message); }
+
+  thalweg::Observer& Whole;
+  double Share = 0;
+};
+
+}  // namespace
+
 struct vtkSOMParticleTracker::Cache {
-  // All that the input depends on: each producer's port and the state of its pipeline, and the frame array.
-  using Key = std::pair<std::vector<std::pair<vtkAlgorithmOutput*, vtkMTimeType>>, std::string>;
+  // All that the input depends on: each producer's port and the state of its pipeline, and how it is read.
+  using Reading = std::tuple<std::string, std::string, std::string, int, double, double>;
+  using Key = std::pair<std::vector<std::pair<vtkAlgorithmOutput*, vtkMTimeType>>, Reading>;
 
   Key InputKey;
   std::optional<thalweg::ParticleInput> Input;
@@ -38,9 +58,15 @@ vtkSOMParticleTracker::vtkSOMParticleTracker() : Kept(std::make_unique<Cache>())
 
 vtkSOMParticleTracker::~vtkSOMParticleTracker() = default;
 
-// It is no input array of the algorithm: ParaView would search for that, and crashes on any array without a name.
+// These are no input arrays of the algorithm: ParaView would search for those, and crashes on any array without a name.
 void vtkSOMParticleTracker::SetFrameArray(int, int, int, int, const char* name) {
-  this->SetFrameArray(name && std::strcmp(name, "(automatic)") != 0 ? name : "");
+  this->SetFrameArray(ChosenName(name));
+}
+
+void vtkSOMParticleTracker::SetKindArray(int, int, int, int, const char* name) { this->SetKindArray(ChosenName(name)); }
+
+void vtkSOMParticleTracker::SetImageArray(int, int, int, int, const char* name) {
+  this->SetImageArray(ChosenName(name));
 }
 
 // Any data is let in, or the executive would track the blocks of a composite one by one.
@@ -58,7 +84,9 @@ int vtkSOMParticleTracker::FillOutputPortInformation(int port, vtkInformation* i
 // The executive calls this after any change to the filter or to what feeds it, and not for a new time.
 int vtkSOMParticleTracker::RequestInformation(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
   Cache& kept = *this->Kept;
-  Cache::Key key = {{}, this->FrameArray};
+  Cache::Key key = {{},
+                    {this->FrameArray, this->KindArray, this->ImageArray, this->ParticleShade,
+                     this->PersistenceThreshold, this->ParticleSize}};
   for (int n = 0; n < this->GetNumberOfInputConnections(0); ++n) {
     auto* producer = vtkDemandDrivenPipeline::SafeDownCast(this->GetInputExecutive(0, n));
     key.first.emplace_back(this->GetInputConnection(0, n), producer->GetPipelineMTime());
@@ -71,8 +99,12 @@ int vtkSOMParticleTracker::RequestInformation(vtkInformation*, vtkInformationVec
   if (!kept.IsSeries) {
     // The time steps are in the data, which is therefore needed now.
     try {
-      if (!kept.Input) kept.Input.emplace(this, key.second, [](double) {});
-      const auto times = thalweg::frame_times(kept.Input->Describe(), this->TimeStep);
+      const thalweg::ParticleInput input =
+          kept.Input ? *kept.Input
+                     : thalweg::ParticleInput(this, {this->FrameArray, this->KindArray, [](double) {}, nullptr});
+      // Detection waits for Run, where it can be watched and aborted.
+      if (input.Images == 0) kept.Input = input;
+      const auto times = thalweg::frame_times(input.Describe(), this->TimeStep);
       kept.Times.assign(times.begin(), times.end());
     } catch (const std::exception&) {
       // Run meets the same fault, and reports it.
@@ -96,6 +128,7 @@ int vtkSOMParticleTracker::RequestUpdateExtent(vtkInformation* request, vtkInfor
   this->Kept->AskingPort = std::max(0, request->Get(vtkExecutive::FROM_OUTPUT_PORT()));
   for (int n = 0; n < inputs[0]->GetNumberOfInformationObjects(); ++n) {
     vtkInformation* input = inputs[0]->GetInformationObject(n);
+    if (const int* whole = input->Get(Pipeline::WHOLE_EXTENT())) input->Set(Pipeline::UPDATE_EXTENT(), whole, 6);
     input->Remove(Pipeline::UPDATE_TIME_STEP());
     if (this->Kept->IsSeries && !this->Kept->Input) {
       input->Set(Pipeline::UPDATE_TIME_STEP(), this->Kept->Times[0]);
@@ -107,13 +140,23 @@ int vtkSOMParticleTracker::RequestUpdateExtent(vtkInformation* request, vtkInfor
   return 1;
 }
 
+void vtkSOMParticleTracker::Read(thalweg::Observer& observer) {
+  const thalweg::DetectSettings settings = {this->Device, this->ParticleShade, this->PersistenceThreshold,
+                                            this->ParticleSize};
+  ReadingObserver reading(observer);
+  const auto proceed = [&](double share) {
+    reading.Share = share;
+    if (!observer.Proceed(share, "reading")) throw std::runtime_error("aborted");
+  };
+  const auto detect = [&](vtkImageData* image) {
+    return thalweg::DetectedParticles(image, this->ImageArray, this->GetSession(), settings, reading);
+  };
+  this->Kept->Input.emplace(this, thalweg::ParticleInput::Reader{this->FrameArray, this->KindArray, proceed, detect});
+}
+
 void vtkSOMParticleTracker::Track(thalweg::Observer& observer) {
   Cache& kept = *this->Kept;
-  if (!kept.Input) {
-    kept.Input.emplace(this, kept.InputKey.second, [&](double share) {
-      if (!observer.Proceed(share, "reading")) throw std::runtime_error("aborted");
-    });
-  }
+  if (!kept.Input) this->Read(observer);
   thalweg::TrackSettings settings;
   settings.device = this->Device;
   settings.method = this->Method;
@@ -132,6 +175,10 @@ void vtkSOMParticleTracker::Track(thalweg::Observer& observer) {
   const auto results = this->GetSession().track(kept.Input->Describe(), settings, observer);
   kept.Outputs.emplace(*kept.Input, *results);
   this->Status = std::string(results->status());
+  if (kept.Input->Images > 0) {
+    this->Status = "Detected " + std::to_string(kept.Input->Points->GetNumberOfTuples()) + " particles in " +
+                   std::to_string(kept.Input->Images) + " images. " + this->Status;
+  }
 }
 
 void vtkSOMParticleTracker::Run(vtkInformationVector** inputs, vtkInformationVector* outputs,
@@ -169,6 +216,11 @@ void vtkSOMParticleTracker::PrintSelf(ostream& os, vtkIndent indent) {
      << indent << "MinimumLength: " << this->MinimumLength << "\n"
      << indent << "Pairing: " << this->Pairing << "\n"
      << indent << "FrameArray: " << this->FrameArray << "\n"
+     << indent << "KindArray: " << this->KindArray << "\n"
+     << indent << "ImageArray: " << this->ImageArray << "\n"
+     << indent << "ParticleShade: " << this->ParticleShade << "\n"
+     << indent << "PersistenceThreshold: " << this->PersistenceThreshold << "\n"
+     << indent << "ParticleSize: " << this->ParticleSize << "\n"
      << indent << "TimeStep: " << this->TimeStep << "\n"
      << indent << "LengthScale: " << this->LengthScale << "\n";
 }

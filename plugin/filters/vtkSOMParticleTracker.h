@@ -2,9 +2,9 @@
  * @class vtkSOMParticleTracker
  * @brief Links particles from frame to frame, and gives their trajectories and velocities.
  *
- * The input is a time series of point sets or tables; or one point set or table with an array of frame numbers; or
- * several connections, each one frame. All frames are tracked at once, and another time step only changes which of them
- * PARTICLES holds. docs/tracking.md has the arrays and the methods.
+ * The input is a time series of point sets, tables or images; or one point set or table with an array of frame numbers;
+ * or several connections, each one frame. All frames are tracked at once, and another time step only changes which of
+ * them PARTICLES holds. docs/tracking.md has the arrays and the methods.
  */
 #ifndef vtkSOMParticleTracker_h
 #define vtkSOMParticleTracker_h
@@ -21,6 +21,7 @@ public:
   enum Ports { TRAJECTORIES, PARTICLES, TABLE };
   enum Methods { ADAPTIVE, LABONTE, OHMI, SIGMOID };
   enum Pairings { SEQUENCE, FRAME_PAIRS };
+  enum Shades { SHADE_AUTO, SHADE_BRIGHT, SHADE_DARK };
 
   ///@{
   /** ADAPTIVE, the default, needs no tuning. The others are the paper's. */
@@ -70,8 +71,35 @@ public:
   vtkGetCharFromStdStringMacro(FrameArray);
   ///@}
 
-  /** For ParaView's list of arrays. */
+  ///@{
+  /** Only particles with equal values in this array are linked. Without a name, "CellDimension" is taken if it is
+   * there. */
+  vtkSetStdStringFromCharMacro(KindArray);
+  vtkGetCharFromStdStringMacro(KindArray);
+  ///@}
+
+  ///@{
+  /** The grey or RGB point array of images. Without a name, the active scalars or the first array are taken. */
+  vtkSetStdStringFromCharMacro(ImageArray);
+  vtkGetCharFromStdStringMacro(ImageArray);
+  ///@}
+
+  ///@{
+  /** For ParaView's lists of arrays. */
   void SetFrameArray(int, int, int, int, const char* name);
+  void SetKindArray(int, int, int, int, const char* name);
+  void SetImageArray(int, int, int, int, const char* name);
+  ///@}
+
+  ///@{
+  /** What counts as a particle in an image. The defaults, SHADE_AUTO and 0, take each from the image. */
+  vtkSetMacro(ParticleShade, int);
+  vtkGetMacro(ParticleShade, int);
+  vtkSetMacro(PersistenceThreshold, double);
+  vtkGetMacro(PersistenceThreshold, double);
+  vtkSetMacro(ParticleSize, double);
+  vtkGetMacro(ParticleSize, double);
+  ///@}
 
   ///@{
   /** TimeStep multiplies frame numbers or times, and LengthScale velocities and accelerations. */
@@ -106,6 +134,11 @@ protected:
   int MinimumLength = 2;
   int Pairing = SEQUENCE;
   std::string FrameArray;
+  std::string KindArray;
+  std::string ImageArray;
+  int ParticleShade = SHADE_AUTO;
+  double PersistenceThreshold = 0;
+  double ParticleSize = 0;
   double TimeStep = 1;
   double LengthScale = 1;
 
@@ -114,6 +147,7 @@ private:
   void operator=(const vtkSOMParticleTracker&) = delete;
 
 #ifndef __VTK_WRAP__
+  void Read(thalweg::Observer& observer);
   void Track(thalweg::Observer& observer);
 #endif
 

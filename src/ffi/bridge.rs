@@ -49,6 +49,27 @@ mod shared {
         field: bool,
     }
 
+    /// One image of particles, with one to four values for each pixel.
+    struct Exposure<'a> {
+        extent: [i32; 6],
+        origin: [f64; 3],
+        spacing: [f64; 3],
+        direction: [f64; 9],
+        is_float: bool,
+        is_signed: bool,
+        value_size: usize,
+        bytes: &'a [u8],
+        /// For each pixel, or empty.
+        hidden: &'a [u8],
+    }
+
+    struct DetectSettings {
+        device: i32,
+        shade: i32,
+        threshold: f64,
+        size: f64,
+    }
+
     /// Detections, step after step. A step is a time step or a connection.
     struct Particles<'a> {
         coordinates: &'a [f64],
@@ -59,6 +80,8 @@ mod shared {
         times: &'a [f64],
         /// Whether they take the place of the steps, whatever they hold.
         columns_rule: bool,
+        /// For each row, or empty.
+        kinds: &'a [f64],
     }
 
     /// Places in a list of names, or -1.
@@ -140,6 +163,12 @@ mod shared {
 
         fn find_columns(names: &[String], frame_name: &str, needs_axes: bool) -> Result<ColumnPlaces>;
         fn frame_times(particles: &Particles, time_step: f64) -> Result<Vec<f64>>;
+        fn detect(
+            self: &mut Session,
+            exposure: &Exposure,
+            settings: &DetectSettings,
+            observer: Pin<&mut Observer>,
+        ) -> Result<Box<Results>>;
         fn track(
             self: &mut Session,
             particles: &Particles,

@@ -1,9 +1,11 @@
 //! The tracker's input and properties, as the filter hands them over.
 
-use super::bridge::{ColumnPlaces, Particles, TrackSettings};
+use super::bridge::{ColumnPlaces, DetectSettings, Exposure, Particles, TrackSettings};
 use super::session::{device_numbered, numbered};
-use crate::error::fits_index;
-use crate::jobs::TrackOptions;
+use crate::detection::{Detection, Picture, Shade};
+use crate::domain::{Placement, ScalarType};
+use crate::error::{fits_index, refuse};
+use crate::jobs::{DetectOptions, TrackOptions};
 use crate::tracking::{Clock, Columns, Detections, Method, Pairing, Schedule, Skirt, Timeline, Tracking};
 use crate::{Result, catch_panic};
 
@@ -34,6 +36,32 @@ impl Particles<'_> {
             columns => Clock::of_steps(self.step_sizes, self.step_times, columns)?,
         };
         Ok(Detections { positions: self.coordinates.as_chunks().0, clock })
+    }
+
+    /// Equal numbers are one kind, and so are all NaNs.
+    pub(super) fn kinds(&self) -> Vec<i64> {
+        self.kinds.iter().map(|kind| if kind.is_nan() { -1 } else { (kind + 0.0).to_bits() as i64 }).collect()
+    }
+}
+
+impl Exposure<'_> {
+    pub(super) fn picture(&self) -> Result<Picture<'_>> {
+        let (grid, start) = Placement::split_extent(self.extent)?;
+        let family = if self.is_float { "Float" } else { ["UInt", "Int"][usize::from(self.is_signed)] };
+        let Some(scalar) = ScalarType::from_name(&format!("{family}{}", 8 * self.value_size)) else {
+            refuse!("the image's values have {} bytes, which no known type has", self.value_size);
+        };
+        let placement = Placement { start, origin: self.origin, spacing: self.spacing, direction: self.direction };
+        let picture = Picture::from_bytes(grid, scalar, self.bytes)?.placed(placement);
+        if self.hidden.is_empty() { Ok(picture) } else { picture.hiding(self.hidden) }
+    }
+}
+
+impl DetectSettings {
+    pub(super) fn options(&self) -> Result<DetectOptions> {
+        let shade = numbered("ParticleShade", self.shade, &[None, Some(Shade::Bright), Some(Shade::Dark)])?;
+        let detection = Detection { shade, threshold: self.threshold, size: self.size };
+        Ok(DetectOptions { device: device_numbered(self.device)?, detection })
     }
 }
 

@@ -75,7 +75,12 @@ impl Results {
     pub(super) fn new(report: &Report, outcome: &str) -> Self {
         let status = format!("{outcome} in {:.3} s on {}", report.seconds, report.description);
         log::info!("{status}");
-        Self { device: report.device, status, arrays: Vec::new() }
+        Self { status, ..Self::unannounced(report) }
+    }
+
+    /// For one step of many, which has no status of its own.
+    pub(super) fn unannounced(report: &Report) -> Self {
+        Self { device: report.device, status: String::new(), arrays: Vec::new() }
     }
 
     pub(super) fn add(&mut self, port: usize, role: Role, arrays: impl IntoIterator<Item = Array>) {

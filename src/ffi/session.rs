@@ -2,14 +2,20 @@
 
 use std::pin::Pin;
 
-use super::bridge::{ComplexSettings, Image, Observer, Particles, Role, SimplifySettings, TrackSettings};
+use super::bridge::{
+    ComplexSettings, DetectSettings, Exposure, Image, Observer, Particles, Role, SimplifySettings, TrackSettings,
+};
 use super::observer::observed;
 use super::results::Results;
 use crate::Result;
+use crate::device::Pooled;
 use crate::domain::{Field, Placement, ScalarType};
 use crate::error::refuse;
-use crate::jobs::{Analysis, ComplexOptions, DeviceChoice, Engine, SimplifyOptions, Summary, TrackResult};
+use crate::jobs::{
+    Analysis, ComplexOptions, DetectResult, DeviceChoice, Engine, SimplifyOptions, Summary, TrackResult,
+};
 use crate::morse::{GradientMethod, Outputs, Ports};
+use crate::output::{Array, names};
 use crate::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
 #[derive(Default)]
@@ -76,6 +82,27 @@ impl Session {
         })
     }
 
+    /// Port 0 has a point for each particle.
+    pub fn detect(
+        &mut self,
+        exposure: &Exposure,
+        settings: &DetectSettings,
+        observer: Pin<&mut Observer>,
+    ) -> Result<Box<Results>> {
+        observed(observer, |monitor| {
+            let DetectResult { particles, report } =
+                self.engine.detect(&exposure.picture()?, &settings.options()?, monitor)?;
+            let (mut results, coordinates) = (Results::unannounced(&report), particles.positions.as_flattened());
+            results.add(
+                0,
+                Role::Points,
+                [Array::pooled(names::POINTS, Pooled::from_fn(coordinates.len(), |n| coordinates[n])?, 3)],
+            );
+            results.add(0, Role::PointData, particles.columns);
+            Ok(Box::new(results))
+        })
+    }
+
     /// Port 0 has a line of rows for each track, port 1 a cell of rows for each frame, and port 2 the new columns.
     pub fn track(
         &mut self,
@@ -85,7 +112,7 @@ impl Session {
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
             let TrackResult { tracks, report } =
-                self.engine.track(&particles.detections()?, &settings.options()?, monitor)?;
+                self.engine.track_kinds(&particles.detections()?, &particles.kinds(), &settings.options()?, monitor)?;
             let mut results =
                 Results::new(&report, &format!("Made {} links in {} tracks", tracks.links(), tracks.count()));
             results.add_cells(0, tracks.lines);

@@ -3,12 +3,14 @@
 
 mod analysis;
 mod complex;
+mod detect;
 mod engine;
 mod simplify;
 mod track;
 
 pub use analysis::Analysis;
 pub use complex::{ComplexOptions, ComplexResult, Summary};
+pub use detect::{DetectOptions, DetectResult};
 pub use engine::{DeviceChoice, Engine, Report};
 pub use simplify::{SimplifyOptions, SimplifyResult};
 pub use track::{TrackOptions, TrackResult};

@@ -3,7 +3,7 @@
 use super::{DeviceChoice, Engine, Report};
 use crate::Result;
 use crate::progress::Monitor;
-use crate::tracking::{Detections, Tracking, Tracks, track};
+use crate::tracking::{Detections, Tracking, Tracks, track_kinds};
 
 /// The settings of [`Engine::track`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -27,8 +27,19 @@ impl Engine {
         options: &TrackOptions,
         monitor: &mut dyn Monitor,
     ) -> Result<TrackResult> {
+        self.track_kinds(detections, &[], options, monitor)
+    }
+
+    /// Like [`track`](Self::track), but links only rows of one kind. `kinds` has one for each row, or is empty.
+    pub fn track_kinds(
+        &mut self,
+        detections: &Detections,
+        kinds: &[i64],
+        options: &TrackOptions,
+        monitor: &mut dyn Monitor,
+    ) -> Result<TrackResult> {
         let (tracks, report) =
-            self.run(options.device, None, monitor, |run| track(run, detections, &options.tracking))?;
+            self.run(options.device, None, monitor, |run| track_kinds(run, detections, kinds, &options.tracking))?;
         tracks.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(TrackResult { tracks, report })
     }

@@ -42,6 +42,8 @@ pub const TIME: &str = "Time";
 pub const VELOCITY: &str = "Velocity";
 pub const ACCELERATION: &str = "Acceleration";
 pub const CONFIDENCE: &str = "Confidence";
+pub const INTENSITY: &str = "Intensity";
+pub const SIZE: &str = "Size";
 
 /// The name of the simplified version of an input array.
 pub fn simplified(input: &str) -> String {

@@ -42,16 +42,31 @@ pub struct Detections<'a> {
 
 /// Links the detections into tracks.
 pub fn track(run: &mut Run, detections: &Detections, settings: &Tracking) -> Result<Tracks> {
+    track_kinds(run, detections, &[], settings)
+}
+
+/// Like [`track`], but links only rows of one kind. `kinds` has one for each row, or is empty.
+pub fn track_kinds(run: &mut Run, detections: &Detections, kinds: &[i64], settings: &Tracking) -> Result<Tracks> {
     settings.validate()?;
     let (device, count) = (run.device, fits_index(detections.positions.len() as u64, "detections")?);
+    if !kinds.is_empty() && kinds.len() != count {
+        refuse!("there are {count} positions, but {} kinds", kinds.len());
+    }
     let timeline =
         run.stage("frames", 0.0, |_| device.on_host(|| Timeline::new(detections.clock, count, settings.time_step)))?;
     if timeline.frames.len() == 1 {
         refuse!("there is only one frame, and one frame cannot be tracked");
     }
-    let recording = run.stage("frames", 0.0, |_| device.on_host(|| Recording::new(detections.positions, &timeline)))?;
+    let by_kind = (!kinds.is_empty()).then(|| device.on_host(|| timeline.by_kind(kinds)));
+    let mut recording =
+        run.stage("frames", 0.0, |_| device.on_host(|| Recording::new(detections.positions, &timeline)))?;
+    recording.timeline = by_kind.as_ref().unwrap_or(&timeline);
+    let sorted = recording.timeline;
+    let kind_of = |frame: &Frame| sorted.rows_of(frame).first().and_then(|&row| kinds.get(row as usize));
     let mut linker = Linker { recording, settings, history: History::default(), notes: Notes::default() };
-    linker.link_all(run)?;
+    for frames in sorted.frames.chunk_by(|a, b| kind_of(a) == kind_of(b)) {
+        linker.link_all(run, frames)?;
+    }
 
     let Linker { recording: Recording { arrivals, .. }, notes, .. } = linker;
     let warnings = notes.warnings(&timeline, count, settings.pairing);
@@ -69,18 +84,20 @@ struct Linker<'a> {
     notes: Notes,
 }
 
-impl Linker<'_> {
-    fn link_all(&mut self, run: &mut Run) -> Result<()> {
+impl<'a> Linker<'a> {
+    /// Links the frames of one kind.
+    fn link_all(&mut self, run: &mut Run, frames: &'a [Frame]) -> Result<()> {
+        self.history = History::default();
         let (timeline, settings) = (self.recording.timeline, self.settings);
         let (mut gaps, mut last) = (Gaps::new(settings.maximum_gap, settings.longest_step()), None::<Shot>);
-        for frame in &timeline.frames {
+        for frame in frames {
             run.advance(0.95 * frame.span.start as f64 / timeline.rows.len().max(1) as f64)?;
             let to = run.stage("trees", 0.0, |run| self.recording.shot(run.device, frame))?;
             self.notes.usable += to.rows.len() + to.copies.len();
             if to.rows.is_empty() {
                 continue;
             }
-            self.notes.frames += 1;
+            self.notes.frames.insert(frame.slot);
             if let Some(from) = &last {
                 let skipped = (frame.slot - from.frame.slot - 1) as usize;
                 match settings.pairing {

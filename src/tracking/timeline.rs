@@ -82,6 +82,19 @@ impl Timeline {
         Ok(Cells { kind: CellKind::Vertices, offsets, connectivity })
     }
 
+    /// The frames that hold rows of the first kind, with just those rows; then the same for the next kind, and so on.
+    pub(super) fn by_kind(&self, kinds: &[i64]) -> Self {
+        let keyed = |(n, frame)| self.rows_of(frame).iter().map(move |&row| (kinds[row as usize], n, row));
+        let mut keys = Vec::from_iter((0u32..).zip(&self.frames).flat_map(keyed));
+        keys.par_sort_unstable();
+        let mut end = 0;
+        let frames = keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|part| {
+            end += part.len();
+            Frame { span: end - part.len()..end, ..self.frames[part[0].1 as usize] }
+        });
+        Self { frames: frames.collect(), rows: keys.iter().map(|key| key.2).collect(), ..*self }
+    }
+
     fn of_steps(sizes: &[usize], times: &[f64], count: usize) -> Result<Self> {
         if sizes.len() != times.len() || sizes.iter().fold(0, |sum: usize, &size| sum.saturating_add(size)) != count {
             refuse!("{} sizes and {} times do not describe {count} rows", sizes.len(), times.len());

@@ -1,0 +1,70 @@
+#include "DetectedParticles.h"
+
+#include <vtkMatrix3x3.h>
+#include <vtkPointData.h>
+#include <vtkUnsignedCharArray.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "Outputs.h"
+#include "Refusals.h"
+
+namespace thalweg {
+namespace {
+
+vtkDataArray* PixelsOf(vtkImageData* image, const std::string& name) {
+  vtkPointData* arrays = image->GetPointData();
+  if (name.empty() && arrays->GetScalars()) return arrays->GetScalars();
+  std::string others;
+  for (int n = 0; n < arrays->GetNumberOfArrays(); ++n) {
+    vtkDataArray* array = arrays->GetArray(n);
+    if (!array || array == arrays->GetGhostArray()) continue;
+    if (name.empty() || NameOf(array) == name) return array;
+    others += (others.empty() ? "; it has " : ", ") + Quoted(NameOf(array));
+  }
+  Refuse("the image has no point array " + (name.empty() ? "of numbers" : Quoted(name)) +
+         (others.empty() ? "; if its pixels are cells, apply Cell Data to Point Data first" : others));
+}
+
+// The core reads whole bytes, one pixel after another.
+vtkSmartPointer<vtkDataArray> Interleaved(vtkDataArray* pixels) {
+  if (pixels->HasStandardMemoryLayout() && pixels->GetDataType() != VTK_BIT) return pixels;
+  const auto doubles = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(VTK_DOUBLE));
+  doubles->DeepCopy(pixels);
+  return doubles;
+}
+
+}  // namespace
+
+vtkSmartPointer<vtkPolyData> DetectedParticles(vtkImageData* image, const std::string& arrayName, Session& session,
+                                               const DetectSettings& settings, Observer& observer) {
+  const auto pixels = Interleaved(PixelsOf(image, arrayName));
+  if (pixels->GetNumberOfTuples() != image->GetNumberOfPoints()) {
+    Refuse("the image's array has " + std::to_string(pixels->GetNumberOfTuples()) + " tuples for " +
+           std::to_string(image->GetNumberOfPoints()) + " pixels");
+  }
+  std::vector<uint8_t> hidden;
+  if (vtkUnsignedCharArray* ghosts = image->GetPointData()->GetGhostArray()) {
+    hidden.assign(ghosts->Begin(), ghosts->End());
+    for (uint8_t& flags : hidden) flags &= vtkDataSetAttributes::HIDDENPOINT;
+  }
+
+  Exposure exposure{};
+  image->GetExtent(exposure.extent.data());
+  image->GetOrigin(exposure.origin.data());
+  image->GetSpacing(exposure.spacing.data());
+  std::copy_n(image->GetDirectionMatrix()->GetData(), 9, exposure.direction.begin());
+  exposure.is_float = pixels->GetDataType() == VTK_FLOAT || pixels->GetDataType() == VTK_DOUBLE;
+  exposure.is_signed = pixels->GetDataTypeMin() < 0;
+  exposure.value_size = pixels->GetDataTypeSize();
+  exposure.bytes = {static_cast<const uint8_t*>(pixels->GetVoidPointer(0)),
+                    size_t(pixels->GetNumberOfValues()) * exposure.value_size};
+  if (!hidden.empty()) exposure.hidden = {hidden.data(), hidden.size()};
+
+  auto particles = vtkSmartPointer<vtkPolyData>::New();
+  FillOutput(particles, *session.detect(exposure, settings, observer), 0);
+  return particles;
+}
+
+}  // namespace thalweg

@@ -1,0 +1,144 @@
+//! An image as a smooth background and a sum of Gaussian spots, which are fitted together.
+
+use rustc_hash::FxHashMap;
+
+use super::canvas::{Canvas, Widths, scaled};
+use super::kernels::{DrawSpots, FitSpots, Missing, RemoveSpots, Spot};
+use super::quantile;
+use crate::Result;
+use crate::device::Buffer;
+use crate::progress::Run;
+
+/// The blur that makes the background, in particle widths.
+const BACKGROUND: f32 = 5.0;
+/// No spot is narrower, in pixels.
+pub(super) const NARROWEST: f32 = 0.45;
+/// How many times narrower or wider than usual a spot may be.
+const WIDTH_RANGE: f32 = 3.0;
+/// Spots that are closer than this many widths are one.
+const CLOSEST: f64 = 1.2;
+
+pub(super) struct Model<'a> {
+    pub canvas: Canvas<'a>,
+    /// The image less the background.
+    flat: Buffer<f32>,
+    /// The widths of most particles.
+    pub usual: Widths,
+    pub spots: Vec<Spot>,
+    /// The sum of the spots, as of the last fit.
+    pub drawing: Buffer<u32>,
+}
+
+impl Spot {
+    /// Its centre, in pixels.
+    pub(super) fn place(&self) -> [f64; 3] {
+        [0, 1, 2].map(|axis| f64::from(self.seed[axis]) + f64::from(self.offset[axis]))
+    }
+}
+
+impl<'a> Model<'a> {
+    /// A background without spots.
+    pub fn new(canvas: Canvas<'a>, image: &Buffer<f32>, usual: Widths) -> Result<Self> {
+        let (flat, drawing) = (canvas.device.resized(image, image.len())?, canvas.device.zeros(image.len())?);
+        let mut model = Self { canvas, flat, usual, spots: Vec::new(), drawing };
+        model.level()?;
+        Ok(model)
+    }
+
+    /// A usual spot on a pixel.
+    pub fn seed(&self, pixel: u32, height: f32, persistence: f32) -> Spot {
+        let [nx, ny, _] = self.canvas.grid.dims().map(|size| size as u32);
+        let seed = [pixel % nx, pixel / nx % ny, pixel / nx / ny];
+        Spot { seed, offset: [0.0; 3], widths: self.usual, height: height.max(1.0), persistence }
+    }
+
+    pub fn pixel_of(&self, spot: &Spot) -> u32 {
+        let ([nx, ny, _], [x, y, z]) = (self.canvas.grid.dims().map(|size| size as u32), spot.seed);
+        x + nx * (y + ny * z)
+    }
+
+    /// What neither the background nor the spots explain. Unless it `is_patched`, a missing pixel is NaN.
+    pub fn rest(&self, is_patched: bool) -> Result<Buffer<f32>> {
+        let (Canvas { device, grid }, image, drawing) = (self.canvas, self.flat.read(), self.drawing.read());
+        let (mut rest, is_patched) = (device.alloc(image.len())?, is_patched.into());
+        device
+            .launch(image.len(), RemoveSpots { grid: grid.view(), image, drawing, is_patched, rest: rest.write() })?;
+        Ok(rest)
+    }
+
+    /// Moves the smooth part of the rest into the background.
+    fn level(&mut self) -> Result<()> {
+        let smooth = self.canvas.blur(&self.rest(false)?, scaled(self.usual, BACKGROUND), Missing::Line)?;
+        self.canvas.mix(&mut self.flat, [1.0, -1.0], &smooth, f32::MIN)
+    }
+
+    /// Fits the spots, then the background, and then the spots that have held.
+    pub fn fit(&mut self, run: &mut Run) -> Result<()> {
+        self.step(run, 6)?;
+        self.level()?;
+        self.drop_strays();
+        self.drop_twins();
+        self.step(run, 6)
+    }
+
+    /// Each spot steps towards what the others left of the image before, so their order does not matter.
+    fn step(&mut self, run: &mut Run, steps: usize) -> Result<()> {
+        let (device, grid, count) = (self.canvas.device, self.canvas.grid.view(), self.spots.len());
+        let (usual, widest) = (self.usual, scaled(self.usual, WIDTH_RANGE));
+        let narrowest = usual.map(|width| (width / WIDTH_RANGE).max(NARROWEST));
+        let mut spots = device.upload(&self.spots)?;
+        for left in (0..=if count > 0 { steps } else { 0 }).rev() {
+            run.poll()?;
+            device.fill_bytes(&mut self.drawing, 0)?;
+            device.launch(count, DrawSpots { grid, spots: spots.read(), drawing: self.drawing.write() })?;
+            if left > 0 {
+                let (image, drawing) = (self.flat.read(), self.drawing.read());
+                device
+                    .launch(count, FitSpots { grid, image, drawing, usual, narrowest, widest, spots: spots.write() })?;
+            }
+        }
+        self.spots = spots.to_vec()?;
+        Ok(())
+    }
+
+    /// Drops the spots that have faded, left their peaks, or spread into the background.
+    pub fn drop_strays(&mut self) {
+        let (axes, usual) = (self.canvas.axes(), self.usual);
+        self.spots.retain(|spot| {
+            let has_left = axes.clone().any(|axis| spot.offset[axis].abs() > 1.0 + 2.0 * usual[axis]);
+            let has_spread = axes.clone().all(|axis| spot.widths[axis] >= WIDTH_RANGE * usual[axis]);
+            spot.height > 0.2 * spot.persistence && !has_left && !has_spread
+        });
+    }
+
+    /// Of spots that have come together, keeps the most persistent.
+    pub fn drop_twins(&mut self) {
+        self.spots.sort_by(|a, b| b.persistence.total_cmp(&a.persistence));
+        let (usual, mut kept) = (self.usual, FxHashMap::<[i64; 3], Vec<[f64; 3]>>::default());
+        self.spots.retain(|spot| {
+            // In cells twice as wide as the limit, a twin is in one of the two nearest along each axis.
+            let place = [0, 1, 2].map(|axis| spot.place()[axis] / (2.0 * CLOSEST * f64::from(usual[axis])));
+            let cell = |corner: usize| [0, 1, 2].map(|axis| place[axis].round() as i64 - (corner >> axis & 1) as i64);
+            let is_close =
+                |other: &[f64; 3]| (0..3).map(|axis| (other[axis] - place[axis]).powi(2)).sum::<f64>() < 0.25;
+            let is_alone = !(0..8).filter_map(|corner| kept.get(&cell(corner))).flatten().any(is_close);
+            if is_alone {
+                kept.entry(place.map(|along| along.floor() as i64)).or_default().push(place);
+            }
+            is_alone
+        });
+    }
+
+    /// 0 if there are no spots.
+    pub fn median_height(&self) -> f32 {
+        quantile(&mut Vec::from_iter(self.spots.iter().map(|spot| spot.height)), 0.5)
+    }
+
+    /// The median widths of the higher half of the spots.
+    pub fn measured_widths(&self) -> Widths {
+        let median = self.median_height();
+        let high = self.spots.iter().filter(|spot| spot.height >= median);
+        let along = |axis: usize| quantile(&mut Vec::from_iter(high.clone().map(|spot| spot.widths[axis])), 0.5);
+        if self.spots.is_empty() { self.usual } else { [0, 1, 2].map(along) }
+    }
+}
