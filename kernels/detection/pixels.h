@@ -22,6 +22,17 @@ THALWEG_FN i64 pixel_stride(const GridView& grid, u32 axis) {
   return axis == 0 ? 1 : axis == 1 ? i64(grid.size[0]) : i64(grid.size[0]) * grid.size[1];
 }
 
+// Calls `visit` with each pixel that shares a face with this one.
+template <class Visit>
+THALWEG_FN void for_pixels_beside(const GridView& grid, u32 index, Visit visit) {
+  const Pixel pixel = pixel_at(grid, index);
+  THALWEG_EACH(axis, 3) {
+    for (i32 step = -1; step <= 1; step += 2) {
+      if (u32(pixel.at[axis] + step) < grid.size[axis]) visit(u64(index + step * pixel_stride(grid, axis)));
+    }
+  }
+}
+
 // The mean of red, green and blue, or else the first channel. Returns whether the pixel has one.
 THALWEG_FN bool read_grey(const PictureView& picture, u64 pixel, double& grey) {
   const u32 colours = picture.channels < 3 ? 1 : 3;
@@ -48,6 +59,14 @@ THALWEG_FN void run(const MakeGrey& a, u64 pixel) {
   double grey;
   a.greys[pixel] =
       read_grey(a.picture, pixel, grey) ? float((grey / 2 - a.low / 2) / a.half_range * WHITE) : missing_grey();
+}
+
+THALWEG_FN void run(const MeasureSpecks& a, u64 index) {
+  const u32 pixel = a.pixels[index];
+  float low = FAR, high = -FAR;
+  for_pixels_beside(a.grid, pixel,
+                    [&](u64 other) { low = lesser(low, a.image[other]), high = greater(high, a.image[other]); });
+  a.heights[index] = low == high && !is_missing(a.image[pixel]) ? fabsf(a.image[pixel] - low) : 0;
 }
 
 THALWEG_FN void run(const MixImages& a, u64 pixel) {
@@ -93,15 +112,10 @@ THALWEG_FN void run(const RemoveSpots& a, u64 index) {
   const auto rest_at = [&](u64 pixel) { return a.image[pixel] - float(a.drawing[pixel]); };
   a.rest[index] = rest_at(index);
   if (!a.is_patched || !is_missing(a.image[index])) return;
-  const Pixel pixel = pixel_at(a.grid, u32(index));
   float sum = 0, count = 0;
-  THALWEG_EACH(axis, 3) {
-    for (i32 step = -1; step <= 1; step += 2) {
-      if (u32(pixel.at[axis] + step) >= a.grid.size[axis]) continue;
-      const float rest = rest_at(index + step * pixel_stride(a.grid, axis));
-      if (!is_missing(rest)) sum += rest, count += 1;
-    }
-  }
+  for_pixels_beside(a.grid, u32(index), [&](u64 other) {
+    if (!is_missing(a.image[other])) sum += rest_at(other), count += 1;
+  });
   a.rest[index] = sum / greater(count, 1.f);
 }
 

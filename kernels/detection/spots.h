@@ -85,18 +85,24 @@ THALWEG_FN void run(const FitSpots& a, u64 index) {
 
   Spot spot = a.spots[index];
   E equations = {};
-  float misfit = 0;
+  float misfit = 0, slants[3] = {}, slant_weights[3] = {};
   for_pixels_of(a.grid, spot, 3, [&](u64 pixel, const Vec<3>& u, float value) {
     const float rest = a.image[pixel] - float(a.drawing[pixel]);
     if (is_missing(rest)) return;
     float slopes[E::COUNT] = {value, 1};
     THALWEG_EACH(axis, 3)
-    slopes[E::SHIFT + axis] = value * u[axis],
-                      slopes[E::GROWTH + axis] = value * squared(u[axis]);
+    slopes[E::SHIFT + axis] = value * u[axis], slopes[E::GROWTH + axis] = value * squared(u[axis]);
     equations.add(slopes, rest);
     misfit += squared(rest / spot.height);
+    THALWEG_EACH(axis, 3) {
+      const float slope = value * u[(axis + 1) % 3] * u[(axis + 2) % 3];
+      slants[axis] += slope * rest, slant_weights[axis] += squared(slope);
+    }
   });
   const float pixels = equations.matrix[E::LEVEL][E::LEVEL], variance = misfit / greater(pixels, 1.f);
+  spot.misfit = spot.height * sqrtf(variance);
+  THALWEG_EACH(axis, 3)
+  spot.slants[axis] = kept_between(-.8f, slants[axis] / (slant_weights[axis] + .1f) / spot.height, .8f);
   // The background has been taken away, but not so exactly that the level under a spot is 0.
   equations.pull(E::LEVEL, pixels, 0);
   THALWEG_EACH(axis, 3) {

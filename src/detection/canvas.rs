@@ -1,6 +1,7 @@
 //! Operations on whole images of one size.
 
-use super::kernels::{BlurAxis, MeasureRoughness, Missing, MixImages, NoiseView};
+use super::kernels::{BlurAxis, MeasureRoughness, MeasureSpecks, Missing, MixImages, NoiseView};
+use super::quantile;
 use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::domain::Grid;
@@ -53,6 +54,23 @@ impl Canvas<'_> {
     /// Makes `image` into `own * image + share * other`, or `least` where that is more.
     pub fn mix(self, image: &mut Buffer<f32>, [own, share]: [f32; 2], other: &Buffer<f32>, least: f32) -> Result<()> {
         self.device.launch(other.len(), MixImages { image: image.write(), own, other: other.read(), share, least })
+    }
+
+    /// Pixels all over the image. Steps of the golden ratio fall into no row's or column's rhythm.
+    pub fn sample(self) -> Result<Buffer<u32>> {
+        let spread = |n: u32| ((u64::from(n.wrapping_mul(0x9E37_79B9)) * self.grid.vertices() as u64) >> 32) as u32;
+        self.device.upload(&Vec::from_iter((0..16384).map(spread)))
+    }
+
+    /// The height of lone specks on an even ground, if there are many. They are the tips of noise that a camera's black
+    /// level has cut off, or single photons, and are higher than their roughness suggests.
+    pub fn speck_height(self, image: &Buffer<f32>) -> Result<f32> {
+        let (pixels, grid) = (self.sample()?, self.grid.view());
+        let mut heights = self.device.alloc(pixels.len())?;
+        let measure = MeasureSpecks { grid, pixels: pixels.read(), image: image.read(), heights: heights.write() };
+        self.device.launch(pixels.len(), measure)?;
+        let mut specks = Vec::from_iter(heights.to_vec()?.into_iter().filter(|&height| height > 0.0));
+        Ok(if 1000 * specks.len() > pixels.len() { quantile(&mut specks, 0.5) } else { 0.0 })
     }
 
     /// The noise in what `drawing` leaves of `image`. It may vary, as the noise of light does with the background.

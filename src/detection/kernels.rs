@@ -8,6 +8,7 @@ use crate::domain::kernels::{FieldView, GridView};
 kernels![
     BoundGreys,
     MakeGrey,
+    MeasureSpecks,
     BlurAxis,
     MixImages,
     MeasureRoughness,
@@ -43,6 +44,11 @@ pub struct Spot {
     pub widths: [f32; 3],
     pub height: f32,
     pub persistence: f32,
+    /// That of its pixels, as last measured.
+    pub noise: f32,
+    /// What the last step of the fit left: the root mean square, and the correlation of the two other axes for each.
+    pub misfit: f32,
+    pub slants: [f32; 3],
 }
 
 /// What a blur makes of pixels that are NaN or lie outside.
@@ -89,6 +95,15 @@ pub struct MakeGrey<'a> {
     pub low: f64,
     pub half_range: f64,
     pub greys: Out<'a, f32>,
+}
+
+/// For each listed pixel: how far it differs from its neighbours if those are all equal, or else 0.
+#[repr(C)]
+pub struct MeasureSpecks<'a> {
+    pub grid: GridView,
+    pub pixels: In<'a, u32>,
+    pub image: In<'a, f32>,
+    pub heights: Out<'a, f32>,
 }
 
 /// For each batch of a row.

@@ -9,6 +9,7 @@ mod particles;
 mod peaks;
 mod picture;
 mod search;
+mod split;
 mod survey;
 
 use crate::Result;
@@ -20,6 +21,7 @@ pub use particles::Particles;
 use picture::Greys;
 pub use picture::Picture;
 use search::{MATCHED, SHARP, Search};
+use split::split_pairs;
 use survey::Survey;
 
 /// A particle's size is this many standard deviations of its Gaussian: the diameter at which it has faded to e^-2.
@@ -81,8 +83,10 @@ pub fn detect(run: &mut Run, picture: &Picture, settings: &Detection) -> Result<
     let Some(mut greys) = run.stage("greys", 0.05, |run| picture.greys(run.device))? else {
         return Particles::new(picture, Vec::new(), 0.0, settings.shade.unwrap_or(Shade::Bright));
     };
-    let noise = run
-        .stage("noise", 0.1, |run| canvas.noise(&greys.image, &run.device.zeros(greys.image.len())?, greys.rounding))?;
+    greys.least_noise = greys.least_noise.max(canvas.speck_height(&greys.image)?);
+    let noise = run.stage("noise", 0.1, |run| {
+        canvas.noise(&greys.image, &run.device.zeros(greys.image.len())?, greys.least_noise)
+    })?;
     let (shade, widths) = match settings.shade.zip(given) {
         Some(known) => known,
         None => {
@@ -98,8 +102,7 @@ pub fn detect(run: &mut Run, picture: &Picture, settings: &Detection) -> Result<
     let finder = Finder { canvas, greys: &greys, threshold, measures: given.is_none() };
     let mut model = run.stage("clear particles", 0.6, |run| finder.clear_particles(run, noise, widths))?;
     run.stage("faint particles", 1.0, |run| finder.add_faint_particles(run, &mut model))?;
-    model.drop_strays();
-    model.drop_twins();
+    finder.weed(&mut model);
     Particles::new(picture, model.spots, greys.unit, shade)
 }
 
@@ -133,19 +136,28 @@ impl<'a> Finder<'a> {
 
     /// Searches what the model leaves, where the noise shows plainly, until little changes.
     fn add_faint_particles(&self, run: &mut Run, model: &mut Model) -> Result<()> {
-        let noise = self.canvas.noise(&self.greys.image, &model.drawing, self.greys.rounding)?;
+        let noise = self.canvas.noise(&self.greys.image, &model.drawing, self.greys.least_noise)?;
         for _ in 0..3 {
             let (search, before) = (Search::new(model, &noise, MATCHED)?, model.spots.len());
-            let (new, mut confirmed) = (search.spots(run, self.threshold)?, search.confirm()?.into_iter());
-            model.spots.retain(|_| confirmed.next() == Some(true) || self.threshold.is_some());
-            let changes = before - model.spots.len() + new.len();
+            let new = search.with_noise(search.spots(run, self.threshold)?)?;
+            model.spots = search.with_noise(model.spots.clone())?;
+            self.weed(model);
+            let changes = before - model.spots.len() + new.len() + split_pairs(model);
             model.spots.extend(new);
             model.fit(run)?;
-            if 20 * changes <= before {
+            if 50 * changes <= before {
                 break;
             }
         }
         Ok(())
+    }
+
+    fn weed(&self, model: &mut Model) {
+        model.drop_strays();
+        model.drop_twins();
+        if self.threshold.is_none() {
+            model.drop_doubtful();
+        }
     }
 }
 

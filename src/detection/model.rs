@@ -1,5 +1,6 @@
 //! An image as a smooth background and a sum of Gaussian spots, which are fitted together.
 
+use bytemuck::Zeroable;
 use rustc_hash::FxHashMap;
 
 use super::canvas::{Canvas, Widths, scaled};
@@ -20,6 +21,7 @@ const CLOSEST: f64 = 1.2;
 
 pub(super) struct Model<'a> {
     pub canvas: Canvas<'a>,
+    image: &'a Buffer<f32>,
     /// The image less the background.
     flat: Buffer<f32>,
     /// The widths of most particles.
@@ -38,10 +40,10 @@ impl Spot {
 
 impl<'a> Model<'a> {
     /// A background without spots.
-    pub fn new(canvas: Canvas<'a>, image: &Buffer<f32>, usual: Widths) -> Result<Self> {
+    pub fn new(canvas: Canvas<'a>, image: &'a Buffer<f32>, usual: Widths) -> Result<Self> {
         let (flat, drawing) = (canvas.device.resized(image, image.len())?, canvas.device.zeros(image.len())?);
-        let mut model = Self { canvas, flat, usual, spots: Vec::new(), drawing };
-        model.level()?;
+        let mut model = Self { canvas, image, flat, usual, spots: Vec::new(), drawing };
+        model.remove_smooth_rest()?;
         Ok(model)
     }
 
@@ -49,7 +51,7 @@ impl<'a> Model<'a> {
     pub fn seed(&self, pixel: u32, height: f32, persistence: f32) -> Spot {
         let [nx, ny, _] = self.canvas.grid.dims().map(|size| size as u32);
         let seed = [pixel % nx, pixel / nx % ny, pixel / nx / ny];
-        Spot { seed, offset: [0.0; 3], widths: self.usual, height: height.max(1.0), persistence }
+        Spot { seed, widths: self.usual, height: height.max(1.0), persistence, ..Spot::zeroed() }
     }
 
     pub fn pixel_of(&self, spot: &Spot) -> u32 {
@@ -66,8 +68,14 @@ impl<'a> Model<'a> {
         Ok(rest)
     }
 
-    /// Moves the smooth part of the rest into the background.
+    /// Takes the background from what the spots leave. A second blur adds the curvature that the first has flattened.
     fn level(&mut self) -> Result<()> {
+        self.canvas.mix(&mut self.flat, [0.0, 1.0], self.image, f32::MIN)?;
+        self.remove_smooth_rest()?;
+        self.remove_smooth_rest()
+    }
+
+    fn remove_smooth_rest(&mut self) -> Result<()> {
         let smooth = self.canvas.blur(&self.rest(false)?, scaled(self.usual, BACKGROUND), Missing::Line)?;
         self.canvas.mix(&mut self.flat, [1.0, -1.0], &smooth, f32::MIN)
     }
@@ -108,6 +116,15 @@ impl<'a> Model<'a> {
             let has_left = axes.clone().any(|axis| spot.offset[axis].abs() > 1.0 + 2.0 * usual[axis]);
             let has_spread = axes.clone().all(|axis| spot.widths[axis] >= WIDTH_RANGE * usual[axis]);
             spot.height > 0.2 * spot.persistence && !has_left && !has_spread
+        });
+    }
+
+    /// Drops the spots that their noise may account for, and those that explain little of their pixels, as on an edge.
+    pub fn drop_doubtful(&mut self) {
+        let axes = self.canvas.axes();
+        self.spots.retain(|spot| {
+            let pixels: f32 = axes.clone().map(|axis| 1.77 * spot.widths[axis]).product();
+            spot.height * pixels.sqrt() > 4.0 * spot.noise && spot.misfit < (0.2 * spot.height).hypot(1.3 * spot.noise)
         });
     }
 

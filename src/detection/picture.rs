@@ -24,8 +24,8 @@ pub(super) struct Greys {
     pub image: Buffer<f32>,
     /// The picture's own units in one grey.
     pub unit: f64,
-    /// The noise that comes of rounding.
-    pub rounding: f32,
+    /// At first that of rounding.
+    pub least_noise: f32,
 }
 
 impl<'a> Picture<'a> {
@@ -82,8 +82,8 @@ impl<'a> Picture<'a> {
         };
         // A picture of 0 and 1 is a mask, whose step is no noise. The kernels' own floats round too.
         let unit = half_range / f64::from(WHITE / 2);
-        let rounding = (0.29 * step / unit).clamp(16.0, f64::from(WHITE / 20)) as f32;
-        Ok(Some(Greys { image, unit, rounding }))
+        let least_noise = (0.29 * step / unit).clamp(16.0, f64::from(WHITE / 20)) as f32;
+        Ok(Some(Greys { image, unit, least_noise }))
     }
 
     /// The length of a pixel along each axis.

@@ -55,9 +55,7 @@ impl<'a> Search<'a> {
         let gain = scale * canvas.noise_gain(fine, coarse);
         let mut search = Self { model, noise, band, response, gain, excess: 1.0, is_crowded: false, quiet: 0.0 };
 
-        // Steps of the golden ratio fall into no row's or column's rhythm.
-        let spread = |n: u32| ((u64::from(n.wrapping_mul(0x9E37_79B9)) * rest.len() as u64) >> 32) as u32;
-        let probes = search.probe(canvas.device.upload(&Vec::from_iter((0..16384).map(spread)))?.read())?;
+        let probes = search.probe(canvas.sample()?.read())?;
         let mut scores = Vec::from_iter(probes.iter().map(|probe| probe.response / (gain * probe.noise)));
         let [lowest, low, middle, high, highest] = [0.02, 0.25, 0.5, 0.75, 0.98].map(|at| quantile(&mut scores, at));
         search.excess = ((high - low) / 1.349).max(1.0);
@@ -119,15 +117,12 @@ impl<'a> Search<'a> {
         (70..160).map(|step| 0.05 * step as f32).find(|&score| is_allowed(score)).unwrap_or(8.0)
     }
 
-    /// For each spot of the model, whether it stands out from the noise that this search has measured.
-    pub fn confirm(&self) -> Result<Vec<bool>> {
-        let (model, canvas) = (self.model, self.model.canvas);
-        let pixels = canvas.device.upload(&Vec::from_iter(model.spots.iter().map(|spot| model.pixel_of(spot))))?;
-        let stands_out = |(spot, probe): (&Spot, PixelProbe)| {
-            let size: f32 = canvas.axes().map(|axis| spot.widths[axis] / model.usual[axis]).product();
-            spot.height * size.sqrt() > 3.5 * self.excess * self.gain * probe.noise
-        };
-        Ok(model.spots.iter().zip(self.probe(pixels.read())?).map(stands_out).collect())
+    /// Gives `spots` the noise that this search has measured at their seeds.
+    pub fn with_noise(&self, mut spots: Vec<Spot>) -> Result<Vec<Spot>> {
+        let pixels = Vec::from_iter(spots.iter().map(|spot| self.model.pixel_of(spot)));
+        let probes = self.probe(self.model.canvas.device.upload(&pixels)?.read())?;
+        spots.iter_mut().zip(probes).for_each(|(spot, probe)| spot.noise = self.excess * probe.noise);
+        Ok(spots)
     }
 
     fn probe(&self, pixels: In<u32>) -> Result<Vec<PixelProbe>> {

@@ -24,7 +24,7 @@ pub use columns::Columns;
 use gaps::Gaps;
 use history::History;
 use matching::kernels::{Habit, SPARSE};
-use matching::{Links, sparse};
+use matching::{Links, hops, sparse};
 use notes::Notes;
 use recording::{Recording, Shot};
 pub use settings::{Method, Pairing, Tracking};
@@ -171,14 +171,15 @@ impl<'a> Linker<'a> {
             run.stage("sparse", 0.0, |run| sparse::link(run.device, &sources, &targets, &memory, dimension))
         };
         let mut habits = self.history.habits(recording, from, interval, limit);
-        let links = link(&habits)?;
+        let (mut links, mut passes) = (link(&habits)?, 1);
         // If all are lost at once, they have leapt after all. A lone particle may rather be in a gap.
         let may_leap = sources.len() > 1 || self.settings.maximum_gap == 0;
         let known = || habits.iter().enumerate().filter(|(_, habit)| habit.limit < limit.powi(2));
         if may_leap && known().count() > 0 && known().all(|(source, _)| !links.sources.contains(&(source as u32))) {
             habits.iter_mut().for_each(|habit| habit.limit = limit.powi(2));
-            return Ok((link(&habits)?, 2));
+            (links, passes) = (link(&habits)?, 2);
         }
-        Ok((links, 1))
+        hops::link(&sources, &targets, &mut links);
+        Ok((links, passes))
     }
 }

@@ -1,6 +1,7 @@
 //! Links between two frames, and the ways of making them that need no map of the flow.
 
 mod contest;
+pub(super) mod hops;
 pub(super) mod kernels;
 mod nearest;
 pub(super) mod sparse;
