@@ -46,7 +46,12 @@ def open_series(images: Iterable[NDArray[Any]], name: str, folder: Path, suffix:
         image.GetPointData().GetScalars().SetName(name)
         paths.append(str(folder / f"{name}_{len(paths):04}.{suffix}"))
         {"png": vtkPNGWriter, "vti": vtkXMLImageDataWriter}[suffix](input_data=image, file_name=paths[-1]).Write()
-    return simple.OpenDataFile(paths)
+    # By default ParaView stacks pictures into one volume.
+    return (
+        simple.PNGSeriesReader(FileNames=paths, ReadAsImageStack=False)
+        if suffix == "png"
+        else simple.OpenDataFile(paths)
+    )
 
 
 def detections_of(tracker: Proxy) -> dict[str, NDArray[Any]]:

@@ -104,7 +104,7 @@ THALWEG_FN void run(const FitSpots& a, u64 index) {
   THALWEG_EACH(axis, 3)
   spot.slants[axis] = kept_between(-.8f, slants[axis] / (slant_weights[axis] + .1f) / spot.height, .8f);
   // The background has been taken away, but not so exactly that the level under a spot is 0.
-  equations.pull(E::LEVEL, pixels, 0);
+  equations.pull(E::LEVEL, pixels / 4, 0);
   THALWEG_EACH(axis, 3) {
     equations.pull(E::SHIFT + axis, .01f + variance, 0);
     equations.pull(E::GROWTH + axis, .01f + variance / squared(WIDTH_SPREAD),

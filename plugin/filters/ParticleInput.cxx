@@ -132,7 +132,9 @@ ParticleInput::ParticleInput(vtkAlgorithm* filter, const Reader& reader) {
   const bool rise = std::adjacent_find(ownTimes.begin(), ownTimes.end(), std::greater_equal<>()) == ownTimes.end();
   if (rise && ownTimes.size() == this->StepTimes.size()) this->StepTimes = ownTimes;
   if (this->Images > 0 && this->StepSizes.size() == 1)
-    Refuse("the input is one image, and one frame cannot be tracked; give a time series, or an input for each frame");
+    Refuse(
+        "the input is one image, and one frame cannot be tracked; give a time series, or an input for each frame; for "
+        "a series of files, turn off the reader's Read As Image Stack");
   this->Columns = Join(std::exchange(this->Parts, {})).Columns;
   this->Points = this->Count ? AsDoubles(Join(std::exchange(this->PointParts, {})).Columns[0]) : NewPoints(0);
   if (this->Count == 0 && this->StepSizes.size() == 1) Refuse("the input has no particles");

@@ -3,6 +3,7 @@
 //! Images stay on the device. The host sees only lists of spots and samples, and makes every decision from those.
 
 mod canvas;
+mod crowd;
 mod kernels;
 mod model;
 mod particles;
@@ -102,7 +103,6 @@ pub fn detect(run: &mut Run, picture: &Picture, settings: &Detection) -> Result<
     let finder = Finder { canvas, greys: &greys, threshold, measures: given.is_none() };
     let mut model = run.stage("clear particles", 0.6, |run| finder.clear_particles(run, noise, widths))?;
     run.stage("faint particles", 1.0, |run| finder.add_faint_particles(run, &mut model))?;
-    finder.weed(&mut model);
     Particles::new(picture, model.spots, greys.unit, shade)
 }
 
@@ -137,27 +137,23 @@ impl<'a> Finder<'a> {
     /// Searches what the model leaves, where the noise shows plainly, until little changes.
     fn add_faint_particles(&self, run: &mut Run, model: &mut Model) -> Result<()> {
         let noise = self.canvas.noise(&self.greys.image, &model.drawing, self.greys.least_noise)?;
-        for _ in 0..3 {
+        let doubts = self.threshold.is_none();
+        for _ in 0..4 {
             let (search, before) = (Search::new(model, &noise, MATCHED)?, model.spots.len());
             let new = search.with_noise(search.spots(run, self.threshold)?)?;
             model.spots = search.with_noise(model.spots.clone())?;
-            self.weed(model);
-            let changes = before - model.spots.len() + new.len() + split_pairs(model);
-            model.spots.extend(new);
+            model.weed(doubts);
+            let (kept, split) = (model.spots.len(), split_pairs(model));
+            // A peak beside a spot that has been split is most likely one of the halves.
+            model.spots.extend(new.into_iter().filter(|spot| split.distances(spot).next().is_none()));
+            let changes = before + model.spots.len() - 2 * kept;
             model.fit(run)?;
             if 50 * changes <= before {
                 break;
             }
         }
-        Ok(())
-    }
-
-    fn weed(&self, model: &mut Model) {
-        model.drop_strays();
-        model.drop_twins();
-        if self.threshold.is_none() {
-            model.drop_doubtful();
-        }
+        model.weed(doubts);
+        model.step(run, 6)
     }
 }
 

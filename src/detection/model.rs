@@ -1,9 +1,11 @@
 //! An image as a smooth background and a sum of Gaussian spots, which are fitted together.
 
+use std::f32::consts::PI;
+
 use bytemuck::Zeroable;
-use rustc_hash::FxHashMap;
 
 use super::canvas::{Canvas, Widths, scaled};
+use super::crowd::Crowd;
 use super::kernels::{DrawSpots, FitSpots, Missing, RemoveSpots, Spot};
 use super::quantile;
 use crate::Result;
@@ -11,13 +13,13 @@ use crate::device::Buffer;
 use crate::progress::Run;
 
 /// The blur that makes the background, in particle widths.
-const BACKGROUND: f32 = 5.0;
+const BACKGROUND: f32 = 4.0;
 /// No spot is narrower, in pixels.
 pub(super) const NARROWEST: f32 = 0.45;
 /// How many times narrower or wider than usual a spot may be.
 const WIDTH_RANGE: f32 = 3.0;
 /// Spots that are closer than this many widths are one.
-const CLOSEST: f64 = 1.2;
+const CLOSEST: f32 = 1.2;
 
 pub(super) struct Model<'a> {
     pub canvas: Canvas<'a>,
@@ -82,15 +84,14 @@ impl<'a> Model<'a> {
 
     /// Fits the spots, then the background, and then the spots that have held.
     pub fn fit(&mut self, run: &mut Run) -> Result<()> {
-        self.step(run, 6)?;
+        self.step(run, 8)?;
         self.level()?;
-        self.drop_strays();
-        self.drop_twins();
-        self.step(run, 6)
+        self.weed(false);
+        self.step(run, 8)
     }
 
     /// Each spot steps towards what the others left of the image before, so their order does not matter.
-    fn step(&mut self, run: &mut Run, steps: usize) -> Result<()> {
+    pub fn step(&mut self, run: &mut Run, steps: usize) -> Result<()> {
         let (device, grid, count) = (self.canvas.device, self.canvas.grid.view(), self.spots.len());
         let (usual, widest) = (self.usual, scaled(self.usual, WIDTH_RANGE));
         let narrowest = usual.map(|width| (width / WIDTH_RANGE).max(NARROWEST));
@@ -109,41 +110,39 @@ impl<'a> Model<'a> {
         Ok(())
     }
 
-    /// Drops the spots that have faded, left their peaks, or spread into the background.
-    pub fn drop_strays(&mut self) {
-        let (axes, usual) = (self.canvas.axes(), self.usual);
-        self.spots.retain(|spot| {
-            let has_left = axes.clone().any(|axis| spot.offset[axis].abs() > 1.0 + 2.0 * usual[axis]);
-            let has_spread = axes.clone().all(|axis| spot.widths[axis] >= WIDTH_RANGE * usual[axis]);
-            spot.height > 0.2 * spot.persistence && !has_left && !has_spread
-        });
-    }
-
-    /// Drops the spots that their noise may account for, and those that explain little of their pixels, as on an edge.
-    pub fn drop_doubtful(&mut self) {
-        let axes = self.canvas.axes();
-        self.spots.retain(|spot| {
-            let pixels: f32 = axes.clone().map(|axis| 1.77 * spot.widths[axis]).product();
-            spot.height * pixels.sqrt() > 4.0 * spot.noise && spot.misfit < (0.2 * spot.height).hypot(1.3 * spot.noise)
-        });
-    }
-
-    /// Of spots that have come together, keeps the most persistent.
-    pub fn drop_twins(&mut self) {
-        self.spots.sort_by(|a, b| b.persistence.total_cmp(&a.persistence));
-        let (usual, mut kept) = (self.usual, FxHashMap::<[i64; 3], Vec<[f64; 3]>>::default());
-        self.spots.retain(|spot| {
-            // In cells twice as wide as the limit, a twin is in one of the two nearest along each axis.
-            let place = [0, 1, 2].map(|axis| spot.place()[axis] / (2.0 * CLOSEST * f64::from(usual[axis])));
-            let cell = |corner: usize| [0, 1, 2].map(|axis| place[axis].round() as i64 - (corner >> axis & 1) as i64);
-            let is_close =
-                |other: &[f64; 3]| (0..3).map(|axis| (other[axis] - place[axis]).powi(2)).sum::<f64>() < 0.25;
-            let is_alone = !(0..8).filter_map(|corner| kept.get(&cell(corner))).flatten().any(is_close);
-            if is_alone {
-                kept.entry(place.map(|along| along.floor() as i64)).or_default().push(place);
+    /// Drops the spots that have strayed, and the fainter of two that have come together. If it `doubts`, also those
+    /// that the image does not bear out.
+    pub fn weed(&mut self, doubts: bool) {
+        let (mut spots, mut kept) = (std::mem::take(&mut self.spots), Crowd::new(self.usual));
+        spots.sort_by(|a, b| b.height.total_cmp(&a.height));
+        for spot in spots {
+            let is_twin = kept.distances(&spot).any(|distance| distance < CLOSEST);
+            if !(is_twin || self.has_strayed(&spot) || doubts && self.is_doubtful(&spot, &kept)) {
+                kept.add(&spot);
+                self.spots.push(spot);
             }
-            is_alone
-        });
+        }
+    }
+
+    /// Whether it has faded, left its peak, or spread into the background.
+    fn has_strayed(&self, spot: &Spot) -> bool {
+        let has_left = self.canvas.axes().any(|axis| spot.offset[axis].abs() > 1.0 + 2.0 * self.usual[axis]);
+        let has_spread = self.canvas.axes().all(|axis| spot.widths[axis] >= WIDTH_RANGE * self.usual[axis]);
+        spot.height < 0.2 * spot.persistence || has_left || has_spread
+    }
+
+    /// Whether noise may account for it, beside the `higher` spots; or it fits its pixels badly, as on an edge.
+    fn is_doubtful(&self, spot: &Spot, higher: &Crowd) -> bool {
+        // The share of its energy that another could not take over by rising, shifting and widening.
+        let own: f32 =
+            higher.distances(spot).map(|d| d * d / 2.0).map(|x| 1.0 - (1.0 + x + x * x / 2.0) * (-x).exp()).product();
+        self.significance(spot) * own.sqrt() < 4.0 || spot.misfit > (0.2 * spot.height).hypot(1.3 * spot.noise)
+    }
+
+    /// Its height over the standard deviation that noise gives that.
+    pub fn significance(&self, spot: &Spot) -> f32 {
+        let pixels: f32 = self.canvas.axes().map(|axis| PI.sqrt() * spot.widths[axis]).product();
+        spot.height * pixels.sqrt() / spot.noise
     }
 
     /// 0 if there are no spots.

@@ -1,5 +1,6 @@
 //! Two particles that make one peak. Their spot is longer than the others are, and becomes two along its length.
 
+use super::crowd::Crowd;
 use super::kernels::Spot;
 use super::model::Model;
 use super::quantile;
@@ -43,14 +44,14 @@ impl Shape {
     }
 }
 
-/// Returns how many spots were split. Both halves keep the peak's persistence.
-pub(super) fn split_pairs(model: &mut Model) -> usize {
+/// Returns the spots that were split. Both halves keep the peak's persistence.
+pub(super) fn split_pairs(model: &mut Model) -> Crowd {
+    let mut parents = Crowd::new(model.usual);
     let (shapes, usual) = (Vec::from_iter(model.spots.iter().map(|spot| Shape::of(spot, model))), model.usual);
     let common = quantile(&mut Vec::from_iter(shapes.iter().map(Shape::stretch)), 0.5);
     for (n, shape) in shapes.iter().enumerate() {
         let spot = model.spots[n];
-        let pixels: f32 = model.canvas.axes().map(|axis| 1.77 * spot.widths[axis]).product();
-        let deviation = 4.0 * spot.noise / (spot.height * pixels.sqrt());
+        let deviation = 4.0 / model.significance(&spot);
         if shape.stretch() > LEAST_STRETCH.max(MARGINS.0 * common).max(MARGINS.1 * deviation) {
             let (reach, narrowing) = (0.8 * (shape.along - shape.across).sqrt(), shape.across.sqrt());
             let half = |side: f32| Spot {
@@ -61,7 +62,8 @@ pub(super) fn split_pairs(model: &mut Model) -> usize {
             };
             model.spots[n] = half(-1.0);
             model.spots.push(half(1.0));
+            parents.add(&spot);
         }
     }
-    model.spots.len() - shapes.len()
+    parents
 }

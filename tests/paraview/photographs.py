@@ -38,7 +38,7 @@ def photograph(scene, seed):
 
 
 def detect(image, **properties):
-    """The tracker's table for one image, which a blank one follows."""
+    """The tracker's table for one image, which a blank one follows. It warns that nothing was linked."""
     image = image_of(image) if isinstance(image, np.ndarray) else image
     inputs = [source_of(image), source_of(image.NewInstance())]
     return detections_of(simple.SOMParticleTracker(Input=inputs, **properties))

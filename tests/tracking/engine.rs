@@ -1,7 +1,7 @@
 //! Devices, threads, memory, progress and cancelling.
 
 use thalweg::Error;
-use thalweg::jobs::{DeviceChoice, Engine, TrackOptions};
+use thalweg::jobs::{DeviceChoice, Engine, TrackOptions, TrackResult};
 use thalweg::progress::Unwatched;
 use thalweg::tracking::Tracking;
 
@@ -58,6 +58,33 @@ fn memory_is_linear_in_the_particles() {
     let tracking = Tracking { maximum_displacement: 8.0, ..Tracking::default() };
     let [few, many] = [10_000, 100_000].map(|count| peak_bytes(&Film::swirl(count, 2, 2, 2), tracking));
     assert!(many < 11 * few && many < 1000 * 100_000, "{few} and {many} bytes");
+}
+
+#[test]
+fn a_wide_search_among_many_particles_is_bounded_and_can_be_cancelled() {
+    let (film, mut engine) = (Film::swirl(100_000, 2, 2, 4), Engine::default());
+    let wide = options(Tracking { maximum_displacement: 8.0, ..Tracking::default() });
+    let mut polls = 0;
+    let mut counter = |_, _: &str| {
+        polls += 1;
+        true
+    };
+    let TrackResult { tracks, report } = engine.track(&film.detections(), &wide, &mut counter).unwrap();
+    assert_agree(&links(&tracks), &truth(&film), 0.999);
+    assert!(report.seconds < 120.0 && polls > 10, "{} s, {polls} polls", report.seconds);
+    let mut allowed = 0..polls / 3;
+    let outcome = engine.track(&film.detections(), &wide, &mut |_, _: &str| allowed.next().is_some());
+    assert!(matches!(outcome, Err(Error::Cancelled)));
+}
+
+#[test]
+fn neither_an_outlier_nor_clusters_take_more_memory() {
+    let clean = Film::swirl(2000, 2, 2, 5);
+    let (mut outlier, usual) = (clean.clone(), peak_bytes(&clean, Tracking::default()));
+    outlier.push([1e9, -1e9, 0.0], 0.0, 2000);
+    let mut clusters = clean.clone();
+    clusters.positions.iter_mut().zip(&clean.identities).for_each(|(point, n)| point[n % 2] += 1e7 * (n % 4) as f64);
+    assert!([outlier, clusters].iter().all(|film| peak_bytes(film, Tracking::default()) < 2 * usual));
 }
 
 #[test]

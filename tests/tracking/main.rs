@@ -1,11 +1,13 @@
-//! The tracker against known identities, a serial version of the paper, and invariants. `tests/paraview/` has the scores
-//! on the standard cases.
+//! The tracker and its detector against known particles, a serial version of the paper, and invariants.
+//! `tests/paraview/` has the scores on the standard cases.
 
 #[path = "../common/mod.rs"]
 mod common;
 mod engine;
 mod film;
 mod hard_particles;
+mod images;
+mod kinds;
 mod outcome;
 mod paper;
 mod sequences;
