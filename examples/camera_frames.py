@@ -64,7 +64,7 @@ def draw_speed(source: Proxy, title: str, has_legend: bool) -> Proxy:
     )
     bar = simple.GetScalarBar(colours, view)
     bar.Set(Title="pixels a frame", ComponentTitle="", TitleColor=INK, LabelColor=INK, AddRangeLabels=False)
-    bar.Set(Visibility=has_legend, WindowLocation="Any Location", Position=[0.88, 0.25], ScalarBarLength=0.45)
+    bar.Set(Visibility=has_legend, WindowLocation="Any Location", Position=[0.87, 0.25], ScalarBarLength=0.45)
     return view
 
 

@@ -116,7 +116,8 @@ THALWEG_FN void run(const RemoveSpots& a, u64 index) {
   for_pixels_beside(a.grid, u32(index), [&](u64 other) {
     if (!is_missing(a.image[other])) sum += rest_at(other), count += 1;
   });
-  a.rest[index] = sum / greater(count, 1.f);
+  // On the rim of a hole, a full copy of the one neighbour would double its noise.
+  a.rest[index] = sum / greater(count, 3.f);
 }
 
 THALWEG_FN void run(const SumCubes& a, u64 index) {

@@ -100,6 +100,7 @@ THALWEG_FN void run(const FitSpots& a, u64 index) {
     }
   });
   const float pixels = equations.matrix[E::LEVEL][E::LEVEL], variance = misfit / greater(pixels, 1.f);
+  spot.energy = equations.matrix[E::HEIGHT][E::HEIGHT];
   spot.misfit = spot.height * sqrtf(variance);
   THALWEG_EACH(axis, 3)
   spot.slants[axis] = kept_between(-.8f, slants[axis] / (slant_weights[axis] + .1f) / spot.height, .8f);

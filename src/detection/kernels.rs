@@ -46,6 +46,8 @@ pub struct Spot {
     pub persistence: f32,
     /// That of its pixels, as last measured.
     pub noise: f32,
+    /// The sum of its squares over the pixels that are there, were its height 1.
+    pub energy: f32,
     /// What the last step of the fit left: the root mean square, and the correlation of the two other axes for each.
     pub misfit: f32,
     pub slants: [f32; 3],

@@ -1,7 +1,5 @@
 //! An image as a smooth background and a sum of Gaussian spots, which are fitted together.
 
-use std::f32::consts::PI;
-
 use bytemuck::Zeroable;
 
 use super::canvas::{Canvas, Widths, scaled};
@@ -37,6 +35,11 @@ impl Spot {
     /// Its centre, in pixels.
     pub(super) fn place(&self) -> [f64; 3] {
         [0, 1, 2].map(|axis| f64::from(self.seed[axis]) + f64::from(self.offset[axis]))
+    }
+
+    /// Its height over the standard deviation that noise gives that.
+    pub(super) fn significance(&self) -> f32 {
+        self.height * self.energy.sqrt() / self.noise
     }
 }
 
@@ -136,13 +139,7 @@ impl<'a> Model<'a> {
         // The share of its energy that another could not take over by rising, shifting and widening.
         let own: f32 =
             higher.distances(spot).map(|d| d * d / 2.0).map(|x| 1.0 - (1.0 + x + x * x / 2.0) * (-x).exp()).product();
-        self.significance(spot) * own.sqrt() < 4.0 || spot.misfit > (0.2 * spot.height).hypot(1.3 * spot.noise)
-    }
-
-    /// Its height over the standard deviation that noise gives that.
-    pub fn significance(&self, spot: &Spot) -> f32 {
-        let pixels: f32 = self.canvas.axes().map(|axis| PI.sqrt() * spot.widths[axis]).product();
-        spot.height * pixels.sqrt() / spot.noise
+        spot.significance() * own.sqrt() < 4.0 || spot.misfit > (0.2 * spot.height).hypot(1.3 * spot.noise)
     }
 
     /// 0 if there are no spots.

@@ -51,7 +51,7 @@ pub(super) fn split_pairs(model: &mut Model) -> Crowd {
     let common = quantile(&mut Vec::from_iter(shapes.iter().map(Shape::stretch)), 0.5);
     for (n, shape) in shapes.iter().enumerate() {
         let spot = model.spots[n];
-        let deviation = 4.0 / model.significance(&spot);
+        let deviation = 4.0 / spot.significance();
         if shape.stretch() > LEAST_STRETCH.max(MARGINS.0 * common).max(MARGINS.1 * deviation) {
             let (reach, narrowing) = (0.8 * (shape.along - shape.across).sqrt(), shape.across.sqrt());
             let half = |side: f32| Spot {

@@ -29,6 +29,7 @@ use notes::Notes;
 use recording::{Recording, Shot};
 pub use settings::{Method, Pairing, Tracking};
 pub use som::{Schedule, Skirt};
+use space::{median, spacing_within};
 pub use timeline::{Clock, Frame, Timeline};
 pub use tracks::Tracks;
 
@@ -63,7 +64,13 @@ pub fn track_kinds(run: &mut Run, detections: &Detections, kinds: &[i64], settin
     recording.timeline = by_kind.as_ref().unwrap_or(&timeline);
     let sorted = recording.timeline;
     let kind_of = |frame: &Frame| sorted.rows_of(frame).first().and_then(|&row| kinds.get(row as usize));
-    let mut linker = Linker { recording, settings, history: History::default(), notes: Notes::default() };
+    let mut linker = Linker {
+        recording,
+        settings,
+        has_kinds: by_kind.is_some(),
+        history: History::default(),
+        notes: Notes::default(),
+    };
     for frames in sorted.frames.chunk_by(|a, b| kind_of(a) == kind_of(b)) {
         linker.link_all(run, frames)?;
     }
@@ -80,6 +87,7 @@ pub fn track_kinds(run: &mut Run, detections: &Detections, kinds: &[i64], settin
 struct Linker<'a> {
     recording: Recording<'a>,
     settings: &'a Tracking,
+    has_kinds: bool,
     history: History,
     notes: Notes,
 }
@@ -124,14 +132,35 @@ impl<'a> Linker<'a> {
     fn link(&mut self, run: &mut Run, from: &Shot, to: &Shot) -> Result<()> {
         let longest = self.settings.longest_step() * (to.frame.slot - from.frame.slot) as f64;
         let interval = to.frame.time - from.frame.time;
-        let (links, iterations) =
+        let (mut links, iterations) =
             self.pair(run, from, to, interval, (longest * self.recording.projection.scale) as f32)?;
+        if self.has_kinds && self.settings.method == Method::Adaptive && from.rows.len() > SPARSE {
+            links = self.without_alias(run, [from, to], interval, links)?;
+        }
 
         let made =
             run.stage("links", 0.0, |run| run.device.on_host(|| self.recording.record(from, to, &links, longest)))?;
         self.recording.link_copies(from, to);
         self.notes.add_pair([from, to], made, iterations);
         Ok(())
+    }
+
+    /// The critical points of a wave form a lattice, which fits as well after any further step of a period. So if most
+    /// `links` are longer than a spacing, and shorter ones join nearly as many points, those are taken.
+    fn without_alias(&self, run: &mut Run, [from, to]: [&Shot; 2], interval: f64, links: Links) -> Result<Links> {
+        let (recording, projection) = (&self.recording, &self.recording.projection);
+        let spacing = spacing_within(projection.radius, from.rows.len(), projection.dimension);
+        let steps = |links: &Links| {
+            let ends =
+                links.sources.iter().zip(&*to.rows).filter_map(|(&n, &row)| Some((*from.rows.get(n as usize)?, row)));
+            Vec::from_iter(ends.map(|(a, b)| recording.distance(a, b) * projection.scale))
+        };
+        let long = steps(&links);
+        if median(long.iter().copied()) <= spacing {
+            return Ok(links);
+        }
+        let (short, _) = self.pair(run, from, to, interval, spacing as f32)?;
+        Ok(if 5 * steps(&short).len() >= 4 * long.len() { short } else { links })
     }
 
     fn pair(&self, run: &mut Run, from: &Shot, to: &Shot, interval: f64, limit: f32) -> Result<(Links, usize)> {

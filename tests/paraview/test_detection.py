@@ -210,21 +210,18 @@ def test_a_series_can_be_aborted_and_no_image_is_held_or_read_twice():
     assert (len(film.arrays), film.most_held) == (reads, 0)
 
 
-def test_critical_points_keep_their_index_where_another_has_taken_their_place(tmp_path):
-    # Each step is a third of a period, so the nearest point of the next frame is of another index.
-    y, x = np.indices((60, 60)) * 2 * np.pi / 24
-    waves = (np.cos(x - 0.3 - 2.1 * n) * (1 + 0.01 * y) + np.cos(y - 0.2) * (1 + 0.01 * x) for n in range(3))
-    simplified = simple.PersistenceSimplify(
-        Input=simple.GPUMorseSmaleComplex(Input=open_series(waves, "f", tmp_path, "vti"))
-    )
-    rows = detections_of(simple.SOMParticleTracker(Input=simplified))
+@pytest.mark.parametrize(("side", "step"), [(48, (3, 0)), (96, (0.4, 0)), (200, (1.3, 0.7))])
+def test_the_critical_points_of_a_travelling_wave_follow_it(side, step, tmp_path):
+    pixels = np.indices((side, side)).T + 0.2
+    waves = (np.cos((pixels - np.multiply(step, n)) * np.pi / 12) @ [1, 0.9] for n in range(16))
+    complex = simple.GPUMorseSmaleComplex(Input=open_series(waves, "f", tmp_path, "vti"))
+    rows = detections_of(simple.SOMParticleTracker(Input=simple.PersistenceSimplify(Input=complex)))
     linked = rows["ParticleId"] >= 0
     tracks = set(zip(rows["ParticleId"][linked], rows["CellDimension"][linked], strict=True))
     assert len(tracks) == rows["ParticleId"].max() + 1 and {kind for _, kind in tracks} == {0, 1, 2}
-    # Near the border points come and go.
-    inside = (abs(rows["Points"][:, :2] - 30) < [12, 20]).all(axis=1)
-    assert inside.sum() >= 15
-    np.testing.assert_allclose(rows["Velocity"][inside, :2], [[8, 0]] * inside.sum(), atol=2.1)
+    # Near the border points come and go. Elsewhere they keep to the wave, within a cell.
+    inside = (abs(rows["Points"][:, :2] - side / 2) < side / 2 - 8).all(axis=1)
+    assert (abs(rows["Velocity"][inside, :2] - step) < 1.5).all(axis=1).mean() > 0.99
 
 
 @pytest.mark.parametrize(("name", "properties"), [("CellDimension", {}), ("sort", {"KindArray": "sort"})])

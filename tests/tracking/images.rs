@@ -188,9 +188,10 @@ fn images_without_particles_give_none() {
         for noise in [0.0, 5.0] {
             let scene = Scene { places: Vec::new(), noise, ..Scene::lattice(dims, 20) };
             let pixels = scene.pixels();
-            for map in [|x| x, |_| 7.0, |_| f64::NAN, |x: f64| x.round()] {
-                let found = scene.detect(&Vec::from_iter(pixels.iter().copied().map(map))).positions;
-                assert!(found.is_empty(), "{dims:?}, noise {noise}: {found:?}");
+            let rounded = scene.detect(&Vec::from_iter(pixels.iter().map(|x| x.round() as i16)));
+            let others = [[7.0], [f64::NAN]].map(|value| scene.detect(&value.repeat(pixels.len())));
+            for particles in [scene.detect(&pixels), rounded].iter().chain(&others) {
+                assert!(particles.positions.is_empty(), "{dims:?}, noise {noise}: {particles:?}");
             }
         }
     }

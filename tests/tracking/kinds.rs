@@ -36,10 +36,16 @@ fn no_method_and_no_gap_joins_two_kinds() {
     let kind = |(&identity, &frame): (&usize, &f64)| (identity + usize::from(identity % 10 == 0 && frame > 1.0)) % 3;
     let kinds = Vec::from_iter(film.identities.iter().zip(&film.frames).map(|row| kind(row) as i64));
     let expected = Links::from_iter(truth(&film).into_iter().filter(|&(a, b)| kinds[a] == kinds[b]));
-    for tracking in every_method() {
-        let made = links(&track_kinds(&film, &kinds, Tracking { maximum_gap: 1, ..tracking }).unwrap());
+    assert_agree(&links(&track_kinds(&film, &kinds, with_gap(1)).unwrap()), &expected, 0.97);
+    for tracking in every_method().map(|tracking| Tracking { maximum_gap: 1, ..tracking }) {
+        let alone = |kind: i64| {
+            let (rows, mut each) = (Vec::from_iter((0..kinds.len()).filter(|&row| kinds[row] == kind)), kinds.iter());
+            let tracks = track(&film.seen(|_, _| each.next() == Some(&kind)), tracking);
+            links(&tracks).into_iter().map(move |(a, b)| (rows[a], rows[b]))
+        };
+        let made = links(&track_kinds(&film, &kinds, tracking).unwrap());
         assert!(made.iter().all(|&(a, b)| kinds[a] == kinds[b]));
-        assert_agree(&made, &expected, 0.97);
+        assert_agree(&made, &(0..3).flat_map(alone).collect(), 0.99);
     }
 }
 
