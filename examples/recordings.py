@@ -45,7 +45,8 @@ def open_series(images: Iterable[NDArray[Any]], name: str, folder: Path, suffix:
         image.GetPointData().SetScalars(numpy_to_vtk(values.reshape(image.GetNumberOfPoints(), -1), deep=True))
         image.GetPointData().GetScalars().SetName(name)
         paths.append(str(folder / f"{name}_{len(paths):04}.{suffix}"))
-        {"png": vtkPNGWriter, "vti": vtkXMLImageDataWriter}[suffix](input_data=image, file_name=paths[-1]).Write()
+        writer = vtkPNGWriter if suffix == "png" else vtkXMLImageDataWriter
+        writer(input_data=image, file_name=paths[-1]).Write()
     # By default ParaView stacks pictures into one volume.
     return (
         simple.PNGSeriesReader(FileNames=paths, ReadAsImageStack=False)

@@ -24,12 +24,12 @@ pub use columns::Columns;
 use gaps::Gaps;
 use history::History;
 use matching::kernels::{Habit, SPARSE};
-use matching::{Links, hops, sparse};
+use matching::{Links, NOBODY, hops, sparse};
 use notes::Notes;
 use recording::{Recording, Shot};
 pub use settings::{Method, Pairing, Tracking};
 pub use som::{Schedule, Skirt};
-use space::{median, spacing_within};
+use space::spacing_within;
 pub use timeline::{Clock, Frame, Timeline};
 pub use tracks::Tracks;
 
@@ -145,22 +145,22 @@ impl<'a> Linker<'a> {
         Ok(())
     }
 
-    /// The critical points of a wave form a lattice, which fits as well after any further step of a period. So if most
-    /// `links` are longer than a spacing, and shorter ones join nearly as many points, those are taken.
+    /// The critical points of a wave form a lattice, which fits as well after a further step of a period. So `links`
+    /// give way to ones within a spacing, if those serve most of the targets that had longer ones.
     fn without_alias(&self, run: &mut Run, [from, to]: [&Shot; 2], interval: f64, links: Links) -> Result<Links> {
         let (recording, projection) = (&self.recording, &self.recording.projection);
         let spacing = spacing_within(projection.radius, from.rows.len(), projection.dimension);
-        let steps = |links: &Links| {
-            let ends =
-                links.sources.iter().zip(&*to.rows).filter_map(|(&n, &row)| Some((*from.rows.get(n as usize)?, row)));
-            Vec::from_iter(ends.map(|(a, b)| recording.distance(a, b) * projection.scale))
+        let is_long = |&target: &usize| {
+            let source = from.rows.get(links.sources[target] as usize);
+            source.is_some_and(|&row| recording.distance(row, to.rows[target]) * projection.scale > spacing)
         };
-        let long = steps(&links);
-        if median(long.iter().copied()) <= spacing {
+        let long = Vec::from_iter((0..to.rows.len()).filter(is_long));
+        if long.len() < 4 {
             return Ok(links);
         }
         let (short, _) = self.pair(run, from, to, interval, spacing as f32)?;
-        Ok(if 5 * steps(&short).len() >= 4 * long.len() { short } else { links })
+        let served = long.iter().filter(|&&target| short.sources[target] != NOBODY).count();
+        Ok(if 3 * served >= 2 * long.len() { short } else { links })
     }
 
     fn pair(&self, run: &mut Run, from: &Shot, to: &Shot, interval: f64, limit: f32) -> Result<(Links, usize)> {

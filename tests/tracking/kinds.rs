@@ -58,6 +58,13 @@ fn one_kind_is_the_same_as_none_and_frames_are_counted_once() {
 }
 
 #[test]
+fn kinds_keep_the_long_steps_of_a_partly_fast_flow() {
+    let film = Film::of(scatter(1200, 2, 70.0, 4), 2, |[x, y, z]| [x + 0.2 + 3.0 * (y / 70.0).powi(4), y, z]);
+    let kinds = Vec::from_iter(film.identities.iter().map(|identity| (identity % 2) as i64));
+    assert_eq!(links(&track_kinds(&film, &kinds, Tracking::default()).unwrap()), truth(&film));
+}
+
+#[test]
 fn points_that_hop_on_a_grid_are_followed() {
     for side in [2, 3, 5] {
         let (mut film, speeds) = (Film::default(), scatter(side * side, 2, 0.4, 3));
