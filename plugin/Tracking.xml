@@ -52,8 +52,8 @@
           </RequiredProperties>
         </ArrayListDomain>
         <Documentation>
-          Only particles with equal values in this array are linked. Left automatic, it is CellDimension if the input has
-          that, so that a minimum is never linked to a saddle or a maximum.
+          Only particles with equal values in this array are linked. Left automatic, it is CellDimension if the input
+          has that, so that a minimum is never linked to a saddle or a maximum.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkImageData"/>
@@ -83,7 +83,9 @@
           <Entry value="1" text="Bright"/>
           <Entry value="2" text="Dark"/>
         </EnumerationDomain>
-        <Documentation>Whether particles are brighter or darker than their background. Auto asks each image.</Documentation>
+        <Documentation>
+          Whether particles are brighter or darker than their background. Auto asks each image.
+        </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" name="vtkImageData"/>
         </Hints>
