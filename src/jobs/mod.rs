@@ -3,6 +3,7 @@
 
 mod analysis;
 mod complex;
+mod detect;
 mod engine;
 mod simplify;
 mod track;
@@ -10,6 +11,7 @@ mod walls;
 
 pub use analysis::Analysis;
 pub use complex::{ComplexOptions, ComplexResult, Summary};
+pub use detect::{DetectOptions, DetectResult};
 pub use engine::{DeviceChoice, Engine, Report};
 pub use simplify::{SimplifyOptions, SimplifyResult};
 pub use track::{TrackOptions, TrackResult};
