@@ -87,6 +87,5 @@ def main(picture: Path, folder: Path) -> Proxy:
 
 
 if __name__ == "__main__":
-    simple._DisableFirstRenderCameraReset()
     with tempfile.TemporaryDirectory() as scratch:
         main(Path(sys.argv[1] if len(sys.argv) > 1 else "camera-frames.png"), Path(scratch))

@@ -55,7 +55,6 @@ def tracking(folder: Path) -> None:
 def main() -> None:
     folder = Path(sys.argv[1] if len(sys.argv) > 1 else "thalweg-demo")
     folder.mkdir(parents=True, exist_ok=True)
-    simple._DisableFirstRenderCameraReset()
     morse_smale(folder)
     simplification(folder)
     tracking(folder)

@@ -1,5 +1,6 @@
 """Views of the filters' outputs, and saving them side by side."""
 
+import colorsys
 from pathlib import Path
 
 from paraview import simple
@@ -10,6 +11,7 @@ BLUE, TEAL, GOLD, RED = [0.1, 0.35, 0.85], [0.2, 0.7, 0.65], [0.98, 0.75, 0.2], 
 
 
 def new_view(title: str) -> Proxy:
+    simple._DisableFirstRenderCameraReset()
     view = simple.CreateRenderView(OrientationAxesVisibility=False, UseColorPaletteForBackground=False)
     view.Background = [1, 1, 1]
     simple.Show(simple.Text(Text=title), view, WindowLocation="Upper Center", Color=INK, FontSize=20)
@@ -31,11 +33,37 @@ def show_classes(
     simple.Show(source, view, ColorArrayName=array, LookupTable=table)
 
 
-def show_skeleton(topology: Proxy, view: Proxy, radius: float, is_flat: bool) -> None:
-    """Shows critical points as balls, by index, and separatrices as lines, by type."""
-    balls = simple.Glyph(Input=topology, GlyphType="Sphere", GlyphMode="All Points", ScaleFactor=2 * radius)
+def show_regions(source: Proxy, view: Proxy, labels: str, on: str = "POINTS", **style: object) -> None:
+    """Shows `source` with a colour for each label, and none blended between two."""
+    source.UpdatePipeline()
+    count = int(source.GetDataInformation().GetArrayInformation(labels, on == "CELLS").GetComponentRange(0)[1]) + 1
+    colours = [list(colorsys.hsv_to_rgb(0.382 * n % 1, 0.35 + 0.1 * (n % 4), 0.95)) for n in range(count)]
+    if on == "POINTS":
+        active = simple.Calculator(Input=source, Function=labels, ResultArrayName=labels, ResultArrayType="Int")
+        source = simple.PointDatatoCellData(Input=active, CategoricalData=True)
+    show_classes(source, view, ("CELLS", labels), colours, **style)
+
+
+def with_value(source: Proxy, array: str, value: int, on: str = "POINTS") -> Proxy:
+    chosen = simple.Threshold(Input=source, Scalars=[on, array])
+    chosen.Set(LowerThreshold=value, UpperThreshold=value)
+    return chosen
+
+
+def balls_at(points: Proxy, radius: float) -> Proxy:
+    balls = simple.Glyph(Input=points, GlyphType="Sphere", GlyphMode="All Points", ScaleFactor=2 * radius)
     balls.ScaleArray = ["POINTS", "No scale array"]
     balls.GlyphType.ThetaResolution = balls.GlyphType.PhiResolution = 16
+    return balls
+
+
+def show_balls(points: Proxy, view: Proxy, radius: float, colour: list[float]) -> None:
+    simple.Show(balls_at(points, radius), view, ColorArrayName=[None, ""], DiffuseColor=colour)
+
+
+def show_skeleton(topology: Proxy, view: Proxy, radius: float, is_flat: bool) -> None:
+    """Shows critical points as balls, by index, and separatrices as lines, by type."""
+    balls = balls_at(topology, radius)
     show_classes(balls, view, ("POINTS", "CellDimension"), [BLUE, GOLD, RED] if is_flat else [BLUE, TEAL, GOLD, RED])
     colours = [BLUE, RED] if is_flat else [BLUE, [0.7, 0.72, 0.75], RED]
     show_classes(simple.OutputPort(topology, 1), view, ("CELLS", "SeparatrixType"), colours, LineWidth=2)
@@ -61,6 +89,14 @@ def look_down(view: Proxy, port: Proxy, margin: float = 0.0) -> None:
     centre = [(left + right + margin * size) / 2, (bottom + top) / 2 + 0.035 * size]
     view.Set(CameraParallelProjection=True, CameraParallelScale=0.56 * size, CameraViewUp=[0, 1, 0])
     view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, size])
+
+
+def look_across(view: Proxy, port: Proxy, direction: list[float]) -> None:
+    """Looks at an output's centre, with z up, from `direction` times its width away."""
+    bounds = bounds_of(port)
+    centre = [(bounds[2 * axis] + bounds[2 * axis + 1]) / 2 for axis in range(3)]
+    position = [at + (bounds[1] - bounds[0]) * part for at, part in zip(centre, direction, strict=True)]
+    view.Set(CameraFocalPoint=centre, CameraPosition=position, CameraViewUp=[0, 0, 1])
 
 
 def draw_particles(tracker: Proxy, title: str) -> Proxy:
@@ -95,10 +131,7 @@ def draw_volume(topology: Proxy, title: str, radius: float) -> Proxy:
     view = new_view(title)
     simple.Show(simple.OutputPort(topology, 3), view, Representation="Outline", AmbientColor=INK, DiffuseColor=INK)
     show_skeleton(topology, view, radius, is_flat=False)
-    size = bounds_of(simple.OutputPort(topology, 3))[1]
-    view.Set(
-        CameraFocalPoint=[size / 2] * 3, CameraPosition=[3.4 * size, 1.9 * size, 1.6 * size], CameraViewUp=[0, 0, 1]
-    )
+    look_across(view, simple.OutputPort(topology, 3), [2.9, 1.4, 1.1])
     return view
 
 

@@ -8,12 +8,11 @@
           <Group name="filters"/>
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
-          <DataType value="vtkImageData"/>
-          <DataType value="vtkRectilinearGrid"/>
-          <DataType value="vtkStructuredGrid"/>
+          <DataType value="vtkDataSet"/>
         </DataTypeDomain>
-        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1"/>
-        <Documentation>A 1D, 2D or 3D image or structured grid with a scalar point array.</Documentation>
+        <InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="input_vectors" attribute_type="any" number_of_components="2,3,4,5,6,7,8,9" optional="1"/>
+        <Documentation>An image, a grid, a surface or a volume mesh with an array; or several, as blocks.</Documentation>
       </InputProperty>
 
       <StringVectorProperty name="ScalarField" label="Scalar Field" command="SetInputArrayToProcess"
@@ -24,14 +23,77 @@
           </RequiredProperties>
         </ArrayListDomain>
         <Documentation>
-          The point array whose topology is computed. Values are compared in their own type, and equal ones by point
-          index. A filter that reuses another's complex takes that filter's array and gradient instead.
+          The array whose topology is computed: on points, or on the cells of a grid. NaN and hidden points are holes.
+          A filter that reuses another's complex takes all the Field settings from that one instead.
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
-                                   name="vtkPolyData vtkTable"/>
+                                   name="vtkTable"/>
         </Hints>
       </StringVectorProperty>
+
+      <StringVectorProperty name="VectorField" label="Vector Field" command="SetVectorField"
+                            number_of_elements="5" element_types="0 0 0 0 2" default_values_delimiter=";"
+                            default_values="0;0;0;0;(none)">
+        <ArrayListDomain name="array_list" input_domain_name="input_vectors" none_string="(none)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>An array with several components, to take in place of the scalar field.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
+                                   name="vtkTable"/>
+        </Hints>
+      </StringVectorProperty>
+
+      <IntVectorProperty name="Component" command="SetComponent" number_of_elements="1" default_values="-2">
+        <EnumerationDomain name="enum">
+          <Entry value="-2" text="Default"/>
+          <Entry value="-1" text="Magnitude"/>
+          <Entry value="0" text="X"/>
+          <Entry value="1" text="Y"/>
+          <Entry value="2" text="Z"/>
+          <Entry value="3" text="3"/>
+          <Entry value="4" text="4"/>
+          <Entry value="5" text="5"/>
+          <Entry value="6" text="6"/>
+          <Entry value="7" text="7"/>
+          <Entry value="8" text="8"/>
+        </EnumerationDomain>
+        <Documentation>
+          Which number to take from an array that has several. For the vector field, the default is its magnitude.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
+                                   name="vtkTable"/>
+        </Hints>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="Periodic" command="SetPeriodic" number_of_elements="3" default_values="0 0 0">
+        <IntRangeDomain name="range" min="0 0 0" max="1 1 1"/>
+        <Documentation>
+          1 for each of a grid's x, y and z axes that repeats. Its last point then comes just before its first, so the
+          data must not hold the first twice.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
+                                   name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
+        </Hints>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="BorderMaxima" label="Border Maxima" command="SetBorderMaxima"
+                         number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>
+          Count peaks on the border, and at holes, as maxima, so that every point belongs to one. Switch this on to
+          segment bright objects.
+        </Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
+                                   name="vtkTable"/>
+        </Hints>
+      </IntVectorProperty>
 
       <IntVectorProperty name="Gradient" command="SetGradient" number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
@@ -44,7 +106,7 @@
         </Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
-                                   name="vtkPolyData vtkTable"/>
+                                   name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
         </Hints>
       </IntVectorProperty>
 
@@ -87,19 +149,31 @@
         <Documentation>In a volume, draw one line for each 1-saddle and 2-saddle that a path joins.</Documentation>
       </IntVectorProperty>
 
+      <IntVectorProperty name="Ascending2Separatrices" label="Ascending 2-Separatrices" command="SetAscending2Separatrices"
+                         number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>In a volume, draw the walls of the 1-saddles, which part the basins of minima.</Documentation>
+      </IntVectorProperty>
+
+      <IntVectorProperty name="Descending2Separatrices" label="Descending 2-Separatrices" command="SetDescending2Separatrices"
+                         number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>In a volume, draw the walls of the 2-saddles, which part the basins of maxima.</Documentation>
+      </IntVectorProperty>
+
       <IntVectorProperty name="MaximumGeometrySize" label="Maximum Geometry Size" command="SetMaximumGeometrySize"
                          number_of_elements="1" default_values="250000000" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
         <Documentation>
-          Separatrices with more steps than this in all are left out, with a warning that gives their size. A step
-          takes 4 bytes, and each cell that is passed takes 24.
+          Lines with more steps than this in all, or walls with more polygons, are left out, with a warning that gives
+          their size. A step takes 4 bytes, and a polygon about 40.
         </Documentation>
       </IntVectorProperty>
 
       <IntVectorProperty name="AscendingSegmentation" label="Ascending Segmentation" command="SetAscendingSegmentation"
                          number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
-        <Documentation>Add AscendingManifold: each point's maximum, or -1 if its path leaves the image.</Documentation>
+        <Documentation>Add AscendingManifold: each point's maximum, or -1 if its path leaves the domain.</Documentation>
       </IntVectorProperty>
 
       <IntVectorProperty name="DescendingSegmentation" label="Descending Segmentation" command="SetDescendingSegmentation"
@@ -114,10 +188,20 @@
         <Documentation>Add MorseSmaleManifold: an id for each point's pair of minimum and maximum.</Documentation>
       </IntVectorProperty>
 
+      <PropertyGroup label="Field">
+        <Property name="ScalarField"/>
+        <Property name="VectorField"/>
+        <Property name="Component"/>
+        <Property name="Periodic"/>
+        <Property name="BorderMaxima"/>
+        <Property name="Gradient"/>
+      </PropertyGroup>
       <PropertyGroup label="Separatrices">
         <Property name="Ascending1Separatrices"/>
         <Property name="Descending1Separatrices"/>
         <Property name="SaddleConnectors"/>
+        <Property name="Ascending2Separatrices"/>
+        <Property name="Descending2Separatrices"/>
         <Property name="MaximumGeometrySize"/>
       </PropertyGroup>
       <PropertyGroup label="Segmentation">
@@ -139,8 +223,8 @@
                  base_proxygroup="thalweg_bases" base_proxyname="MorseSmaleAlgorithm">
       <Documentation short_help="Compute the exact Morse-Smale complex of a scalar field."
                      long_help="Compute critical points, separatrices and segmentations of a scalar field.">
-        Computes the discrete Morse-Smale complex of a scalar field on an image: its minima, saddles and maxima, the
-        gradient paths between them, and the region that belongs to each extremum. It runs on an NVIDIA GPU or on all
+        Computes the discrete Morse-Smale complex of a scalar field on a grid or a mesh: its minima, saddles and maxima,
+        the gradient paths between them, and the region that belongs to each extremum. It runs on an NVIDIA GPU or on all
         CPU cores, with the same result.
       </Documentation>
       <Hints>
@@ -165,16 +249,14 @@
           <Group name="filters"/>
         </ProxyGroupDomain>
         <DataTypeDomain name="input_type">
-          <DataType value="vtkImageData"/>
-          <DataType value="vtkRectilinearGrid"/>
-          <DataType value="vtkStructuredGrid"/>
-          <DataType value="vtkPolyData"/>
+          <DataType value="vtkDataSet"/>
           <DataType value="vtkTable"/>
         </DataTypeDomain>
-        <InputArrayDomain name="input_array" attribute_type="point" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="input_vectors" attribute_type="any" number_of_components="2,3,4,5,6,7,8,9" optional="1"/>
         <Documentation>
-          Any output of GPU Morse-Smale Complex or of Persistence Simplify, whose field, gradient and complex are then
-          reused; or an image with a scalar point array.
+          Any output of GPU Morse-Smale Complex or of Persistence Simplify, whose field, domain options and complex are
+          then reused; or anything that GPU Morse-Smale Complex takes.
         </Documentation>
       </InputProperty>
 

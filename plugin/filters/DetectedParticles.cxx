@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "FieldArray.h"
 #include "Outputs.h"
 #include "Refusals.h"
 
@@ -55,11 +56,9 @@ vtkSmartPointer<vtkPolyData> DetectedParticles(vtkImageData* image, const std::s
   image->GetOrigin(exposure.origin.data());
   image->GetSpacing(exposure.spacing.data());
   std::copy_n(image->GetDirectionMatrix()->GetData(), 9, exposure.direction.begin());
-  exposure.is_float = pixels->GetDataType() == VTK_FLOAT || pixels->GetDataType() == VTK_DOUBLE;
-  exposure.is_signed = pixels->GetDataTypeMin() < 0;
-  exposure.value_size = pixels->GetDataTypeSize();
+  exposure.scalar_type = TypeName(pixels);
   exposure.bytes = {static_cast<const uint8_t*>(pixels->GetVoidPointer(0)),
-                    size_t(pixels->GetNumberOfValues()) * exposure.value_size};
+                    size_t(pixels->GetNumberOfValues()) * pixels->GetDataTypeSize()};
   if (!hidden.empty()) exposure.hidden = {hidden.data(), hidden.size()};
 
   auto particles = vtkSmartPointer<vtkPolyData>::New();

@@ -56,7 +56,6 @@ void FillOutput(vtkDataObject* output, const Results& results, int port) {
   device->SetName("Device");
   device->InsertNextValue(std::string(results.device()));
   output->GetFieldData()->AddArray(device);
-  if (output->IsA("vtkCompositeDataSet")) return;
 
   auto* polyData = vtkPolyData::SafeDownCast(output);
   vtkSmartPointer<vtkDataArray> offsets;
@@ -77,6 +76,9 @@ void FillOutput(vtkDataObject* output, const Results& results, int port) {
         break;
       case Role::Lines:
         polyData->SetLines(NewCells(offsets, array));
+        break;
+      case Role::Polygons:
+        polyData->SetPolys(NewCells(offsets, array));
         break;
       case Role::PointData:
         AddArray(output, vtkDataObject::POINT, array);

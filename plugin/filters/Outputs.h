@@ -13,7 +13,7 @@ void Adopt(vtkAbstractArray* array, size_t address, size_t tuples);
 
 vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity);
 
-// Adds the arrays of `port`, and the name of the device, to `output`. A composite gets only the name.
+// Adds the arrays of `port`, and the name of the device, to `output`.
 void FillOutput(vtkDataObject* output, const Results& results, int port);
 
 }  // namespace thalweg

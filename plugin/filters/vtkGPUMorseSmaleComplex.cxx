@@ -3,17 +3,20 @@
 #include <vtkInformationVector.h>
 #include <vtkObjectFactory.h>
 
-#include "ImageInput.h"
+#include "FieldInput.h"
 
 vtkStandardNewMacro(vtkGPUMorseSmaleComplex);
 
 void vtkGPUMorseSmaleComplex::Run(vtkInformationVector** inputs, vtkInformationVector* outputs,
                                   thalweg::Observer& observer) {
   this->ComplexOrigin = {};
-  const auto field = std::make_shared<thalweg::ImageInput>(
-      inputs[0]->GetInformationObject(0), this->GetInputArrayInformation(0), "apply Resample To Image first");
-  this->SetOutputs(*this->GetSession().complex(field->Describe(), this->GetComplexSettings(), observer), *field,
-                   outputs);
-  this->ComplexOrigin = {field, this->Gradient, {}};
+  this->GetSession().forget();
+  const Origin origin = this->GetOwnOrigin(inputs[0]->GetInformationObject(0),
+                                           "make cells with Delaunay 2D or Delaunay 3D, or apply Resample To Image");
+  const auto job = [&](size_t block, const thalweg::Scalars& field) {
+    return this->GetSession().complex(block, field, this->GetComplexSettings(origin), observer);
+  };
+  this->Status = origin.Field->Run(job, SEGMENTATION, this->GetOutputs(outputs));
+  this->ComplexOrigin = origin;
   this->ComplexOrigin.Time.Modified();
 }

@@ -5,8 +5,9 @@
 #include <vtkInformationVector.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
-#include "ImageInput.h"
-#include "Outputs.h"
+#include <cstring>
+
+#include "FieldInput.h"
 
 using Pipeline = vtkStreamingDemandDrivenPipeline;
 
@@ -15,7 +16,15 @@ vtkMorseSmaleAlgorithm::vtkMorseSmaleAlgorithm() {
   this->SetInputArrayToProcess(0, 0, 0, vtkDataObject::FIELD_ASSOCIATION_POINTS, vtkDataSetAttributes::SCALARS);
 }
 
-// Any data is let in, for two reasons. ImageInput can say what to do about the wrong kind, and the executive would
+void vtkMorseSmaleAlgorithm::SetVectorField(int, int, int, int association, const char* name) {
+  const std::string chosen = name && std::strcmp(name, "(none)") != 0 ? name : "";
+  if (chosen == this->VectorName && association == this->VectorAssociation) return;
+  this->VectorName = chosen;
+  this->VectorAssociation = association;
+  this->Modified();
+}
+
+// Any data is let in, for two reasons. FieldInput can say what to do about the wrong kind, and the executive would
 // run the partitions of a composite one by one, with false boundaries at their seams.
 int vtkMorseSmaleAlgorithm::FillInputPortInformation(int, vtkInformation* info) {
   info->Set(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
@@ -49,13 +58,33 @@ int vtkMorseSmaleAlgorithm::RequestUpdateExtent(vtkInformation*, vtkInformationV
   return 1;
 }
 
-thalweg::ComplexSettings vtkMorseSmaleAlgorithm::GetComplexSettings() const {
+vtkMorseSmaleAlgorithm::Origin vtkMorseSmaleAlgorithm::GetOwnOrigin(vtkInformation* input, const std::string& advice) {
+  vtkInformation* selection = this->GetInputArrayInformation(0);
+  const bool isVector = !this->VectorName.empty();
+  const char* name = isVector ? this->VectorName.c_str() : selection->Get(vtkDataObject::FIELD_NAME());
+  const int association = isVector ? this->VectorAssociation : selection->Get(vtkDataObject::FIELD_ASSOCIATION());
+  const thalweg::ArrayChoice choice = {name ? name : "", selection->Get(vtkDataObject::FIELD_ATTRIBUTE_TYPE()),
+                                       association == vtkDataObject::FIELD_ASSOCIATION_CELLS,
+                                       isVector && this->Component == NO_COMPONENT ? MAGNITUDE : this->Component};
+  Origin origin;
+  origin.Field = std::make_shared<thalweg::FieldInput>(input, choice, advice);
+  origin.Gradient = this->Gradient;
+  std::copy_n(this->Periodic, 3, origin.Periodic.begin());
+  origin.BorderMaxima = this->BorderMaxima;
+  return origin;
+}
+
+thalweg::ComplexSettings vtkMorseSmaleAlgorithm::GetComplexSettings(const Origin& origin) const {
   thalweg::ComplexSettings settings;
   settings.device = this->Device;
-  settings.gradient = this->Gradient;
+  settings.gradient = origin.Gradient;
+  settings.periodic = origin.Periodic;
+  settings.border_maxima = origin.BorderMaxima;
   settings.ascending_separatrices = this->Ascending1Separatrices;
   settings.descending_separatrices = this->Descending1Separatrices;
   settings.saddle_connectors = this->SaddleConnectors;
+  settings.ascending_walls = this->Ascending2Separatrices;
+  settings.descending_walls = this->Descending2Separatrices;
   settings.ascending_segmentation = this->AscendingSegmentation;
   settings.descending_segmentation = this->DescendingSegmentation;
   settings.morse_smale_segmentation = this->MorseSmaleComplexSegmentation;
@@ -63,25 +92,25 @@ thalweg::ComplexSettings vtkMorseSmaleAlgorithm::GetComplexSettings() const {
   return settings;
 }
 
-void vtkMorseSmaleAlgorithm::SetOutputs(const thalweg::Results& results, const thalweg::ImageInput& input,
-                                        vtkInformationVector* outputs) {
-  for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
-    vtkDataObject* output = vtkDataObject::GetData(outputs, port);
-    if (port == SEGMENTATION) {
-      vtkDataSet* image = input.CopyTo(output);
-      if (image != output) thalweg::FillOutput(image, results, port);
-    }
-    thalweg::FillOutput(output, results, port);
-  }
-  this->Status = std::string(results.status());
+std::vector<vtkDataObject*> vtkMorseSmaleAlgorithm::GetOutputs(vtkInformationVector* outputs) {
+  std::vector<vtkDataObject*> all;
+  for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
+    all.push_back(vtkDataObject::GetData(outputs, port));
+  return all;
 }
 
 void vtkMorseSmaleAlgorithm::PrintSelf(ostream& os, vtkIndent indent) {
   this->Superclass::PrintSelf(os, indent);
-  os << indent << "Gradient: " << this->Gradient << "\n"
+  os << indent << "VectorField: " << this->VectorName << "\n"
+     << indent << "Component: " << this->Component << "\n"
+     << indent << "Periodic: " << this->Periodic[0] << " " << this->Periodic[1] << " " << this->Periodic[2] << "\n"
+     << indent << "BorderMaxima: " << this->BorderMaxima << "\n"
+     << indent << "Gradient: " << this->Gradient << "\n"
      << indent << "Ascending1Separatrices: " << this->Ascending1Separatrices << "\n"
      << indent << "Descending1Separatrices: " << this->Descending1Separatrices << "\n"
      << indent << "SaddleConnectors: " << this->SaddleConnectors << "\n"
+     << indent << "Ascending2Separatrices: " << this->Ascending2Separatrices << "\n"
+     << indent << "Descending2Separatrices: " << this->Descending2Separatrices << "\n"
      << indent << "AscendingSegmentation: " << this->AscendingSegmentation << "\n"
      << indent << "DescendingSegmentation: " << this->DescendingSegmentation << "\n"
      << indent << "MorseSmaleComplexSegmentation: " << this->MorseSmaleComplexSegmentation << "\n"

@@ -2,17 +2,20 @@
  * @class vtkMorseSmaleAlgorithm
  * @brief The input, properties and ports of a filter that gives a Morse-Smale complex.
  *
- * The input is one vtkImageData, vtkRectilinearGrid or vtkStructuredGrid, bare or alone in a composite data set. Choose
- * its point array with SetInputArrayToProcess; the default is the active scalars.
+ * The input is a grid or a mesh, or a composite of them, which is taken block by block. Choose its array with
+ * SetInputArrayToProcess; the default is the active scalars.
  */
 #ifndef vtkMorseSmaleAlgorithm_h
 #define vtkMorseSmaleAlgorithm_h
+
+#include <array>
+#include <vector>
 
 #include "vtkThalwegAlgorithm.h"
 
 #ifndef __VTK_WRAP__
 namespace thalweg {
-class ImageInput;
+class FieldInput;
 struct ComplexSettings;
 }  // namespace thalweg
 #endif
@@ -25,6 +28,32 @@ public:
   /** SEGMENTATION has the input's type, so get it with GetOutputDataObject. The others are vtkPolyData. */
   enum Ports { CRITICAL_POINTS, SEPARATRICES_1, SEPARATRICES_2, SEGMENTATION, ARCS };
   enum Gradients { LOWER_STAR, TWO_PASS };
+  enum Components { NO_COMPONENT = -2, MAGNITUDE };
+
+  /** An array with several components, which takes the place of the input array unless its name is empty. */
+  void SetVectorField(int, int, int, int association, const char* name);
+
+  ///@{
+  /**
+   * Which number to take from an array that has several: one from 0 up, or MAGNITUDE. By default the vector field gives
+   * its magnitude, and the input array an error.
+   */
+  vtkSetMacro(Component, int);
+  vtkGetMacro(Component, int);
+  ///@}
+
+  ///@{
+  /** For each axis of a grid, whether its last point comes just before its first. Off by default. */
+  vtkSetVector3Macro(Periodic, vtkTypeBool);
+  vtkGetVector3Macro(Periodic, vtkTypeBool);
+  ///@}
+
+  ///@{
+  /** Whether a peak on the border, or at a hole, is a maximum with a basin of its own. Off by default. */
+  vtkSetMacro(BorderMaxima, bool);
+  vtkGetMacro(BorderMaxima, bool);
+  vtkBooleanMacro(BorderMaxima, bool);
+  ///@}
 
   ///@{
   /** How cells are paired. LOWER_STAR, the default, leaves the fewest critical points. */
@@ -46,6 +75,16 @@ public:
   ///@}
 
   ///@{
+  /** Which walls to draw in a volume: those of the 1-saddles, and those of the 2-saddles. Both are off by default. */
+  vtkSetMacro(Ascending2Separatrices, bool);
+  vtkGetMacro(Ascending2Separatrices, bool);
+  vtkBooleanMacro(Ascending2Separatrices, bool);
+  vtkSetMacro(Descending2Separatrices, bool);
+  vtkGetMacro(Descending2Separatrices, bool);
+  vtkBooleanMacro(Descending2Separatrices, bool);
+  ///@}
+
+  ///@{
   /** Which labels to put on the input's points. All are on by default. */
   vtkSetMacro(AscendingSegmentation, bool);
   vtkGetMacro(AscendingSegmentation, bool);
@@ -59,7 +98,7 @@ public:
   ///@}
 
   ///@{
-  /** Separatrices with more steps than this in all are left out, with a warning. */
+  /** Lines with more steps than this in all, or walls with more polygons, are left out, with a warning. */
   vtkSetClampMacro(MaximumGeometrySize, int, 0, VTK_INT_MAX);
   vtkGetMacro(MaximumGeometrySize, int);
   ///@}
@@ -76,24 +115,38 @@ protected:
   int RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector* outputs) override;
 
 #ifndef __VTK_WRAP__
-  thalweg::ComplexSettings GetComplexSettings() const;
-  void SetOutputs(const thalweg::Results& results, const thalweg::ImageInput& input, vtkInformationVector* outputs);
+  /** What a complex is computed from. */
+  struct Origin {
+    std::shared_ptr<const thalweg::FieldInput> Field;
+    int Gradient = LOWER_STAR;
+    std::array<bool, 3> Periodic = {};
+    bool BorderMaxima = false;
+    vtkTimeStamp Time;
+  };
 
-  /** The pipeline information of the image that SEGMENTATION copies. */
+  /** This filter's input as a bare field, with its own options. `advice` is for an input of the wrong kind. */
+  Origin GetOwnOrigin(vtkInformation* input, const std::string& advice);
+  thalweg::ComplexSettings GetComplexSettings(const Origin& origin) const;
+  std::vector<vtkDataObject*> GetOutputs(vtkInformationVector* outputs);
+
+  /** The pipeline information of the data that SEGMENTATION copies. */
   virtual vtkInformation* GetImageInformation();
 
-  /** What the session's complex was computed from. Field is null after a run that failed. */
-  struct Origin {
-    std::shared_ptr<const thalweg::ImageInput> Field;
-    int Gradient = LOWER_STAR;
-    vtkTimeStamp Time;
-  } ComplexOrigin;
+  /** That of the session's complex. Field is null after a run that failed. */
+  Origin ComplexOrigin;
 #endif
 
+  std::string VectorName;
+  int VectorAssociation = 0;
+  int Component = NO_COMPONENT;
+  vtkTypeBool Periodic[3] = {};
+  bool BorderMaxima = false;
   int Gradient = LOWER_STAR;
   bool Ascending1Separatrices = true;
   bool Descending1Separatrices = true;
   bool SaddleConnectors = true;
+  bool Ascending2Separatrices = false;
+  bool Descending2Separatrices = false;
   bool AscendingSegmentation = true;
   bool DescendingSegmentation = true;
   bool MorseSmaleComplexSegmentation = true;

@@ -1,5 +1,6 @@
 #include "vtkPersistenceSimplify.h"
 
+#include <vtkCompositeDataSet.h>
 #include <vtkInformation.h>
 #include <vtkInformationDoubleVectorKey.h>
 #include <vtkInformationIntegerVectorKey.h>
@@ -9,7 +10,7 @@
 
 #include <stdexcept>
 
-#include "ImageInput.h"
+#include "FieldInput.h"
 
 vtkStandardNewMacro(vtkPersistenceSimplify);
 
@@ -55,15 +56,19 @@ vtkPersistenceSimplify::Origin vtkPersistenceSimplify::Prepare(vtkInformation* i
   if (producer) {
     origin = producer->ComplexOrigin;
     if (!origin.Field) throw std::invalid_argument("the filter before this one failed, so there is no complex");
-    key = {origin.Time};
+    key.push_back(origin.Time);
   } else {
-    const char* advice =
-        "connect an image with a scalar array, or any output of GPU Morse-Smale Complex with no filter in between";
-    origin = {
-        std::make_shared<thalweg::ImageInput>(input, this->GetInputArrayInformation(0), advice), this->Gradient, {}};
-    key = {FirstConsumer(this)->GetInputDataObject(0, 0)->GetMTime(), origin.Field->GetArrayTime()};
+    origin = this->GetOwnOrigin(
+        input,
+        "connect an image or a mesh with an array, or any output of GPU Morse-Smale Complex with no filter in between");
+    key = origin.Field->GetArrayTimes();
+    // A composite's time is not that of its blocks.
+    vtkDataObject* data = FirstConsumer(this)->GetInputDataObject(0, 0);
+    for (vtkDataObject* block : vtkCompositeDataSet::GetDataSets<vtkDataObject>(data)) key.push_back(block->GetMTime());
+    key.push_back(this->Component);
   }
-  key.insert(key.end(), {vtkMTimeType(origin.Gradient), vtkMTimeType(this->Device)});
+  for (const bool isPeriodic : origin.Periodic) key.push_back(isPeriodic);
+  key.insert(key.end(), {vtkMTimeType(origin.Gradient), origin.BorderMaxima, vtkMTimeType(this->Device)});
 
   if (key != this->CacheKey) {
     this->CacheKey = key;
@@ -78,8 +83,6 @@ void vtkPersistenceSimplify::Run(vtkInformationVector** inputs, vtkInformationVe
                                  thalweg::Observer& observer) {
   this->ComplexOrigin = {};
   const Origin origin = this->Prepare(inputs[0]->GetInformationObject(0));
-  thalweg::ComplexSettings complex = this->GetComplexSettings();
-  complex.gradient = origin.Gradient;
 
   thalweg::SimplifySettings settings;
   settings.threshold_mode = this->ThresholdMode;
@@ -95,8 +98,10 @@ void vtkPersistenceSimplify::Run(vtkInformationVector** inputs, vtkInformationVe
   settings.maximum_pairs = this->MaximumPairs;
   settings.field = this->SimplifiedField;
 
-  this->SetOutputs(*this->GetSession().simplify(origin.Field->Describe(), complex, settings, observer), *origin.Field,
-                   outputs);
+  const auto job = [&](size_t block, const thalweg::Scalars& field) {
+    return this->GetSession().simplify(block, field, this->GetComplexSettings(origin), settings, observer);
+  };
+  this->Status = origin.Field->Run(job, SEGMENTATION, this->GetOutputs(outputs));
   this->ComplexOrigin = origin;
 }
 

@@ -70,11 +70,11 @@ impl<'a> Search<'a> {
         let (grid, sure_excess) = (self.model.canvas.grid, if self.is_crowded { 1.0 } else { self.excess });
         let least = threshold.unwrap_or(LEAST_PERSISTENCE * sure_excess * self.gain * self.quiet);
         let found = persistent_maxima(run, &self.response, grid, least)?;
-        let listed = found.vertices.to_vec()?.into_iter().zip(found.persistence.to_vec()?);
+        let probes = self.probe(run.device.upload(&found.vertices)?.read())?;
+        let listed = found.vertices.into_iter().zip(found.persistence);
         let spot =
             |(pixel, persistence), probe: PixelProbe| (self.model.seed(pixel, probe.response, persistence), probe);
-        let mut peaks =
-            Vec::from_iter(listed.zip(self.probe(found.vertices.read())?).map(|(at, probe)| spot(at, probe)));
+        let mut peaks = Vec::from_iter(listed.zip(probes).map(|(at, probe)| spot(at, probe)));
         peaks.retain(|(spot, probe)| {
             spot.persistence > least.max(LEAST_RELIEF * spot.height) && spot.height > LEAST_SHARES.0 * probe.drawn
         });

@@ -140,11 +140,15 @@ pub(crate) struct In<'a, T> {
     _borrow: PhantomData<&'a [T]>,
 }
 
-impl<T> In<'_, T> {
+impl<'a, T> In<'a, T> {
     pub const EMPTY: Self = Self { address: 0, len: 0, _borrow: PhantomData };
 
     pub fn len(&self) -> usize {
         self.len as usize
+    }
+
+    pub fn bytes(self) -> In<'a, u8> {
+        In { address: self.address, len: self.len * size_of::<T>() as u64, _borrow: PhantomData }
     }
 
     pub fn slice(self, range: Range<usize>) -> Self {
@@ -165,6 +169,7 @@ pub(crate) struct Out<'a, T> {
 pub(crate) enum Lent<'a> {
     Borrowed(&'a [u8]),
     Copied(Buffer<u8>),
+    Resident(In<'a, u8>),
 }
 
 impl Lent<'_> {
@@ -174,6 +179,7 @@ impl Lent<'_> {
                 In { address: bytes.as_ptr() as u64, len: bytes.len() as u64, _borrow: PhantomData }
             }
             Self::Copied(buffer) => buffer.read(),
+            Self::Resident(bytes) => *bytes,
         }
     }
 }

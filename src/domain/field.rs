@@ -33,7 +33,7 @@ impl<'a> Field<'a> {
         let name = if name.is_empty() { "Scalars" } else { name };
         if bytes.len() != grid.vertices() * scalar.width() {
             let (values, points) = (bytes.len() / scalar.width(), grid.vertices());
-            refuse!("array {name:?} has {values} values, but the image has {points} points");
+            refuse!("array {name:?} has {values} values for {points} points");
         }
         let placement = Placement::default();
         Ok(Self {

@@ -7,27 +7,40 @@ pub(super) use shared::*;
 
 #[cxx::bridge(namespace = "thalweg")]
 mod shared {
-    /// A scalar array on a structured grid.
-    struct Image<'a> {
+    /// A scalar array on a grid or a mesh.
+    struct Scalars<'a> {
         name: String,
+        /// As in VTK's XML files, such as `UInt8`.
+        scalar_type: String,
+        bytes: &'a [u8],
+        /// Whether the vertices are the centres of the input's cells.
+        is_on_cells: bool,
+        /// For each vertex, or empty.
+        hidden: &'a [u8],
         extent: [i32; 6],
         origin: [f64; 3],
         spacing: [f64; 3],
         direction: [f64; 9],
-        /// For each point, if the grid is no `vtkImageData`.
+        /// For each vertex, if they take the place of the three above.
         coordinates: &'a [f64],
-        /// As in VTK's XML files, such as `UInt8`.
-        scalar_type: String,
-        bytes: &'a [u8],
+        /// Whether the cells below take the place of the extent.
+        is_mesh: bool,
+        cell_types: &'a [u8],
+        offsets: &'a [i64],
+        connectivity: &'a [i64],
     }
 
     /// The filter's properties. Numbers are those of its enumerations.
     struct ComplexSettings {
         device: i32,
         gradient: i32,
+        periodic: [bool; 3],
+        border_maxima: bool,
         ascending_separatrices: bool,
         descending_separatrices: bool,
         saddle_connectors: bool,
+        ascending_walls: bool,
+        descending_walls: bool,
         ascending_segmentation: bool,
         descending_segmentation: bool,
         morse_smale_segmentation: bool,
@@ -55,9 +68,7 @@ mod shared {
         origin: [f64; 3],
         spacing: [f64; 3],
         direction: [f64; 9],
-        is_float: bool,
-        is_signed: bool,
-        value_size: usize,
+        scalar_type: String,
         bytes: &'a [u8],
         /// For each pixel, or empty.
         hidden: &'a [u8],
@@ -115,6 +126,7 @@ mod shared {
         Offsets,
         Vertices,
         Lines,
+        Polygons,
         PointData,
         CellData,
         RowData,
@@ -146,7 +158,8 @@ mod shared {
         fn new_session() -> Box<Session>;
         fn complex(
             self: &mut Session,
-            image: &Image,
+            block: usize,
+            field: &Scalars,
             settings: &ComplexSettings,
             observer: Pin<&mut Observer>,
         ) -> Result<Box<Results>>;
@@ -155,7 +168,8 @@ mod shared {
         fn share(self: &mut Session, other: &Session);
         fn simplify(
             self: &mut Session,
-            image: &Image,
+            block: usize,
+            field: &Scalars,
             complex: &ComplexSettings,
             settings: &SimplifySettings,
             observer: Pin<&mut Observer>,

@@ -7,3 +7,4 @@ mod particles;
 mod reader;
 mod results;
 mod session;
+mod topology;

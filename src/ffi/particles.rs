@@ -47,9 +47,8 @@ impl Particles<'_> {
 impl Exposure<'_> {
     pub(super) fn picture(&self) -> Result<Picture<'_>> {
         let (grid, start) = Placement::split_extent(self.extent)?;
-        let family = if self.is_float { "Float" } else { ["UInt", "Int"][usize::from(self.is_signed)] };
-        let Some(scalar) = ScalarType::from_name(&format!("{family}{}", 8 * self.value_size)) else {
-            refuse!("the image's values have {} bytes, which no known type has", self.value_size);
+        let Some(scalar) = ScalarType::from_name(&self.scalar_type) else {
+            refuse!("the image has the type {}, which is not a number", self.scalar_type);
         };
         let placement = Placement { start, origin: self.origin, spacing: self.spacing, direction: self.direction };
         let picture = Picture::from_bytes(grid, scalar, self.bytes)?.placed(placement);

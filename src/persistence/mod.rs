@@ -13,7 +13,7 @@ mod matrix;
 mod membranes;
 mod order;
 mod pairs;
-mod peaks;
+pub(crate) mod peaks;
 mod selection;
 mod survivors;
 

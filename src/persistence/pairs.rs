@@ -54,12 +54,14 @@ impl Pairs {
             persistence: persistence.write(),
         };
         device.launch(points.len(), measure)?;
-        let mut pairs = Self { order, partners, persistence, spills: device.alloc(0)? };
-        if let Some(peaks) = PeakGraph::of(device, complex)? {
-            let (labels, lowest) = (&complex.segmentation.ascending, complex.extremes.finite[0]);
-            run.stage("peak pairs", 0.49, |_| peaks.pair(device, labels, lowest, &mut pairs))?;
-        }
-        Ok(pairs)
+        let (labels, lowest) = (&complex.segmentation.ascending, complex.extremes.finite[0]);
+        let spills = match PeakGraph::of(device, complex)? {
+            Some(peaks) => {
+                run.stage("peak pairs", 0.49, |_| peaks.pair(device, labels, lowest, &mut partners, &mut persistence))?
+            }
+            None => device.alloc(0)?,
+        };
+        Ok(Self { order, partners, persistence, spills })
     }
 
     /// For each critical point, the position of its partner among them; `None` for an essential class. A maximum

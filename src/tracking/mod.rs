@@ -208,7 +208,9 @@ impl<'a> Linker<'a> {
             habits.iter_mut().for_each(|habit| habit.limit = limit.powi(2));
             (links, passes) = (link(&habits)?, 2);
         }
-        hops::link(&sources, &targets, &mut links);
+        if self.has_kinds {
+            hops::link(&sources, &targets, &mut links);
+        }
         Ok((links, passes))
     }
 }

@@ -20,6 +20,12 @@ def noise(shape=(6, 7, 8), seed=0, dtype="float32"):
     return np.random.default_rng(seed).integers(0, 100, shape).astype(dtype)
 
 
+def random_field(shape, seed):
+    """Odd seeds have ties."""
+    random = np.random.default_rng(seed)
+    return random.integers(0, 3 + 4 * seed, shape).astype("int16") if seed % 2 else random.normal(size=shape)
+
+
 def add_array(arrays, name, values, components=1):
     if np.asarray(values).dtype.kind == "U":
         array = vtkStringArray()
@@ -56,6 +62,10 @@ def complex_of(data, **properties):
     return simple.GPUMorseSmaleComplex(Input=source_of(data), **properties)
 
 
+def simplify(data, **properties):
+    return simple.PersistenceSimplify(Input=source_of(data), **properties)
+
+
 def output(proxy, port=0):
     proxy.UpdatePipeline()
     return proxy.GetClientSideObject().GetOutputDataObject(port)
@@ -82,7 +92,7 @@ def content(data):
             arrays |= {(name, key): values for key, values in columns(data.GetAttributes(kind)).items()}
     if data.IsA("vtkPolyData") and data.GetNumberOfPoints():
         arrays["points"] = vtk_to_numpy(data.GetPoints().GetData())
-        for name, cells in (("verts", data.GetVerts()), ("lines", data.GetLines())):
+        for name, cells in (("verts", data.GetVerts()), ("lines", data.GetLines()), ("polys", data.GetPolys())):
             arrays[name, "offsets"] = vtk_to_numpy(cells.GetOffsetsArray()).astype("int64")
             arrays[name, "connectivity"] = vtk_to_numpy(cells.GetConnectivityArray()).astype("int64")
     if data.IsA("vtkImageData"):
@@ -97,6 +107,12 @@ def contents(proxy):
 
 def device_of(data):
     return data.GetFieldData().GetAbstractArray("Device").GetValue(0)
+
+
+def assert_drawn(picture, messages):
+    pixels = columns(output(simple.OpenDataFile(str(picture))).GetPointData())["PNGImage"].astype(int)
+    assert (abs(pixels[:, 0] - pixels[:, 2]) > 100).sum() > 1000
+    assert all("X server" in message for message in messages.take())
 
 
 def tool(*arguments, **options):

@@ -27,8 +27,8 @@ from vtkmodules.vtkCommonDataModel import (
     vtkImageData,
     vtkMultiBlockDataSet,
     vtkPartitionedDataSet,
-    vtkPolyData,
     vtkRectilinearGrid,
+    vtkTable,
 )
 
 POINT_ARRAYS = {"CellDimension", "CellId", "VertexId", "IsOnBoundary", "ManifoldId", "ManifoldSize", "f"}
@@ -143,6 +143,9 @@ def test_flat_axes_may_have_no_spacing(shape):
     [
         ("Gradient", "Lower Star", "Two Pass"),
         ("SaddleConnectors", 1, 0),
+        ("Periodic", [0, 0, 0], [1, 0, 1]),
+        ("BorderMaxima", 1, 0),
+        ("Descending2Separatrices", 1, 0),
         ("ScalarField", ["POINTS", "f"], ["POINTS", "g"]),
     ],
 )
@@ -237,17 +240,15 @@ def bad_input(fault):
         case "no points":
             return vtkImageData()
         case "Resample To Image":
-            return vtkPolyData()
+            return vtkTable()
         case "2 partitions":
             return in_partitions(image, image_of(noise()))
         case 'no point array "f"; its point arrays are: "g"':
             arrays.GetArray(0).SetName("g")
         case "3 components":
             add_array(arrays, "f", noise((336, 3)), components=3)
-        case "NaN at point 17":
-            arrays.GetArray(0).SetTuple1(17, np.nan)
-        case "hidden points":
-            image.AllocatePointGhostArray().SetValue(3, 2)
+        case "every point is NaN":
+            arrays.GetArray(0).Fill(np.nan)
         case "has 10 values":
             add_array(arrays, "f", noise((10,)))
     return image
@@ -261,8 +262,7 @@ def bad_input(fault):
         "2 partitions",
         'no point array "f"; its point arrays are: "g"',
         "3 components",
-        "NaN at point 17",
-        "hidden points",
+        "every point is NaN",
         "has 10 values",
     ],
 )
@@ -272,21 +272,11 @@ def test_bad_input_gives_one_error_and_can_be_mended(fault, messages):
     expected = contents(proxy)
     replace_data(source, bad_input(fault))
     messages.take()
-    assert [output(proxy, port).GetNumberOfPoints() for port in range(5)] == [0] * 5
+    assert [output(proxy, port).GetNumberOfElements(0) for port in range(5)] == [0] * 5
     (message,) = messages.take()
     assert message.startswith("ERROR") and fault in message
     replace_data(source, image_of(noise()))
     assert contents(proxy) == expected
-
-
-def test_a_cell_array_is_refused(messages):
-    image = image_of(noise())
-    add_array(image.GetCellData(), "c", noise((5, 6, 7)))
-    proxy = complex_of(image)
-    proxy.ScalarField = ["CELLS", "c"]
-    assert output(proxy).GetNumberOfPoints() == 0
-    (message,) = messages.take()
-    assert "Cell Data to Point Data" in message
 
 
 def test_one_piece_of_several_is_refused(messages):

@@ -3,16 +3,9 @@
 import camera_frames
 import follow_extrema
 import numpy as np
-from helpers import columns, output
-from paraview import simple
+from helpers import assert_drawn, columns, output
 from recordings import detections_of
 from vtkmodules.util.numpy_support import vtk_to_numpy
-
-
-def assert_drawn(picture, messages):
-    pixels = columns(output(simple.OpenDataFile(str(picture))).GetPointData())["PNGImage"].astype(int)
-    assert (abs(pixels[:, 0] - pixels[:, 2]) > 100).sum() > 1000
-    assert all("X server" in message for message in messages.take())
 
 
 def test_camera_frames_give_the_velocity_field(pictures, tmp_path, messages):

@@ -1,6 +1,5 @@
 """Persistence Simplify, as a pvpython script uses it, against GUDHI."""
 
-import gudhi
 import numpy as np
 import pytest
 from helpers import (
@@ -14,31 +13,18 @@ from helpers import (
     image_of,
     noise,
     output,
+    random_field,
     replace_data,
+    simplify,
     source_of,
     tool_error,
     tool_json,
 )
 from paraview import simple
+from shapes import cubical_diagram, diagram_of
 from vtkmodules.util.numpy_support import vtk_to_numpy
 
 SHAPES = [(9, 10, 11), (1, 30, 25), (14, 1, 17), (2, 12, 12), (1, 1, 90)]
-
-
-def random_field(shape, seed):
-    """Odd seeds have ties."""
-    random = np.random.default_rng(seed)
-    return random.integers(0, 3 + 4 * seed, shape).astype("int16") if seed % 2 else random.normal(size=shape)
-
-
-def gudhi_diagram(values):
-    """Sorted (dimension, birth, persistence), with an infinite persistence for an essential class."""
-    pairs = gudhi.CubicalComplex(vertices=np.squeeze(values).astype(float)).persistence(homology_coeff_field=2)
-    return sorted((dimension, birth, death - birth) for dimension, (birth, death) in pairs)
-
-
-def simplify(data, **properties):
-    return simple.PersistenceSimplify(Input=source_of(data), **properties)
 
 
 def simplified_field(proxy, shape):
@@ -57,9 +43,7 @@ def stages_of(proxy):
 def test_diagrams_equal_gudhis(shape, gradient):
     for seed in range(6):
         values = random_field(shape, seed)
-        lines = columns(output(simplify(image_of(values), Gradient=gradient), 5).GetCellData())
-        persistence = np.where(lines["IsFinite"], lines["Persistence"], np.inf)
-        assert sorted(zip(lines["PairType"], lines["Birth"], persistence, strict=True)) == gudhi_diagram(values)
+        assert diagram_of(simplify(image_of(values), Gradient=gradient)) == cubical_diagram(values)
 
 
 @pytest.mark.parametrize("shape", SHAPES)
@@ -72,7 +56,7 @@ def test_the_simplified_field_has_no_extrema_but_the_survivors(shape):
             proxy.Threshold = fraction
             field, points = simplified_field(proxy, shape), columns(output(proxy).GetPointData())
             assert field.dtype == values.dtype and np.abs(field - values).max() <= fraction * np.ptp(values)
-            diagram = gudhi_diagram(field)
+            diagram = cubical_diagram(field)
             assert [birth for dimension, birth, _ in diagram if dimension == 0] == sorted(
                 points["f"][points["CellDimension"] == 0]
             )
@@ -291,7 +275,7 @@ def test_the_tool_writes_what_the_filter_gives(tmp_path, options, settings):
     ]
     for file, expected in zip(files, contents(proxy), strict=True):
         assert file is None or content(output(simple.OpenDataFile(str(tmp_path / file)))) == expected
-    lives = [[life for kind, _, life in gudhi_diagram(values) if kind == n and life < np.inf] for n in range(3)]
+    lives = [[life for kind, _, life in cubical_diagram(values) if kind == n and life < np.inf] for n in range(3)]
     assert (report["pairs"], report["total_persistence"]) == (list(map(len, lives)), list(map(sum, lives)))
     assert report["critical"] == counts(proxy) and report["rethreshold_seconds"] > 0
     assert "simplified field" in report["stages"]

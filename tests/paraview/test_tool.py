@@ -18,6 +18,7 @@ from helpers import (
     image_of,
     noise,
     output,
+    simplify,
     source_of,
     tool,
     tool_error,
@@ -136,8 +137,29 @@ def test_the_array_is_chosen_by_name_or_asked_for(tmp_path, writer, file):
     assert '"f", "g", "v" with --array' in tool_error("complex", path)
     assert 'no point array "h"' in tool_error("complex", path, "--array", "h")
     assert "3 components" in tool_error("complex", path, "--array", "v")
-    image.AllocatePointGhostArray().SetValue(3, 2)
-    assert "hidden points" in tool_error("complex", write(writer, image, tmp_path / file), "--array", "f")
+
+
+@pytest.mark.parametrize("job", ["complex", "simplify"])
+@pytest.mark.parametrize(("writer", "file"), [(vtkXMLImageDataWriter, "in.vti"), (vtkStructuredPointsWriter, "in.vtk")])
+def test_holes_seams_peaks_and_walls_are_as_in_the_filters(tmp_path, writer, file, job):
+    image = image_of(noise())
+    image.BlankPoint(3)
+    options = ["--periodic", "zx", "--border-maxima", "--walls", "ascending,descending"]
+    tool_json(job, write(writer, image, tmp_path / file), "-o", tmp_path, *options)
+    proxy = (complex_of if job == "complex" else simplify)(image, Periodic=[1, 0, 1], BorderMaxima=True)
+    proxy.Set(Ascending2Separatrices=True, Descending2Separatrices=True)
+    for port, name in (FILES | {2: "walls.vtp"}).items():
+        assert content(output(simple.OpenDataFile(str(tmp_path / name)))) == content(output(proxy, port))
+
+
+def test_what_the_tool_cannot_take_as_a_hole_or_an_axis_is_refused(tmp_path):
+    image = image_of(noise())
+    image.BlankCell(50)
+    path = write(vtkXMLImageDataWriter, image, tmp_path / "in.vti")
+    assert "cell 50 is hidden" in tool_error("complex", path)
+    assert "x, y and z" in tool_error("complex", path, "--periodic", "xw")
+    image.BlankPoint(image.GetCell(49).GetPointId(5))
+    assert tool_json("complex", write(vtkXMLImageDataWriter, image, path))["critical"] == counts(complex_of(image))
 
 
 def sample_files(folder):
@@ -181,7 +203,7 @@ def test_a_header_is_not_believed(tmp_path, size, cause):
 def test_failures_name_their_cause(tmp_path):
     np.save(tmp_path / "good.npy", noise())
     for name, values in {
-        "nan": np.array([1, np.nan]),
+        "nan": np.array([np.nan, np.nan]),
         "text": np.array(["a"]),
         "deep": noise((2,) * 4),
         "none": noise((0, 3)),
@@ -192,7 +214,7 @@ def test_failures_name_their_cause(tmp_path):
     causes = {
         "missing.npy": "No such file",
         "notes.txt": ".vti",
-        "nan.npy": "NaN at point 1",
+        "nan.npy": "every point is NaN",
         "text.npy": "NumPy type",
         "deep.npy": "4 dimensions",
         "none.npy": "no points",

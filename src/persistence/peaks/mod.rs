@@ -7,14 +7,14 @@ mod kernels;
 
 use super::kernels::{ExtremumGraph, MarkSurvivors};
 use super::order::Order;
-use super::pairs::Pairs;
 use super::survivors::Forest;
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
+use crate::domain::{Domain, Gap, Values};
 use crate::morse::Complex;
 use crate::morse::critical::CriticalPoints;
 use crate::morse::extrema::Extremum;
-use crate::morse::peaks::Passes;
+use crate::morse::peaks::{Passes, Peaks};
 use crate::progress::Run;
 use kernels::{CancelPasses, ListMaxima, PairPeaks, RootSurvivors};
 
@@ -53,11 +53,19 @@ impl<'a> PeakGraph<'a> {
         Order::new(device, self.points.scalar, &self.values, &self.vertices)
     }
 
-    /// Gives the maxima in `pairs` the persistence of their peaks. An essential peak lasts down to `lowest`.
-    pub fn pair(&self, device: &Device, labels: &Buffer<i32>, lowest: u64, pairs: &mut Pairs) -> Result<()> {
+    /// Gives the maxima the persistence of their peaks, and returns the value at which each joins an elder. An essential
+    /// peak lasts down to `lowest`.
+    pub fn pair(
+        &self,
+        device: &Device,
+        labels: &Buffer<i32>,
+        lowest: u64,
+        partners: &mut Buffer<u32>,
+        persistence: &mut Buffer<Gap>,
+    ) -> Result<Buffer<u64>> {
         let (order, maxima) = (self.order(device)?, self.points.extrema(Extremum::Maximum).len());
         let tree = self.graph.merge_tree(device, &order, Extremum::Maximum)?;
-        pairs.spills = device.alloc(maxima)?;
+        let mut spills = device.alloc(maxima)?;
         let pair = PairPeaks {
             points: self.points.view(),
             labels: labels.read(),
@@ -66,11 +74,12 @@ impl<'a> PeakGraph<'a> {
             values: self.values.read(),
             tree: tree.read(),
             lowest,
-            partners: pairs.partners.write(),
-            persistence: pairs.persistence.write(),
-            spills: pairs.spills.write(),
+            partners: partners.write(),
+            persistence: persistence.write(),
+            spills: spills.write(),
         };
-        device.launch(maxima, pair)
+        device.launch(maxima, pair)?;
+        Ok(spills)
     }
 
     /// The forest of the highest passes that join each cancelled peak to a survivor, given the fates of all points.
@@ -91,4 +100,18 @@ impl<'a> PeakGraph<'a> {
             IndexSet::select(device, fates.len(), |n, words| device.launch(n, MarkSurvivors { fates, words }))?;
         Forest::grow(run, self.graph, maxima, fates, self.points.dimension as u8, &survivors)
     }
+}
+
+/// The vertex and the persistence of every peak, by vertex, without a complex.
+pub(crate) fn all_peaks(
+    run: &mut Run,
+    domain: &Domain,
+    values: &Values,
+    lowest: u64,
+) -> Result<(Buffer<u32>, Buffer<Gap>)> {
+    let (device, mut points) = (run.device, CriticalPoints::none(run.device, domain.dimension(), values.scalar)?);
+    let Peaks { labels, passes } = Peaks::find(run, domain, values, &mut points)?;
+    let (mut partners, mut persistence) = (device.all_ones(points.len())?, device.alloc(points.len())?);
+    PeakGraph::new(device, &points, &passes)?.pair(device, &labels, lowest, &mut partners, &mut persistence)?;
+    Ok((points.vertices, persistence))
 }

@@ -66,8 +66,9 @@ impl Cells {
                 spanned.clone().flat_map(|axis| [moved(axis, at[axis] - 1), moved(axis, at[axis] + 1)]).collect();
             self.facets.push(facets);
             self.dimensions.push(spanned.count());
-            let is_end =
-                |&axis: &usize| size[axis] > 1 && !self.sample.is_periodic(axis) && at[axis] % (size[axis] - 1) == 0;
+            let is_end = |&axis: &usize| {
+                size[axis] > 1 && !self.sample.is_periodic(axis) && at[axis].is_multiple_of(size[axis] - 1)
+            };
             self.planes.push((0..3).filter(is_end).count());
             self.exists.push(true);
             self.by_centre.insert(at.map(|doubled| 6 * doubled as i64), cell);
