@@ -85,16 +85,21 @@ THALWEG_FN void run(const MeasureSheet& a, u64 node) {
   a.first_corners[node] = corners;
 }
 
-THALWEG_FN void run(const ListSheet& a, u64 node) {
-  u64 link = a.first_links[node], polygon = a.first_polygons[node], corner = a.first_corners[node];
+THALWEG_FN void run(const ListLinks& a, u64 node) {
+  u64 link = a.first_links[node];
+  with_domain(a.sheet.domain,
+              [&](auto domain) { nodes_after(domain, a.sheet, node, [&](u32 next) { a.links[link++] = next; }); });
+}
+
+THALWEG_FN void run(const ListPolygons& a, u64 node) {
+  u64 polygon = a.first_polygons[node], corner = a.first_corners[node];
   with_domain(a.sheet.domain, [&](auto domain) {
-    nodes_after(domain, a.sheet, node, [&](u32 next) { a.links[link++] = next; });
     polygons_of(domain, a.sheet, node, [&](Cell cell, bool starts) {
       if (starts) a.polygons[polygon++] = u32(corner);
       a.corners[corner++] = cell;
     });
   });
-  if (node + 2 == a.first_links.len) a.polygons[polygon] = u32(corner);
+  if (node + 2 == a.first_polygons.len) a.polygons[polygon] = u32(corner);
 }
 
 THALWEG_FN void run(const NumberCorners& a, u64 index) {

@@ -65,7 +65,7 @@ fn kinds_keep_the_long_steps_of_a_partly_fast_flow() {
 }
 
 #[test]
-fn points_that_hop_on_a_grid_are_followed() {
+fn critical_points_that_hop_on_a_grid_are_followed() {
     for side in [2, 3, 5] {
         let (mut film, speeds) = (Film::default(), scatter(side * side, 2, 0.4, 3));
         for (frame, n) in (0..20).flat_map(|frame| (0..side * side).map(move |n| (f64::from(frame), n))) {
@@ -73,6 +73,7 @@ fn points_that_hop_on_a_grid_are_followed() {
                 |axis: usize| (14.3 * [n % side, n / side][axis] as f64 + frame * (speeds[n][axis] - 0.2)).round();
             film.push([along(0), along(1), 0.0], frame, n);
         }
-        assert_eq!(links_of(&film), truth(&film), "{side} x {side}");
+        let tracks = track_kinds(&film, &vec![2; film.frames.len()], Tracking::default()).unwrap();
+        assert_eq!(links(&tracks), truth(&film), "{side} x {side}");
     }
 }

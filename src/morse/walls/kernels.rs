@@ -4,7 +4,7 @@ use crate::device::kernels::SetView;
 use crate::device::{In, Out, kernels};
 use crate::domain::kernels::DomainView;
 
-kernels![MarkWallEdges, MeasureSheet, ListSheet, NumberCorners];
+kernels![MarkWallEdges, MeasureSheet, ListLinks, ListPolygons, NumberCorners];
 
 /// The nodes of a [`Sheet`](super::sheet::Sheet): `saddles`, and then `edges`.
 #[repr(C)]
@@ -36,12 +36,18 @@ pub struct MeasureSheet<'a> {
 
 /// For each node.
 #[repr(C)]
-pub struct ListSheet<'a> {
+pub struct ListLinks<'a> {
     pub sheet: SheetView<'a>,
     pub first_links: In<'a, u64>,
+    pub links: Out<'a, u32>,
+}
+
+/// For each node.
+#[repr(C)]
+pub struct ListPolygons<'a> {
+    pub sheet: SheetView<'a>,
     pub first_polygons: In<'a, u64>,
     pub first_corners: In<'a, u64>,
-    pub links: Out<'a, u32>,
     pub polygons: Out<'a, u32>,
     pub corners: Out<'a, u64>,
 }

@@ -20,7 +20,7 @@ use crate::domain::{Field, Space};
 use crate::error::fits_index;
 use crate::output::{Array, Surface, names};
 use crate::progress::{Leash, Run};
-use sheet::{Search, Sheet};
+use sheet::{Polygons, Search, Sheet};
 
 /// Which walls to draw. Only a volume has any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -107,12 +107,11 @@ pub(crate) fn draw(
     families: Option<Vec<Family>>,
     outputs: &WallOutputs,
 ) -> Result<Walls> {
-    let (most, limit, space) =
-        (outputs.give_up_after(), outputs.limit(), Space::new(run.device, &complex.domain, field)?);
+    let (most, limit) = (outputs.give_up_after(), outputs.limit());
     let (polygons, mut drawables) = (AtomicU64::new(if families.is_some() { 0 } else { most + 1 }), Vec::new());
     for family in families.into_iter().flatten().filter(|family| !family.members.is_empty()) {
         if polygons.load(Relaxed) <= most {
-            let mut drawable = run.stage("sheets", 0.0, |run| Drawable::new(run, complex, &space, family))?;
+            let mut drawable = run.stage("sheets", 0.0, |run| Drawable::new(run, complex, family))?;
             run.stage("sizes of walls", 0.0, |run| run.on_host(0, |leash| drawable.measure(&polygons, most, leash)))?;
             drawables.push(drawable);
         }
@@ -126,15 +125,18 @@ pub(crate) fn draw(
         ));
         drawables.clear();
     }
+    let space = Space::new(run.device, &complex.domain, field)?;
+    let polygons_of = |sheet| run.stage("polygons", 0.0, |run| Sheet::polygons(sheet, run.device, complex, &space));
+    let shapes = drawables.iter().map(|drawable| &drawable.sheet).map(polygons_of).collect::<Result<Vec<_>>>()?;
     let walls = drawables.iter().map(|drawable| drawable.sizes.len()).sum();
     Ok(Walls {
-        surface: run.stage("walls", 1.0, |run| run.on_host(walls, |leash| write(&drawables, leash)))?,
+        surface: run.stage("walls", 1.0, |run| run.on_host(walls, |leash| write(&drawables, &shapes, leash)))?,
         warnings,
     })
 }
 
 impl Drawable {
-    fn new(run: &mut Run, complex: &Complex, space: &Space, mut family: Family) -> Result<Self> {
+    fn new(run: &mut Run, complex: &Complex, mut family: Family) -> Result<Self> {
         let points = &complex.graph.points;
         let cells = points.cells.get_range(points.range(family.index))?;
         let source_ids =
@@ -147,7 +149,7 @@ impl Drawable {
             });
         }
         Ok(Self {
-            sheet: Sheet::new(run, complex, space, &saddles, family.index == 1)?,
+            sheet: Sheet::new(run, complex, &saddles, family.index == 1)?,
             family,
             source_ids,
             sizes: Vec::new(),
@@ -160,9 +162,7 @@ impl Drawable {
             let mut size = [0; 2];
             if polygons.load(Relaxed) <= most {
                 let nodes = search.nodes(&self.sheet, members.iter().copied()).iter();
-                nodes
-                    .flat_map(|&node| self.sheet.polygons_of(node))
-                    .for_each(|corners| size = [size[0] + 1, size[1] + corners.len()]);
+                size = nodes.map(|&node| self.sheet.size_of(node)).fold(size, |a, b| [a[0] + b[0], a[1] + b[1]]);
                 polygons.fetch_add(size[0] as u64, Relaxed);
             }
             leash.check().map(|()| size)
@@ -172,19 +172,19 @@ impl Drawable {
     }
 }
 
-fn write(drawables: &[Drawable], leash: &Leash) -> Result<Surface> {
+fn write(drawables: &[Drawable], shapes: &[Polygons], leash: &Leash) -> Result<Surface> {
     let total = |n: usize| drawables.iter().flat_map(|drawable| &drawable.sizes).map(|size| size[n]).sum::<usize>();
     let (count, corners) = (total(0), fits_index(total(1) as u64, "corners of 2-separatrices")?);
     let (mut offsets, mut connectivity) = (Pooled::<i32>::alloc(count + 1)?, Pooled::<i32>::alloc(corners)?);
     let (mut types, mut ids, mut sources) =
         (Pooled::<i8>::alloc(count)?, Pooled::<i64>::alloc(count)?, Pooled::<i64>::alloc(count)?);
-    let mut points = Pooled::alloc(drawables.iter().map(|drawable| drawable.sheet.points.len()).sum())?;
+    let mut points = Pooled::alloc(shapes.iter().map(|shape| shape.points.len()).sum())?;
     offsets[count] = corners as i32;
 
     let mut rest = (&mut offsets[..], &mut connectivity[..], &mut types[..], &mut ids[..], &mut sources[..]);
     let (mut first_corner, mut first_point) = (0, 0);
-    for Drawable { family, sheet, source_ids, sizes } in drawables {
-        points[3 * first_point..][..sheet.points.len()].copy_from_slice(&sheet.points);
+    for (Drawable { family, sheet, source_ids, sizes }, shape) in drawables.iter().zip(shapes) {
+        points[3 * first_point..][..shape.points.len()].copy_from_slice(&shape.points);
         let room = |&[polygons, corners]: &[usize; 2]| {
             first_corner += corners;
             let columns = (take(&mut rest.2, polygons), take(&mut rest.3, polygons), take(&mut rest.4, polygons));
@@ -196,7 +196,7 @@ fn write(drawables: &[Drawable], leash: &Leash) -> Result<Surface> {
             columns.1.fill((family.first_id + wall) as i64);
             columns.2.fill(source_ids[wall]);
             let (nodes, mut at) = (search.nodes(sheet, family.members[wall].iter().copied()), 0);
-            for (corners, offset) in nodes.iter().flat_map(|&node| sheet.polygons_of(node)).zip(offsets) {
+            for (corners, offset) in nodes.iter().flat_map(|&node| shape.of(node)).zip(offsets) {
                 *offset = (first + at) as i32;
                 connectivity[at..].iter_mut().zip(corners).for_each(|(to, point)| *to = point + first_point as i32);
                 at += corners.len();
@@ -204,7 +204,7 @@ fn write(drawables: &[Drawable], leash: &Leash) -> Result<Surface> {
             leash.advance(1);
             leash.check()
         })?;
-        first_point += sheet.points.len() / 3;
+        first_point += shape.points.len() / 3;
     }
     Ok(Surface {
         points: Array::pooled(names::POINTS, points, 3),

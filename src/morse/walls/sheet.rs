@@ -5,92 +5,141 @@
 
 use std::ops::Range;
 
-use super::kernels::{ListSheet, MarkWallEdges, MeasureSheet, NumberCorners, SheetView};
+use super::kernels::{ListLinks, ListPolygons, MarkWallEdges, MeasureSheet, NumberCorners, SheetView};
 use crate::Result;
-use crate::device::{IndexSet, Pooled, bits_below};
-use crate::domain::Space;
+use crate::device::{Buffer, Device, IndexSet, Pooled, bits_below};
+use crate::domain::{Domain, Space};
 use crate::error::fits_index;
 use crate::morse::Complex;
 use crate::morse::kernels::IN_WALL;
 use crate::morse::minor::{Spread, flood};
 use crate::progress::Run;
 
+struct Nodes {
+    ascends: bool,
+    saddles: Buffer<u64>,
+    edges: Buffer<u64>,
+    edge_set: IndexSet,
+}
+
+impl Nodes {
+    fn find(run: &mut Run, complex: &Complex, saddles: &[u64], ascends: bool) -> Result<Self> {
+        let (device, domain, saddles) = (run.device, &complex.domain, run.device.upload(saddles)?);
+        let mut marked = device.resized(&complex.gradient, complex.gradient.len())?;
+        let spread = if ascends { Spread::Up { within: 0 } } else { Spread::Down };
+        flood(run, domain, &mut marked, saddles.read(), spread, IN_WALL)?;
+        let bytes = marked.read().slice(0..domain.slots());
+        let edge_set =
+            IndexSet::select(device, bytes.len(), |n, words| device.launch(n, MarkWallEdges { bytes, words }))?;
+        Ok(Self { ascends, saddles, edges: edge_set.members(device)?, edge_set })
+    }
+
+    fn len(&self) -> usize {
+        self.saddles.len() + self.edges.len()
+    }
+
+    fn view<'a>(&'a self, complex: &'a Complex) -> SheetView<'a> {
+        SheetView {
+            domain: complex.domain.view(),
+            gradient: complex.gradient.read(),
+            ascends: self.ascends,
+            saddles: self.saddles.read(),
+            edges: self.edges.read(),
+            edge_set: self.edge_set.view(),
+        }
+    }
+}
+
+/// The graph, and the sizes of its polygons. Each `first_` table ends with its total.
 pub(super) struct Sheet {
+    nodes: Nodes,
     first_links: Pooled<u64>,
     links: Pooled<u32>,
     first_polygons: Pooled<u64>,
-    /// Where each polygon starts in `corners`, and then where the last one ends.
-    polygons: Pooled<u32>,
-    corners: Pooled<i32>,
-    pub points: Pooled<f64>,
+    first_corners: Pooled<u64>,
 }
 
 impl Sheet {
     /// `saddles` are slots: of 1-saddles if the walls ascend, and otherwise of 2-saddles.
-    pub fn new(run: &mut Run, complex: &Complex, space: &Space, saddles: &[u64], ascends: bool) -> Result<Self> {
-        let (device, domain, saddles) = (run.device, &complex.domain, run.device.upload(saddles)?);
-        let mut gradient = device.resized(&complex.gradient, complex.gradient.len())?;
-        let spread = if ascends { Spread::Up { within: 0 } } else { Spread::Down };
-        flood(run, domain, &mut gradient, saddles.read(), spread, IN_WALL)?;
-        let bytes = gradient.read().slice(0..domain.slots());
-        let edge_set =
-            IndexSet::select(device, bytes.len(), |n, words| device.launch(n, MarkWallEdges { bytes, words }))?;
-        let (edges, nodes) = (edge_set.members(device)?, saddles.len() + edge_set.len());
-        let sheet = SheetView {
-            domain: domain.view(),
-            gradient: gradient.read(),
-            ascends,
-            saddles: saddles.read(),
-            edges: edges.read(),
-            edge_set: edge_set.view(),
-        };
-
+    pub fn new(run: &mut Run, complex: &Complex, saddles: &[u64], ascends: bool) -> Result<Self> {
+        let (device, nodes) = (run.device, Nodes::find(run, complex, saddles, ascends)?);
+        let (sheet, count) = (nodes.view(complex), nodes.len());
         let (mut first_links, mut first_polygons, mut first_corners) =
-            (device.alloc(nodes + 1)?, device.alloc(nodes + 1)?, device.alloc(nodes + 1)?);
+            (device.alloc(count + 1)?, device.alloc(count + 1)?, device.alloc(count + 1)?);
         let measure = MeasureSheet {
             sheet,
             first_links: first_links.write(),
             first_polygons: first_polygons.write(),
             first_corners: first_corners.write(),
         };
-        device.launch(nodes, measure)?;
-        let mut corners = device.alloc(fits_index(device.scan(&mut first_corners)?, "corners in walls")?)?;
+        device.launch(count, measure)?;
+        device.scan(&mut first_polygons)?;
+        device.scan(&mut first_corners)?;
         let mut links = device.alloc(device.scan(&mut first_links)? as usize)?;
-        let mut polygons = device.alloc(device.scan(&mut first_polygons)? as usize + 1)?;
-        let list = ListSheet {
-            sheet,
-            first_links: first_links.read(),
-            first_polygons: first_polygons.read(),
-            first_corners: first_corners.read(),
-            links: links.write(),
-            polygons: polygons.write(),
-            corners: corners.write(),
-        };
-        device.launch(nodes, list)?;
-        run.poll()?;
-
-        let bits = if domain.grid.has_seams() { u64::BITS } else { bits_below(domain.slots() as u64) };
-        let distinct = device.distinct(device.resized(&corners, corners.len())?, bits)?;
-        let mut numbers = device.alloc(corners.len())?;
-        device.launch(
-            corners.len(),
-            NumberCorners { corners: corners.read(), distinct: distinct.read(), points: numbers.write() },
-        )?;
+        device.launch(count, ListLinks { sheet, first_links: first_links.read(), links: links.write() })?;
         Ok(Self {
+            nodes,
             first_links: device.fetch(first_links)?,
             links: device.fetch(links)?,
             first_polygons: device.fetch(first_polygons)?,
-            polygons: device.fetch(polygons)?,
-            corners: device.fetch(numbers)?,
-            points: device.fetch(space.centres(device, distinct.read())?)?,
+            first_corners: device.fetch(first_corners)?,
         })
     }
 
+    /// The polygons and the corners that a node has.
+    pub fn size_of(&self, node: u32) -> [usize; 2] {
+        [&self.first_polygons, &self.first_corners].map(|starts| stretch(starts, node).len())
+    }
+
+    pub fn polygons(&self, device: &Device, complex: &Complex, space: &Space) -> Result<Polygons<'_>> {
+        let count = self.nodes.len();
+        let mut cells = device.alloc(fits_index(self.first_corners[count], "corners in walls")?)?;
+        let mut starts = device.alloc(self.first_polygons[count] as usize + 1)?;
+        let (first_polygons, first_corners) =
+            (device.upload(&self.first_polygons)?, device.upload(&self.first_corners)?);
+        let list = ListPolygons {
+            sheet: self.nodes.view(complex),
+            first_polygons: first_polygons.read(),
+            first_corners: first_corners.read(),
+            polygons: starts.write(),
+            corners: cells.write(),
+        };
+        device.launch(count, list)?;
+        let (distinct, corners) = number_corners(device, &complex.domain, cells)?;
+        Ok(Polygons {
+            first: &self.first_polygons,
+            starts: device.fetch(starts)?,
+            corners: device.fetch(corners)?,
+            points: device.fetch(space.centres(device, distinct.read())?)?,
+        })
+    }
+}
+
+/// The distinct cells, and the rank of each of `cells` among them.
+fn number_corners(device: &Device, domain: &Domain, cells: Buffer<u64>) -> Result<(Buffer<u64>, Buffer<i32>)> {
+    let bits = if domain.grid.has_seams() { u64::BITS } else { bits_below(domain.slots() as u64) };
+    let (distinct, mut ranks) =
+        (device.distinct(device.resized(&cells, cells.len())?, bits)?, device.alloc(cells.len())?);
+    device.launch(
+        cells.len(),
+        NumberCorners { corners: cells.read(), distinct: distinct.read(), points: ranks.write() },
+    )?;
+    Ok((distinct, ranks))
+}
+
+/// Those of the nodes of a sheet.
+pub(super) struct Polygons<'a> {
+    first: &'a [u64],
+    /// Where each starts in `corners`, and then where the last one ends.
+    starts: Pooled<u32>,
+    corners: Pooled<i32>,
+    pub points: Pooled<f64>,
+}
+
+impl Polygons<'_> {
     /// The points of each polygon of a node.
-    pub fn polygons_of(&self, node: u32) -> impl Iterator<Item = &[i32]> {
-        let corners =
-            |polygon: usize| &self.corners[self.polygons[polygon] as usize..self.polygons[polygon + 1] as usize];
-        stretch(&self.first_polygons, node).map(corners)
+    pub fn of(&self, node: u32) -> impl Iterator<Item = &[i32]> {
+        stretch(self.first, node).map(|n| &self.corners[self.starts[n] as usize..self.starts[n + 1] as usize])
     }
 }
 
