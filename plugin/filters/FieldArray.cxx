@@ -4,6 +4,7 @@
 #include <vtkPointData.h>
 
 #include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "Refusals.h"
@@ -42,7 +43,11 @@ vtkSmartPointer<vtkDataArray> MagnitudeOf(vtkDataArray* array) {
     array->GetTuple(n, tuple.data());
     double squares = 0;
     for (const double part : tuple) squares += part * part;
-    lengths->SetComponent(n, 0, std::sqrt(squares));
+    double length = std::sqrt(squares);
+    // Squares overflow and underflow long before lengths do.
+    if (!std::isnormal(squares) && !std::isnan(squares))
+      length = std::accumulate(tuple.begin(), tuple.end(), 0.0, [](double a, double b) { return std::hypot(a, b); });
+    lengths->SetComponent(n, 0, length);
   }
   return lengths;
 }
@@ -62,7 +67,7 @@ FoundArray FindArray(vtkDataSet* data, const ArrayChoice& choice) {
 std::string DescribeMissing(vtkDataSet* data, const ArrayChoice& choice) {
   const std::string points = NamesOf(data->GetPointData()), cells = NamesOf(data->GetCellData());
   const std::string place = choice.WantsCells ? "cell" : "point";
-  return (choice.Name.empty() ? "no scalar field is chosen"
+  return (choice.Name.empty() ? "no scalar field is chosen, and no Vector Field"
                               : "the input has no " + place + " array " + Quoted(choice.Name)) +
          "; its point arrays are: " + (points.empty() ? "none" : points) +
          (cells.empty() ? "" : "; its cell arrays are: " + cells);

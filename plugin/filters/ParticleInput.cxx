@@ -137,7 +137,9 @@ ParticleInput::ParticleInput(vtkAlgorithm* filter, const Reader& reader) {
         "a series of files, turn off the reader's Read As Image Stack");
   this->Columns = Join(std::exchange(this->Parts, {})).Columns;
   this->Points = this->Count ? AsDoubles(Join(std::exchange(this->PointParts, {})).Columns[0]) : NewPoints(0);
-  if (this->Count == 0 && this->StepSizes.size() == 1) Refuse("the input has no particles");
+  if (this->Count == 0 && this->StepSizes.size() == 1)
+    Refuse(
+        "the input has no particles; if it is a table that another program wrote, open it with Particle Table Reader");
   this->ColumnsRule = this->StepSizes.size() == 1 || !reader.FrameArray.empty();
   if (this->Count == 0) return;
   this->FindClock(reader.FrameArray);
@@ -170,6 +172,7 @@ void ParticleInput::AddBlock(vtkDataObject* block, bool mayChange) {
     Refuse(std::string("the input is a ") + block->GetClassName() +
            ", but particles come as a point set or a table, or in an image");
   }
+  this->HasGrids |= block->IsA("vtkStructuredGrid");
   const int association = cloud ? vtkDataObject::POINT : vtkDataObject::ROW;
   Rows part = {block->GetNumberOfElements(association), {}};
   if (part.Count == 0) return;

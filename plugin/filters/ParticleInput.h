@@ -42,6 +42,8 @@ public:
   bool IsTable = false;
   // How many of the steps were images.
   size_t Images = 0;
+  // Whether any was a curvilinear grid, which is what Transform makes of an image.
+  bool HasGrids = false;
 
 private:
   void AddStep(vtkDataObject* data, double time, bool mayChange, const Reader& reader);

@@ -157,6 +157,11 @@ void vtkSOMParticleTracker::Read(thalweg::Observer& observer) {
 void vtkSOMParticleTracker::Track(thalweg::Observer& observer) {
   Cache& kept = *this->Kept;
   if (!kept.Input) this->Read(observer);
+  if (kept.Input->HasGrids) {
+    observer.Warn(
+        "the input is a curvilinear grid, so each of its points is tracked as a particle; to detect particles in "
+        "images, connect the images themselves, and apply Transform to the tracks");
+  }
   thalweg::TrackSettings settings;
   settings.device = this->Device;
   settings.method = this->Method;

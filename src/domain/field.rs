@@ -3,6 +3,7 @@
 //! Vertices are ordered by value, compared in the values' own type with -0.0 equal to 0.0, and then by index. A vertex
 //! that is NaN, hidden, or in no cell of its mesh is a *hole*: neither it nor any cell at it belongs to the domain.
 
+use super::placement::ends_where_it_starts;
 use super::{Grid, Mesh, Placement, Scalar, ScalarType};
 use crate::Result;
 use crate::error::refuse;
@@ -59,6 +60,13 @@ impl<'a> Field<'a> {
         if coordinates.len() != 3 * self.grid.vertices() {
             refuse!("the grid has {} points, but its size calls for {}", coordinates.len() / 3, self.grid.vertices());
         }
+        if let Some(axis) = (0..3).find(|&axis| ends_where_it_starts(self.grid, coordinates.as_chunks().0, axis)) {
+            refuse!(
+                "the grid's last points along its {} axis repeat its first, and that seam would be a false boundary; \
+                 drop them with Extract Subset and switch Periodic on for that axis, or apply Clean to Grid",
+                ["first", "second", "third"][axis]
+            );
+        }
         Ok(Self { coordinates, ..self })
     }
 
@@ -75,7 +83,10 @@ impl<'a> Field<'a> {
     /// The same values on a grid that repeats along these axes: its last vertex comes just before its first.
     pub fn periodic(self, axes: [bool; 3]) -> Result<Self> {
         if self.mesh.is_some() && axes.contains(&true) {
-            refuse!("only a grid can be periodic, and this is a mesh; switch Periodic off, or apply Resample To Image");
+            refuse!(
+                "only a grid can be periodic, and this is a mesh, or a grid with a hidden cell between visible \
+                 points; switch Periodic off, or apply Resample To Image"
+            );
         }
         Ok(Self { grid: self.grid.wrapped(axes), ..self })
     }

@@ -74,18 +74,32 @@ impl<'a> Space<'a> {
     }
 }
 
-/// The shift after which a bent grid repeats, going by its middle line along the axis. The step across the seam is the
-/// mean of the two beside it. A line that comes back to near its start, as in a ring, needs no shift.
-fn bent_period(grid: Grid, points: &[[f64; 3]], axis: usize) -> Option<[f64; 3]> {
+/// The steps along the middle line of a bent grid, and the vector from its first point to its last.
+fn middle_line(grid: Grid, points: &[[f64; 3]], axis: usize) -> (Vec<[f64; 3]>, [f64; 3]) {
     let dims = grid.dims();
     let point = |n: usize| {
         let [x, y, z] = [0, 1, 2].map(|other| if other == axis { n } else { dims[other] / 2 });
         points[x + dims[0] * (y + dims[1] * z)]
     };
     let between = |from: usize, to: usize| [0, 1, 2].map(|row| point(to)[row] - point(from)[row]);
-    let length = |vector: [f64; 3]| vector.iter().map(|part| part * part).sum::<f64>().sqrt();
-    let last = dims[axis] - 1;
-    let (span, ends) = (between(0, last), [between(0, 1), between(last - 1, last)]);
-    let is_open = 2.0 * length(span) > (0..last).map(|n| length(between(n, n + 1))).sum();
+    ((1..dims[axis]).map(|n| between(n - 1, n)).collect(), between(0, dims[axis] - 1))
+}
+
+fn length(vector: &[f64; 3]) -> f64 {
+    vector.iter().map(|part| part * part).sum::<f64>().sqrt()
+}
+
+/// Whether the last points of a bent grid repeat its first, but for rounding.
+pub(super) fn ends_where_it_starts(grid: Grid, points: &[[f64; 3]], axis: usize) -> bool {
+    let (steps, span) = middle_line(grid, points, axis);
+    matches!(&steps[..], [first, _, .., last] if 100.0 * length(&span) < length(first).min(length(last)))
+}
+
+/// The shift after which a bent grid repeats. The step across the seam is the mean of the two beside it. A line that
+/// comes back to near its start, as in a ring, needs no shift.
+fn bent_period(grid: Grid, points: &[[f64; 3]], axis: usize) -> Option<[f64; 3]> {
+    let (steps, span) = middle_line(grid, points, axis);
+    let ends = [steps.first()?, steps.last()?];
+    let is_open = 2.0 * length(&span) > steps.iter().map(length).sum();
     is_open.then(|| [0, 1, 2].map(|row| span[row] + (ends[0][row] + ends[1][row]) / 2.0))
 }

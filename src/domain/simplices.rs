@@ -154,7 +154,8 @@ impl Simplices {
             let [facet, tops] = [["point", "lines"], ["edge", "faces"], ["face", "solids"]][dimension - 1];
             refuse!(
                 "the mesh is not a manifold: more than two {tops} meet at the {facet} with the point ids {:?}, so a \
-                 path up through it has no one way on; take one part with Extract Selection or Threshold first",
+                 path up through it has no one way on; take one part with Extract Selection or Threshold first, or \
+                 if Contour made it, choose a value that no point has",
                 keys.corners_of(cell)?
             );
         }

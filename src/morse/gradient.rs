@@ -20,7 +20,10 @@ pub enum GradientMethod {
 pub(crate) fn assign(device: &Device, domain: &Domain, values: &Values, method: GradientMethod) -> Result<Buffer<u8>> {
     if domain.mesh.is_some() {
         if method == GradientMethod::TwoPass {
-            refuse!("the two-pass gradient is defined only on grids, and this is a mesh; choose Lower Star");
+            refuse!(
+                "the two-pass gradient is defined only on grids, and this is a mesh, or a grid with a hidden cell \
+                 between visible points; choose Lower Star"
+            );
         }
         return assign_on_mesh(device, domain, values);
     }

@@ -33,7 +33,11 @@ impl Columns {
     /// Refuses a table that has no `x` or no `y`.
     pub fn require_axes(&self, names: &[impl AsRef<str>]) -> Result<()> {
         match self.axes[..2].iter().position(Option::is_none) {
-            Some(axis) => refuse!("there is no column {:?}; {}", ["x", "y"][axis], Self::listed(names)),
+            Some(axis) => refuse!(
+                "there is no column {:?}; {}; Particle Table Reader opens files with other names and layouts",
+                ["x", "y"][axis],
+                Self::listed(names)
+            ),
             None => Ok(()),
         }
     }

@@ -40,6 +40,8 @@ fn typed_tables_give_the_same_particles() {
         check(format!("{header}\n{rows}"), &TableOptions::default());
     }
     let tables = [
+        "# frame,x,y\n0,1.5,2\n1,-1234.5,4.25\n2,5,6\n",
+        "% frame\tx\ty\n0\t1.5\t2\n1\t-1234.5\t4.25\n2\t5\t6\r\n\x1a",
         "sep=;\nframe;x;y\n0;1,5;2\n1;-1\u{a0}234,5;4,25\n2;5;6\n;;\n",
         "frame,x,y\n0,1.5,2,\n# paused\n1,\"-1,234.5\",4.25\n,,\n2,5e0,+6",
         "Details,Values,\nframe, x in mm, \"y, (mm)\"\r\r\n0, 1.5, 2\r1, −1'234.5, 4.25\r\n2, 5, 6\n",

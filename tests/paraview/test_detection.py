@@ -228,3 +228,10 @@ def test_the_critical_points_of_a_travelling_wave_follow_it(side, step, tmp_path
 def test_only_points_of_one_kind_are_linked(name, properties):
     clouds = [cloud_of([[0, 0], [5, 0]], **{name: kinds}) for kinds in ([0, 2], [2, 0])]
     assert detections_of(tracker_of(clouds, **properties))["ParticleId"].tolist() == [0, 1, 1, 0]
+
+
+def test_images_that_became_grids_are_a_warning(messages):
+    grids = [simple.Transform(Input=source_of(image_of(np.zeros((3, 4))))) for _ in range(2)]
+    assert output(simple.SOMParticleTracker(Input=grids), 2).GetNumberOfRows() == 24
+    (message,) = messages.take()
+    assert "connect the images themselves" in message

@@ -88,6 +88,14 @@ def test_a_vector_field_takes_the_place_of_the_scalars():
     assert contents(proxy) == before
 
 
+@pytest.mark.parametrize("scale", [2.0**700, 2.0**-700])
+def test_a_magnitude_neither_overflows_nor_underflows(scale):
+    image = vtkImageData(dimensions=(8, 7, 6))
+    add_array(image.GetPointData(), "v", noise(dtype="float64")[..., None] * [3 * scale, 4 * scale], components=2)
+    found = columns(output(complex_of(image, VectorField=["POINTS", "v"])).GetPointData())
+    assert found["v_Magnitude"].tolist() == (noise(dtype="float64").ravel()[found["VertexId"]] * 5 * scale).tolist()
+
+
 def test_without_active_scalars_the_first_plain_point_array_is_taken():
     image = vtkImageData(dimensions=(8, 7, 6))
     add_array(image.GetCellData(), "a", noise((5, 6, 7)))

@@ -177,3 +177,25 @@ fn cancellation_spares_every_peak_that_lasts() {
         }
     });
 }
+
+#[test]
+fn both_methods_keep_as_many_extrema_as_are_asked_for() {
+    check_peaks(20, |case, cells, _| {
+        let (top, all) = (cells.top_dimension(), counts(&case.ports));
+        let least = counts(&case.simplify(&at(Threshold::FractionOfRange(1.0))).ports);
+        for method in [Method::Exact, Method::Cancellation(Cancellation::default())] {
+            for count in [0, 3, 8].into_iter().filter(|_| top > 1) {
+                for (index, threshold) in [(top, Threshold::KeepMaxima(count)), (0, Threshold::KeepMinima(count))] {
+                    let ports = case.simplify(&Simplification { method, ..at(threshold) }).ports;
+                    assert_eq!(
+                        counts(&ports)[index],
+                        count.clamp(least[index], all[index]),
+                        "{method:?}, {threshold:?}"
+                    );
+                    let is_owned = owners(&ports, top).into_iter().map(|owner| owner.is_some());
+                    assert!(is_owned.eq(cells.points().map(|vertex| vertex.is_some())), "{method:?}, {threshold:?}");
+                }
+            }
+        }
+    });
+}

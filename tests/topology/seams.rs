@@ -150,3 +150,15 @@ fn any_device_and_thread_count_gives_the_same_bytes() {
         }
     }
 }
+
+#[test]
+fn a_grid_that_repeats_its_first_points_is_refused() {
+    let values = [0; 27];
+    let ring = |steps: f32| {
+        let angles = (0..27).map(|n| (1.0 + (n / 9) as f32, std::f32::consts::TAU * (n % 9) as f32 / steps));
+        Vec::from_iter(angles.flat_map(|(r, angle)| [r * angle.cos(), r * angle.sin(), 0.0]).map(f64::from))
+    };
+    assert!(field_of([9, 3, 1], &values).bent(&ring(9.0)).is_ok());
+    let message = field_of([9, 3, 1], &values).bent(&ring(8.0)).err().unwrap().to_string();
+    assert!(message.contains("along its first axis repeat its first"), "{message}");
+}

@@ -75,8 +75,10 @@ impl Role {
     /// A name without its unit, and the unit: `x [mm]`, `x (mm)`, `x_mm`, `x / mm` or `x in mm`.
     pub fn split_unit(self, name: &str) -> (&str, &str) {
         let bracketed = name.strip_suffix(CLOSING).and_then(|name| name.rsplit_once(OPENING));
-        // `x_in` is more often the partner of `x_out` than in inches.
-        let is_unit = |(_, unit): &(&str, &str)| *unit != "in" && self.known_unit(unit).is_some();
+        // `x_in` is more often the partner of `x_out` than in inches. NumPy's `# frame` is no `#` counted in frames.
+        let is_unit = |(stem, unit): &(&str, &str)| {
+            *unit != "in" && self.known_unit(unit).is_some() && stem.contains(char::is_alphanumeric)
+        };
         let (stem, unit) = bracketed.or(name.rsplit_once(['_', ' ', '/']).filter(is_unit)).unwrap_or((name, ""));
         (stem.trim_end_matches([' ', '_', '/', ',']).trim_end_matches(" in"), unit.trim())
     }

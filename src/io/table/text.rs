@@ -16,7 +16,8 @@ pub(super) fn decoded(file: &[u8]) -> Result<Cow<'_, [u8]>> {
         [b'P', b'K', 3, 4, ..] => refuse!("this is a workbook or an archive, and not text; save the table as CSV"),
         _ => (UTF_8, 0),
     });
-    let mut text = Cow::Borrowed(&file[mark..]);
+    // DOS ends a text with Ctrl-Z.
+    let mut text = Cow::Borrowed(file[mark..].strip_suffix(b"\x1a").unwrap_or(&file[mark..]));
     if encoding != UTF_8 {
         let (converted, is_damaged) = encoding.decode_without_bom_handling(&file[mark..]);
         if let Some(place) = is_damaged.then(|| converted.find(char::REPLACEMENT_CHARACTER)).flatten() {

@@ -96,13 +96,18 @@ pub(super) fn cancel(
     if complex.passes.is_some() {
         let (exact, maxima) =
             (exact_fates(run.device, complex, pairs, goal, types)?, complex.graph.points.extrema(Extremum::Maximum));
+        let mut cells_to_go = 0;
         for (point, fate) in maxima.clone().zip(exact.of_points.get_range(maxima)?) {
             network.points.is_kept[point] = fate == SURVIVES;
             if cells[point] & LONE != 0 {
                 *network.points.fates[point].get_mut() = fate;
+            } else {
+                cells_to_go += usize::from(fate != SURVIVES);
             }
         }
-        goal = Goal::UpTo(exact.threshold);
+        if let Goal::Remove { count, counts_minima: false, .. } = &mut goal {
+            *count = cells_to_go;
+        }
     }
     let rules = Rules { goal, types, conservative: how.conservative, maximum_arcs: how.maximum_arcs };
     // Slabs could not share out a number of extrema without talking.
