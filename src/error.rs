@@ -18,6 +18,9 @@ pub enum Error {
     /// An allocation failed.
     #[error("out of {place} memory{}", shortfall(*bytes))]
     OutOfMemory { place: &'static str, bytes: usize },
+    /// The job does not fit the memory limit, even in bricks. Both sizes are in bytes.
+    #[error("the job needs {} of device memory or more, and the memory limit is {}", size_of(*needed), size_of(*limit))]
+    OverLimit { needed: usize, limit: usize },
     /// There is no GPU that this build can use.
     #[error("no usable GPU: {0}")]
     NoGpu(String),
@@ -40,9 +43,22 @@ fn shortfall(bytes: usize) -> String {
     if bytes == 0 { String::new() } else { format!(": {:.1} MiB more were needed", bytes as f64 / 1048576.0) }
 }
 
+/// In GiB, rounded up to three figures.
+fn size_of(bytes: usize) -> String {
+    let gibibytes = bytes.max(1) as f64 / f64::from(1 << 30);
+    let decimals = (2.0 - gibibytes.log10().floor()).max(0.0);
+    let steps = 10f64.powf(decimals);
+    format!("{} GiB", (gibibytes * steps).ceil() / steps)
+}
+
 impl Error {
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.display().to_string(), cause: cause.to_string() }
+    }
+
+    /// Whether smaller bricks may succeed where this was the error.
+    pub(crate) fn is_of_memory(&self) -> bool {
+        matches!(self, Self::OverLimit { .. } | Self::OutOfMemory { .. })
     }
 
     /// Whether the CPU may succeed where the GPU gave this error.

@@ -25,6 +25,8 @@ pub mod tracking;
 
 pub mod detection;
 
+pub mod bricks;
+
 pub mod persistence;
 
 pub mod morse;
@@ -34,6 +36,8 @@ pub mod output;
 pub mod domain;
 
 pub mod progress;
+
+pub mod team;
 
 pub mod device;
 

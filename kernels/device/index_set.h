@@ -47,4 +47,6 @@ THALWEG_FN void run(const ListNeighbours& a, u64 index) {
 
 THALWEG_FN void run(const Gather64& a, u64 index) { a.indices[index] = a.values[a.indices[index]]; }
 
+THALWEG_FN void run(const Gather32& a, u64 index) { a.gathered[index] = a.values[a.indices[index]]; }
+
 }  // namespace thalweg

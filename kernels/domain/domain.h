@@ -22,6 +22,13 @@ THALWEG_FN auto with_domain(const DomainView& domain, Work work) {
   return work(Cubical<false>{domain.grid});
 }
 
+// For the walks that draw, whose grid may be sparse. Cells from outside a walk pass through `cell_at` and `slot_of`.
+template <class Work>
+THALWEG_FN void with_drawn_domain(const DomainView& domain, Work work) {
+  if (domain.sparse.vertices.len > 0) return work(Cubical<true, true>{domain.grid, &domain.sparse});
+  with_domain(domain, work);
+}
+
 template <class Domain>
 THALWEG_FN Height highest_vertex(const Domain& domain, const FieldView& field, Cell cell) {
   Height highest = {0, 0};

@@ -26,9 +26,28 @@ struct Coordinates {
   u32 at[3];
 };
 
+// Only a grid that was joined from bricks needs the wide division, which is slow.
 THALWEG_FN Coordinates coordinates_of(const GridView& grid, u64 vertex) {
-  const u32 row = u32(vertex) / grid.size[0];
-  return {{u32(vertex) % grid.size[0], row % grid.size[1], row / grid.size[1]}};
+  const u32 slices = vertex >> 32 ? u32(vertex / grid.strides[2]) : 0, rest = u32(vertex) - slices * grid.strides[2];
+  const u32 row = rest / grid.size[0];
+  return {{rest % grid.size[0], row % grid.size[1], slices + row / grid.size[1]}};
+}
+
+// Between the slots of a sparse grid and those of the whole one; see src/domain/sparse.rs.
+THALWEG_FN Cell outward(const SparseView& sparse, Cell cell) {
+  return 8 * sparse.vertices[anchor_of(cell)] + axes_of(cell);
+}
+
+THALWEG_FN Cell inward(const SparseView& sparse, Cell slot) {
+  const u64 vertex = anchor_of(slot), run = vertex >> sparse.shift, nowhere = sparse.vertices.len - 1;
+  const u64 found = run + 1 >= sparse.runs.len ? nowhere
+                                               : partition_point(sparse.runs[run], sparse.runs[run + 1],
+                                                                 [&](u64 n) { return sparse.vertices[n] < vertex; });
+  return 8 * (sparse.vertices[found] == vertex ? found : nowhere) + axes_of(slot);
+}
+
+THALWEG_FN void run(const TranslateSlots& a, u64 index) {
+  a.slots[index] = a.inward ? inward(a.sparse, a.slots[index]) : outward(a.sparse, a.slots[index]);
 }
 
 // Coordinates in half steps: odd along the axes of the cell.
@@ -60,21 +79,30 @@ THALWEG_FN u32 seams_between(const GridView& grid, Cell first, Cell second) {
 }
 
 // A grid as a domain; see domain.h. Seams cost a division at each step, so a grid without any has a build of its own.
-template <bool WRAPS>
+// A sparse one serves only walks: it has no ids, ranks or vertices.
+template <bool WRAPS, bool IS_SPARSE = false>
 struct Cubical {
   static constexpr bool IS_MESH = false;
   static constexpr u32 EDGES = 4;
   const GridView& grid;
+  const SparseView* sparse = nullptr;
+
+  THALWEG_FN Cell cell_at(Cell slot) const { return IS_SPARSE ? inward(*sparse, slot) : slot; }
+  THALWEG_FN Cell slot_of(Cell cell) const { return IS_SPARSE ? outward(*sparse, cell) : cell; }
 
   // A facet always exists. A step off the grid lands on an unused slot at its far side, or past the last slot.
   THALWEG_FN Cell step(Cell cell, Direction direction) const {
     const u32 axis = direction / 2;
     i64 vertices = i64(direction & 1) + i64(leads_to_facet(cell, direction)) - 1;
+    if (IS_SPARSE && vertices == 0) return cell ^ (1 << axis);
+    const Cell slot = slot_of(cell);
     if (WRAPS && is_periodic(grid, axis)) {
       const u32 size = pick_of_three(grid.size, axis);
-      if (u32(anchor_of(cell)) / stride(grid, axis) % size + u32(vertices) >= size) vertices *= 1 - i64(size);
+      const u32 steps = IS_SPARSE ? u32(anchor_of(slot) / stride(grid, axis) % size)
+                                  : u32(anchor_of(slot)) / stride(grid, axis) % size;
+      if (steps + u32(vertices) >= size) vertices *= 1 - i64(size);
     }
-    return (cell ^ (1 << axis)) + vertices * stride(grid, axis) * 8;
+    return cell_at((slot ^ (1 << axis)) + vertices * stride(grid, axis) * 8);
   }
 
   // The direction from a cell to one of its facets or cofacets.

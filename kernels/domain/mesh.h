@@ -21,6 +21,8 @@ struct Simplicial {
   static constexpr u32 EDGES = 3;
   const MeshView& mesh;
 
+  THALWEG_FN Cell cell_at(Cell slot) const { return slot; }
+  THALWEG_FN Cell slot_of(Cell cell) const { return cell; }
   THALWEG_FN u64 row(Cell cell) const { return row_of(mesh.starts, cell); }
   THALWEG_FN Cell facet(Cell cell, u32 n) const { return mesh.facets[row(cell) + n]; }
   THALWEG_FN u32 cofacets(Cell cell) const { return mesh.cofacets.starts[cell + 1] - mesh.cofacets.starts[cell]; }

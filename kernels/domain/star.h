@@ -69,7 +69,7 @@ struct Star {
   u32 present;
 
   THALWEG_FN Star(const GridView& grid, u64 index)
-      : vertex(index), centre(coordinates_of(grid, index)), present((1 << 27) - 1) {
+      : vertex(index), centre(coordinates_of(grid, u32(index))), present((1 << 27) - 1) {
     THALWEG_UNROLL
     for (u32 axis = 0; axis < 3; ++axis) {
       back[axis] = centre.at[axis] > 0 ? stride(grid, axis) : 0;

@@ -1,7 +1,8 @@
 // The discrete gradient: one byte for each slot.
 //
-//   . . W L R a a a     aaa: 0 no such cell, 1 critical, or 2 + the direction of the cell's partner
+//   . F W L R a a a     aaa: 0 no such cell, 1 critical, or 2 + the direction of the cell's partner
 //                       R, L, W: marks that saddles.h and walls.h put on edges
+//                       F: in a brick, the cell belongs to another
 //
 // On a mesh the direction is just down or up, and the bytes are followed by each cell's partner, in 32 bits.
 #pragma once

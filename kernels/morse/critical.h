@@ -28,7 +28,7 @@ THALWEG_FN void run(const DescribeCritical& a, u64 point) {
     return highest_vertex(domain, a.field, cell).vertex;
   });
   a.cells[point] = cell;
-  a.vertices[point] = u32(vertex);
+  a.vertices[point] = vertex;
   a.values[point] = bits_at(a.field, vertex);
   a.point_of[rank_in(a.set, cell)] = u32(point);
 }

@@ -43,6 +43,8 @@ THALWEG_FN void run(const SeedExtrema& a, u64 rank) {
   with_domain(a.domain, [&](auto domain) { a.labels[domain.rank_of(a.extrema[rank], a.top)] = i32(rank); });
 }
 
+THALWEG_FN void run(const SeedExits& a, u64 exit) { a.labels[a.exits[exit]] = i32(a.first + exit); }
+
 // Threads race here, but whatever one reads lies further along its own path, so the final labels are always the same.
 THALWEG_FN void jump(const JumpPointers& a, u64 own) {
   const i32 first = peek(a.labels[own]);

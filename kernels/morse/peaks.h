@@ -53,7 +53,7 @@ THALWEG_FN void run(const ListLonePeaks& a, u64 rank) {
   const u64 vertex = a.peaks[rank];
   a.cells[a.first + rank] =
       LONE | with_domain(a.domain, [&](auto domain) { return domain.cell_of_rank(vertex, false); });
-  a.vertices[a.first + rank] = u32(vertex);
+  a.vertices[a.first + rank] = vertex;
   a.values[a.first + rank] = bits_at(a.field, vertex);
 }
 
@@ -107,7 +107,7 @@ THALWEG_FN void run(const ListPasses& a, u64 chunk) {
     basins_met(a.land, vertex, [&](i32 other) {
       a.sides[2 * n] = a.land.labels[vertex];
       a.sides[2 * n + 1] = other;
-      a.vertices[n] = u32(vertex);
+      a.vertices[n] = vertex;
       a.values[n++] = bits_at(a.land.field, vertex);
     });
   }

@@ -19,7 +19,7 @@ THALWEG_FN void run(const PointArrays& a, u64 point) {
   const u32 index = index_of(a.points, u32(point));
   a.dimensions[point] = i8(index);
   a.cell_ids[point] = public_id(a.domain, cell);
-  a.vertex_ids[point] = a.points.vertices[point];
+  a.vertex_ids[point] = i64(a.points.vertices[point]);
   a.on_boundary[point] = is_on_boundary(a.domain, cell);
   a.manifold_ids[point] = index == 0 || index == a.points.dimension ? i32(point - first_of_index(a.points, index)) : -1;
   store_bits(a.values, point, a.points.format, a.points.values[point]);

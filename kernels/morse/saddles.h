@@ -46,8 +46,8 @@ THALWEG_FN void flood(const Domain& domain, const Flood& a, u64 batch) {
     for (u32 n = 0; n < Domain::EDGES; ++n) {
       edges[n] = a.upward ? edge_above(domain, a.gradient, cell, first + n) : domain.edge_of(cell, n);
       const u8 byte = peek(a.gradient[edges[n]]);
-      const bool is_open = a.upward ? ((byte & (a.within | a.mark)) == a.within) & (edges[n] != cell)
-                                    : !(byte & a.mark) & pairs_with_face(domain, edges[n], byte);
+      const bool is_open = a.upward ? ((byte & (a.within | a.mark | FOREIGN)) == a.within) & (edges[n] != cell)
+                                    : !(byte & (a.mark | FOREIGN)) & pairs_with_face(domain, edges[n], byte);
       unmarked |= u32(is_open) << n;
     }
     for (; unmarked; unmarked &= unmarked - 1) {
@@ -62,7 +62,7 @@ THALWEG_FN void flood(const Domain& domain, const Flood& a, u64 batch) {
 }
 
 THALWEG_FN void run(const Flood& a, u64 batch) {
-  with_domain(a.domain, [&](auto domain) { flood(domain, a, batch); });
+  with_drawn_domain(a.domain, [&](auto domain) { flood(domain, a, batch); });
 }
 
 // Which of a face's edges lead on to a 1-saddle, as a mask. The path came in by `entry`, if by any.
@@ -85,7 +85,8 @@ THALWEG_FN void run(const MarkJunctions& a, u64 word) {
   with_domain(a.domain, [&](auto domain) {
     for (u64 live = slots_marked(a.bytes, word, LIVE); live; live &= live - 1) {
       const Cell edge = word * 64 + lowest_bit(live);
-      if (is_several(ways_on(domain, a.gradient, partner_of(domain, a.gradient, edge), edge)))
+      if (!(a.bytes[edge] & FOREIGN) &&
+          is_several(ways_on(domain, a.gradient, partner_of(domain, a.gradient, edge), edge)))
         junctions |= live & -live;
     }
   });

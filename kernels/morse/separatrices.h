@@ -40,10 +40,11 @@ enum LegKind : u32 { DESCENDS, CONNECTS, ASCENDS };
 // Visits every cell of a leg, from its saddle.
 template <class Visit>
 THALWEG_FN void walk(const Paths& paths, const Leg& leg, Visit visit) {
-  visit(leg.cell);
-  with_domain(paths.domain, [&](auto domain) {
-    if (leg.kind == CONNECTS) return walk_connector(domain, paths, leg.cell, leg.ends[0], leg.ends[1], visit);
-    walk_to_extremum(domain, paths.rerouted, leg.cell, leg.kind == ASCENDS, leg.ends[0], visit);
+  with_drawn_domain(paths.domain, [&](auto domain) {
+    const Cell saddle = domain.cell_at(leg.cell);
+    visit(saddle);
+    if (leg.kind == CONNECTS) return walk_connector(domain, paths, saddle, leg.ends[0], leg.ends[1], visit);
+    walk_to_extremum(domain, paths.rerouted, saddle, leg.kind == ASCENDS, leg.ends[0], visit);
   });
 }
 

@@ -57,7 +57,9 @@ template <class Domain, class Corner>
 THALWEG_FN void polygons_of(const Domain& domain, const SheetView& sheet, u64 node, Corner corner) {
   const Cell cell = cell_of_node(domain, sheet, node);
   bool starts = true;
-  const auto emit = [&](Cell other) { corner(beside(sheet.domain.grid, other, cell), starts), starts = false; };
+  const auto emit = [&](Cell other) {
+    corner(beside(sheet.domain.grid, domain.slot_of(other), domain.slot_of(cell)), starts), starts = false;
+  };
   if (!sheet.ascends) return domain.for_rim(cell, emit);
   const In<u8>& gradient = sheet.gradient;
   for (u32 n = 0; n < domain.faces_at(cell); ++n, starts = true) {
@@ -76,7 +78,7 @@ THALWEG_FN void polygons_of(const Domain& domain, const SheetView& sheet, u64 no
 
 THALWEG_FN void run(const MeasureSheet& a, u64 node) {
   u64 links = 0, polygons = 0, corners = 0;
-  with_domain(a.sheet.domain, [&](auto domain) {
+  with_drawn_domain(a.sheet.domain, [&](auto domain) {
     nodes_after(domain, a.sheet, node, [&](u32) { ++links; });
     polygons_of(domain, a.sheet, node, [&](Cell, bool starts) { polygons += starts, ++corners; });
   });
@@ -87,13 +89,14 @@ THALWEG_FN void run(const MeasureSheet& a, u64 node) {
 
 THALWEG_FN void run(const ListLinks& a, u64 node) {
   u64 link = a.first_links[node];
-  with_domain(a.sheet.domain,
-              [&](auto domain) { nodes_after(domain, a.sheet, node, [&](u32 next) { a.links[link++] = next; }); });
+  with_drawn_domain(a.sheet.domain, [&](auto domain) {
+    nodes_after(domain, a.sheet, node, [&](u32 next) { a.links[link++] = next; });
+  });
 }
 
 THALWEG_FN void run(const ListPolygons& a, u64 node) {
   u64 polygon = a.first_polygons[node], corner = a.first_corners[node];
-  with_domain(a.sheet.domain, [&](auto domain) {
+  with_drawn_domain(a.sheet.domain, [&](auto domain) {
     polygons_of(domain, a.sheet, node, [&](Cell cell, bool starts) {
       if (starts) a.polygons[polygon++] = u32(corner);
       a.corners[corner++] = cell;

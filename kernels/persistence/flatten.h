@@ -12,16 +12,21 @@ THALWEG_FN void run(const ListSeeds& a, u64 seed) {
 
 // A seed joins its basin to the outside, at its own height.
 THALWEG_FN void run(const MergeAtSeeds& a, u64 seed) {
-  merge(a.tree, 0, node_of(a.order, a.first_extremum, a.labels[a.seeds[seed]]), time_of(a.order, a.first + u32(seed)));
+  merge(a.tree, 0, node_of(a.order, a.first_extremum, a.labels[seed]), time_of(a.order, a.first + u32(seed)));
+}
+
+THALWEG_FN void run(const ListLevels& a, u64 rank) {
+  const u32 extremum = a.first_extremum + u32(rank);
+  const u64 link = a.tree[time_of(a.order, extremum)];
+  a.levels[rank] = a.values[link == NO_LINK ? extremum : point_at(a.order, weight_of(link))];
 }
 
 THALWEG_FN void run(const Flatten& a, u64 vertex) {
   const Format format = a.field.format;
   u64 bits = bits_at(a.field, vertex);
-  const u64 link = a.tree[node_of(a.order, a.first_extremum, a.labels[vertex])];
-  if (link != NO_LINK) {
-    const u64 level = a.values[point_at(a.order, weight_of(link))];
-    if (a.order.downward ? key_of(level, format) < key_of(bits, format) : key_of(level, format) > key_of(bits, format))
+  if (const i32 label = a.labels[vertex]; label != OUTSIDE) {
+    const u64 level = a.levels[label];
+    if (a.lowers ? key_of(level, format) < key_of(bits, format) : key_of(level, format) > key_of(bits, format))
       bits = level;
   }
   store_bits(a.flattened, vertex, format, bits);

@@ -81,9 +81,9 @@ THALWEG_FN void run(const RelabelSaddles& a, u64 half) {
 THALWEG_FN void run(const ReversePaths& a, u64 rank) {
   const u32 half = a.way_in[rank];
   if (half == NO_POINT) return;
-  Cell previous = a.saddles[half / 2];
   bool turns = false;
-  with_domain(a.domain, [&](auto domain) {
+  with_drawn_domain(a.domain, [&](auto domain) {
+    Cell previous = domain.cell_at(a.saddles[half / 2]);
     walk_to_extremum(domain, a.gradient, previous, a.top, half % 2, [&](Cell cell) {
       if ((turns = !turns)) point_to(domain, a.rerouted, cell, previous);
       previous = cell;

@@ -7,11 +7,11 @@ namespace thalweg {
 
 constexpr u32 NO_POINT = ~0u;
 
-// A height is a key above the 31 bits of a vertex, so it can be too wide for one sort.
+// A height is a key above the bits of a vertex, so it can be too wide for one sort.
 THALWEG_FN void run(const KeyByHeight& a, u64 index) {
   if (a.is_first_pass) a.items[index] = u32(index);
   const u64 key = key_of(a.values[a.items[index]], a.format);
-  a.keys[index] = a.shift == 0 ? key << 31 | a.vertices[a.items[index]] : key >> (a.shift - 31);
+  a.keys[index] = a.shift == 0 ? key << a.vertex_bits | a.vertices[a.items[index]] : key >> (a.shift - a.vertex_bits);
 }
 
 THALWEG_FN void run(const InvertOrder& a, u64 place) { a.places[a.by_place[place]] = u32(place); }

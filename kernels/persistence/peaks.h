@@ -18,7 +18,7 @@ THALWEG_FN void run(const PairPeaks& a, u64 rank) {
   const u32 point = first_of_index(a.points, a.points.dimension) + u32(rank), saddle = a.partners[point];
   u64 spill = a.points.values[point];
   bool is_essential = saddle == NO_POINT && !(a.points.cells[point] & LONE);
-  if (a.labels[a.points.vertices[point]] == i32(rank)) {
+  if (a.summits[rank] == i32(rank)) {
     const u64 link = a.tree[time_of(a.order, a.passes + u32(rank))];
     link == NO_LINK ? void(is_essential = true) : void(spill = a.values[point_at(a.order, weight_of(link))]);
   }

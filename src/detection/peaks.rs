@@ -18,7 +18,12 @@ pub(super) fn persistent_maxima(run: &mut Run, image: &Buffer<f32>, grid: Grid, 
     let values = Values { scalar: ScalarType::Float32, bytes: Lent::Resident(image.read().bytes()) };
     let (vertices, gaps) = all_peaks(run, &Domain::whole(run.device, grid)?, &values, 0f32.to_bits().into())?;
     let persistence = gaps.to_vec()?.into_iter().map(|gap| values.scalar.gap_as_double(gap) as f32);
-    let (vertices, persistence) =
-        vertices.to_vec()?.into_iter().zip(persistence).filter(|peak| peak.1 > threshold).unzip();
+    let (vertices, persistence) = vertices
+        .to_vec()?
+        .into_iter()
+        .map(|vertex| vertex as u32)
+        .zip(persistence)
+        .filter(|peak| peak.1 > threshold)
+        .unzip();
     Ok(Peaks { vertices, persistence })
 }

@@ -5,7 +5,7 @@ use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::domain::kernels::FieldView;
 use crate::domain::{Grid, Placement, Scalar, ScalarType};
-use crate::error::refuse;
+use crate::error::{fits_index, refuse};
 
 /// A 2D or 3D image in the caller's memory, x fastest. A pixel has one to four values: grey or red, green and blue,
 /// and then perhaps an alpha, which is ignored.
@@ -36,6 +36,7 @@ impl<'a> Picture<'a> {
 
     /// Like [`new`](Self::new), for values in the machine's byte order whose type is known only at run time.
     pub fn from_bytes(grid: Grid, scalar: ScalarType, bytes: &'a [u8]) -> Result<Self> {
+        fits_index(grid.vertices() as u64, "pixels")?;
         let Some(channels) = (1..=4).find(|channels| channels * grid.vertices() * scalar.width() == bytes.len()) else {
             let (values, pixels) = (bytes.len() / scalar.width(), grid.vertices());
             refuse!(

@@ -2,35 +2,12 @@
 
 use std::marker::PhantomData;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use bytemuck::Pod;
 
-use super::{HostBytes, cuda, host};
+use super::meter::Charge;
+use super::{HostBytes, cuda};
 use crate::Result;
-
-/// Counts the bytes in one device's buffers. While any meter lives, freed host memory is kept for reuse.
-#[derive(Default)]
-pub(super) struct Meter {
-    now: AtomicUsize,
-    peak: AtomicUsize,
-    _pool: host::PoolUser,
-}
-
-impl Meter {
-    pub fn take_peak(&self) -> usize {
-        self.peak.swap(self.now.load(Relaxed), Relaxed)
-    }
-}
-
-struct Charge(Arc<Meter>, usize);
-
-impl Drop for Charge {
-    fn drop(&mut self) {
-        self.0.now.fetch_sub(self.1, Relaxed);
-    }
-}
 
 pub(super) enum Memory {
     Host(HostBytes),
@@ -48,10 +25,8 @@ pub struct Buffer<T> {
 const WRONG_DEVICE: &str = "a buffer was used with another device";
 
 impl<T: Pod> Buffer<T> {
-    pub(super) fn new(memory: Memory, len: usize, meter: &Arc<Meter>) -> Self {
-        let bytes = len * size_of::<T>();
-        meter.peak.fetch_max(meter.now.fetch_add(bytes, Relaxed) + bytes, Relaxed);
-        Self { memory, len, _charge: Charge(meter.clone(), bytes), _type: PhantomData }
+    pub(super) fn new(memory: Memory, len: usize, charge: Charge) -> Self {
+        Self { memory, len, _charge: charge, _type: PhantomData }
     }
 
     /// The number of elements.

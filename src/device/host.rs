@@ -60,7 +60,7 @@ impl Drop for Pages {
     }
 }
 
-fn available_memory() -> Option<usize> {
+pub(super) fn available_memory() -> Option<usize> {
     let report = std::fs::read_to_string("/proc/meminfo").ok()?;
     let kibibytes = report.split_once("MemAvailable:")?.1.split_whitespace().next()?;
     Some(kibibytes.parse::<usize>().ok()? * 1024)
@@ -95,10 +95,19 @@ impl Pool {
             return;
         }
         self.idle.push(pages);
-        while self.idle.iter().map(|pages| pages.size).sum::<usize>() > IDLE_LIMIT {
+        self.trim(IDLE_LIMIT);
+    }
+
+    fn trim(&mut self, bytes: usize) {
+        while self.idle.iter().map(|pages| pages.size).sum::<usize>() > bytes {
             self.idle.remove(0);
         }
     }
+}
+
+/// Returns the oldest idle pages to the system, until there are at most so many bytes of them.
+pub(super) fn keep_idle_within(bytes: usize) {
+    pool().trim(bytes);
 }
 
 /// Keeps the pool open. When the last one goes, the pool returns its memory to the system.
@@ -148,6 +157,10 @@ impl HostBytes {
         let mut copy = Self::new(bytes.len())?;
         copy.copy_from_slice(bytes);
         Ok(copy)
+    }
+
+    pub(super) fn is_pinned(&self) -> bool {
+        matches!(&self.block, Block::Pooled(pages) if pages.pin.is_some())
     }
 
     /// Pins the pages if that is worth it and allowed. The contents become arbitrary.
@@ -205,6 +218,10 @@ impl<T> Pooled<T> {
     /// Values that start arbitrary.
     pub fn alloc(len: usize) -> Result<Self> {
         HostBytes::new(len * size_of::<T>()).map(Self::new)
+    }
+
+    pub(super) fn bytes(&self) -> &HostBytes {
+        &self.0
     }
 
     pub fn into_bytes(self) -> HostBytes {

@@ -1,7 +1,7 @@
 //! Selection: a set of indices as a bit vector with ranks, and what is built on it.
 
-use super::kernels::{CountMembers, Gather64, Iota, ListMembers, MarkDistinct, SetView};
-use super::{Buffer, Device, Out};
+use super::kernels::{CountMembers, Gather32, Gather64, Iota, ListMembers, MarkDistinct, SetView};
+use super::{Buffer, Device, In, Out};
 use crate::Result;
 
 /// A subset of `0..universe`. It lists its members in order, and finds a member's rank in constant time.
@@ -56,6 +56,13 @@ impl Device {
         let mut values = self.alloc(len)?;
         self.launch(len, Iota { step, values: values.write() })?;
         Ok(values)
+    }
+
+    /// The values at some indices.
+    pub(crate) fn gather(&self, values: &Buffer<i32>, indices: In<u64>) -> Result<Buffer<i32>> {
+        let mut gathered = self.alloc(indices.len())?;
+        self.launch(indices.len(), Gather32 { values: values.read(), indices, gathered: gathered.write() })?;
+        Ok(gathered)
     }
 
     /// The distinct keys, ascending. All are below `2^bits`.

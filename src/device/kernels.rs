@@ -2,7 +2,7 @@
 
 use super::{In, Out, kernels};
 
-kernels![CountMembers, ListMembers, Iota, MarkDistinct, ListNeighbours, Gather64];
+kernels![CountMembers, ListMembers, Iota, MarkDistinct, ListNeighbours, Gather64, Gather32];
 
 /// An [`IndexSet`](super::IndexSet), as kernels see it.
 #[repr(C)]
@@ -65,6 +65,14 @@ pub struct MarkDistinct<'a> {
 pub struct Gather64<'a> {
     pub values: In<'a, u64>,
     pub indices: Out<'a, u64>,
+}
+
+/// For each index.
+#[repr(C)]
+pub struct Gather32<'a> {
+    pub values: In<'a, i32>,
+    pub indices: In<'a, u64>,
+    pub gathered: Out<'a, i32>,
 }
 
 /// For each sorted key, and for each node.

@@ -12,6 +12,7 @@ mod host;
 mod index_set;
 pub(crate) mod kernels;
 mod launch;
+mod meter;
 mod transfer;
 mod worklist;
 
@@ -22,13 +23,15 @@ use bytemuck::Pod;
 use crate::Result;
 pub(crate) use adjacency::Adjacency;
 pub use buffer::Buffer;
+use buffer::Memory;
 pub(crate) use buffer::{In, Lent, Out};
-use buffer::{Memory, Meter};
+pub(crate) use cuda::prefer_gpu;
 pub use cuda::{GpuInfo, list_gpus};
 pub use host::HostBytes;
 pub(crate) use host::{Pooled, prefetch};
 pub(crate) use index_set::IndexSet;
 pub(crate) use launch::{Kernel, kernels};
+use meter::Meter;
 pub(crate) use worklist::Worklist;
 
 /// A place to keep buffers and run kernels. Each has its own CUDA stream, so two can work on two threads.
@@ -84,19 +87,21 @@ impl Device {
         self.tuned(1, 16)
     }
 
-    /// The most bytes that buffers have held at once since this was last called.
-    pub fn take_peak_bytes(&self) -> usize {
-        self.meter.take_peak()
-    }
-
     /// A buffer whose contents are arbitrary.
     pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = len.saturating_mul(size_of::<T>());
+        let mut fits = self.meter.admits(bytes)?;
         let memory = match &self.backend {
             Backend::Cpu(_) => Memory::Host(HostBytes::new(bytes)?),
-            Backend::Cuda(stream) => Memory::Cuda(cuda::Allocation::new(stream, bytes)?),
+            Backend::Cuda(stream) => Memory::Cuda(match fits.then(|| cuda::Allocation::new(stream, bytes)) {
+                Some(outcome) if outcome.is_ok() || !self.meter.overflows() => outcome?,
+                _ => {
+                    fits = false;
+                    cuda::Allocation::in_host_memory(stream, bytes)?
+                }
+            }),
         };
-        let mut buffer = Buffer::new(memory, len, &self.meter);
+        let mut buffer = Buffer::new(memory, len, self.meter.charge(if fits { bytes } else { 0 }));
         if cfg!(debug_assertions) {
             // Fresh pages are zero and reused ones are not: make tests fail on code that counts on zeros.
             self.fill_bytes(&mut buffer, 0xA5)?;

@@ -3,6 +3,7 @@
 use std::time::Instant;
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::buffer::Memory;
 use super::{Backend, Buffer, Device, HostBytes, Lent, Pooled};
@@ -27,9 +28,26 @@ impl Device {
         }
         self.on_host(|| fill(bytemuck::cast_slice_mut(&mut bytes)));
         match &self.backend {
-            Backend::Cpu(_) => Ok(Buffer::new(Memory::Host(bytes), len, &self.meter)),
+            Backend::Cpu(_) => {
+                let counted = if self.meter.admits(bytes.len())? { bytes.len() } else { 0 };
+                Ok(Buffer::new(Memory::Host(bytes), len, self.meter.charge(counted)))
+            }
             Backend::Cuda(_) => self.upload_pinned(&bytes),
         }
+    }
+
+    /// Like [`upload`](Self::upload), for what [`fetch`](Self::fetch) gave.
+    pub(crate) fn upload_pooled<T: Pod>(&self, values: &Pooled<T>) -> Result<Buffer<T>> {
+        if values.bytes().is_pinned() { self.upload_pinned(values.bytes()) } else { self.upload(values) }
+    }
+
+    /// Like [`download`](Self::download), into memory that is there already.
+    pub(crate) fn download_into<T: Pod>(&self, buffer: &Buffer<T>, target: &mut [u8]) -> Result<()> {
+        let copy = self.download(buffer)?;
+        self.on_host(|| {
+            target.par_chunks_mut(1 << 20).zip(copy.par_chunks(1 << 20)).for_each(|(to, from)| to.copy_from_slice(from))
+        });
+        Ok(())
     }
 
     fn upload_pinned<T: Pod>(&self, bytes: &HostBytes) -> Result<Buffer<T>> {

@@ -1,10 +1,12 @@
 //! The cells of a grid or a mesh, on a device. Kernels know a cell by its *slot*.
 
-use super::kernels::{DomainView, MeshView};
+use super::kernels::{DomainView, MeshView, SparseView};
 use super::simplices::Simplices;
+use super::sparse::Sparse;
 use super::{Field, Grid};
 use crate::Result;
 use crate::device::{Buffer, Device};
+use crate::error::fits_index;
 
 pub(crate) struct Domain {
     /// The points of a mesh are one row.
@@ -12,18 +14,21 @@ pub(crate) struct Domain {
     pub mesh: Option<Simplices>,
     /// For each vertex, whether it is a hole. On a grid without any it is empty.
     pub(super) holes: Buffer<u8>,
+    /// If a grid has only the cells of some vertices.
+    pub(super) sparse: Option<Sparse>,
 }
 
 impl Domain {
     /// That of `field`, before its values are looked at.
     pub fn of(device: &Device, field: &Field) -> Result<Self> {
+        fits_index(field.grid().vertices() as u64, "points in one piece")?;
         let Some(mesh) = field.mesh else { return Self::whole(device, field.grid()) };
         let (mesh, unused) = Simplices::build(device, mesh, field.coordinates())?;
-        Ok(Self { grid: field.grid(), mesh: Some(mesh), holes: unused })
+        Ok(Self { grid: field.grid(), mesh: Some(mesh), holes: unused, sparse: None })
     }
 
     pub fn whole(device: &Device, grid: Grid) -> Result<Self> {
-        Ok(Self { grid, mesh: None, holes: device.alloc(0)? })
+        Ok(Self { grid, mesh: None, holes: device.alloc(0)?, sparse: None })
     }
 
     pub fn dimension(&self) -> usize {
@@ -42,7 +47,8 @@ impl Domain {
 
     /// The number of slots, which is a multiple of 8.
     pub fn slots(&self) -> usize {
-        self.mesh.as_ref().map_or(8 * self.grid.vertices(), Simplices::slots)
+        let vertices = self.sparse.as_ref().map_or(self.grid.vertices(), Sparse::len);
+        self.mesh.as_ref().map_or(8 * vertices, Simplices::slots)
     }
 
     /// One more than the largest rank of a top cell. On a grid that is its lowest vertex.
@@ -56,6 +62,7 @@ impl Domain {
 
     pub fn view(&self) -> DomainView<'_> {
         let mesh = self.mesh.as_ref().map_or(MeshView::NONE, Simplices::view);
-        DomainView { grid: self.grid.view(), holes: self.holes.read(), mesh }
+        let sparse = self.sparse.as_ref().map_or(SparseView::NONE, Sparse::view);
+        DomainView { grid: self.grid.view(), holes: self.holes.read(), mesh, sparse }
     }
 }

@@ -36,18 +36,18 @@ impl<'a> Field<'a> {
             let (values, points) = (bytes.len() / scalar.width(), grid.vertices());
             refuse!("array {name:?} has {values} values for {points} points");
         }
-        let placement = Placement::default();
-        Ok(Self {
-            name,
-            grid,
-            placement,
-            coordinates: &[],
-            scalar,
-            bytes,
-            mesh: None,
-            hidden: &[],
-            has_border_maxima: false,
-        })
+        Ok(Self { bytes, ..Self::outline(name, grid, scalar) })
+    }
+
+    /// A field without its values, which is enough to name and place results.
+    pub(crate) fn outline(name: &'a str, grid: Grid, scalar: ScalarType) -> Self {
+        let (placement, mesh, has_border_maxima) = (Placement::default(), None, false);
+        Self { name, grid, placement, coordinates: &[], scalar, bytes: &[], mesh, hidden: &[], has_border_maxima }
+    }
+
+    /// Whether it lies on a straight, even grid.
+    pub(crate) fn is_image(&self) -> bool {
+        self.coordinates.is_empty()
     }
 
     /// The same values at another place in space.

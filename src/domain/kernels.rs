@@ -3,7 +3,7 @@
 use crate::device::kernels::AdjacencyView;
 use crate::device::{In, Out, kernels};
 
-kernels![ScanValues, PlaceCells, MarkHoles, KeyFaces, DescribeSimplices, MarkBoundary, MarkFlagged];
+kernels![ScanValues, PlaceCells, MarkHoles, KeyFaces, DescribeSimplices, MarkBoundary, MarkFlagged, TranslateSlots];
 
 /// Marks the slot of a vertex that stands for a maximum without a cell.
 pub const LONE: u64 = 0x8000_0000_0000_0000;
@@ -59,6 +59,15 @@ pub struct MeshView<'a> {
     pub on_boundary: In<'a, u8>,
 }
 
+/// [`Sparse`](super::sparse::Sparse). Any other domain has no `vertices` here.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SparseView<'a> {
+    pub vertices: In<'a, u64>,
+    pub runs: In<'a, u32>,
+    pub shift: u32,
+}
+
 /// [`Domain`](super::Domain).
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -66,6 +75,7 @@ pub struct DomainView<'a> {
     pub grid: GridView,
     pub holes: In<'a, u8>,
     pub mesh: MeshView<'a>,
+    pub sparse: SparseView<'a>,
 }
 
 /// The shifts in space after which a periodic grid repeats.
@@ -165,4 +175,12 @@ pub struct MarkBoundary<'a> {
 pub struct MarkFlagged<'a> {
     pub flags: In<'a, u8>,
     pub words: Out<'a, u64>,
+}
+
+/// For each slot.
+#[repr(C)]
+pub struct TranslateSlots<'a> {
+    pub sparse: SparseView<'a>,
+    pub inward: bool,
+    pub slots: Out<'a, u64>,
 }

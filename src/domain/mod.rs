@@ -8,6 +8,7 @@ mod mesh;
 mod placement;
 mod scalar;
 mod simplices;
+mod sparse;
 mod values;
 
 pub(crate) use cells::Domain;
@@ -18,4 +19,4 @@ pub use placement::Placement;
 pub(crate) use placement::Space;
 pub(crate) use scalar::Gap;
 pub use scalar::{Scalar, ScalarType};
-pub(crate) use values::{Extremes, Values};
+pub(crate) use values::{Extremes, Survey, Values};

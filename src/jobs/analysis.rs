@@ -1,9 +1,10 @@
 //! What is worth keeping between jobs on one field.
 
 use std::fmt;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use crate::Result;
+use crate::bricks::Bricks;
 use crate::device::{Buffer, Device};
 use crate::domain::Field;
 use crate::morse::{Complex, GradientMethod};
@@ -25,28 +26,39 @@ struct Kept {
     has_border_maxima: bool,
     complex: Complex,
     pairs: OnceLock<Pairs>,
+    /// If the complex was joined from some.
+    bricks: Option<Mutex<Bricks>>,
 }
 
 impl Analysis {
-    /// The unsimplified complex of `earlier`, if that is on `run`'s device, or else a new one.
-    pub(super) fn reuse(
-        run: &mut Run,
+    pub(super) fn new(
+        device: &Device,
         field: &Field,
         gradient: GradientMethod,
-        earlier: Option<&Self>,
-    ) -> Result<Self> {
-        if let Some(earlier) = earlier.filter(|earlier| earlier.device().is(run.device)) {
-            return Ok(Self { kept: earlier.kept.clone(), fates: None });
-        }
-        let (device, complex) = (run.device.clone(), Complex::compute(run, field, gradient)?);
-        let kept =
-            Kept { device, gradient, has_border_maxima: field.has_border_maxima, complex, pairs: OnceLock::new() };
-        Ok(Self { kept: Arc::new(kept), fates: None })
+        complex: Complex,
+        bricks: Option<Bricks>,
+    ) -> Self {
+        let (device, has_border_maxima, bricks) = (device.clone(), field.has_border_maxima, bricks.map(Mutex::new));
+        let kept = Kept { device, gradient, has_border_maxima, complex, pairs: OnceLock::new(), bricks };
+        Self { kept: Arc::new(kept), fates: None }
+    }
+
+    pub(super) fn unsimplified(&self) -> Self {
+        Self { kept: self.kept.clone(), fates: None }
     }
 
     /// The gradient that the complex has.
     pub fn gradient(&self) -> GradientMethod {
         self.kept.gradient
+    }
+
+    /// In how many bricks the field was taken, by all ranks together. A field in one piece is one.
+    pub fn brick_count(&self) -> usize {
+        self.bricks().map_or(1, |bricks| bricks.count())
+    }
+
+    pub(super) fn bricks(&self) -> Option<MutexGuard<'_, Bricks>> {
+        self.kept.bricks.as_ref().map(|bricks| bricks.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     pub(super) fn device(&self) -> &Device {

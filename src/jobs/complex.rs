@@ -1,10 +1,13 @@
 //! The Morse-Smale complex as a job.
 
+use super::fitting::{Split, Task};
 use super::{Analysis, DeviceChoice, Engine, Report};
 use crate::Result;
+use crate::bricks::{Bricks, Pieces};
 use crate::domain::Field;
 use crate::morse::{DagSize, GradientMethod, Outputs, Ports};
 use crate::progress::Monitor;
+use crate::team::{Message, Team};
 
 /// The settings of [`Engine::complex`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -42,23 +45,47 @@ impl Engine {
         options: &ComplexOptions,
         monitor: &mut dyn Monitor,
     ) -> Result<ComplexResult> {
-        let ((ports, analysis), report) = self.run(options.device, None, monitor, |run| {
-            let analysis = Analysis::reuse(run, field, options.gradient, None)?;
-            Ok((analysis.complex().ports(run, field, &options.outputs)?, analysis))
+        self.complex_of_pieces(&Pieces::of(field), &mut Team::default(), options, monitor)
+    }
+
+    /// Like [`complex`](Self::complex), for an image in pieces, which may lie on several ranks. Each rank gets the
+    /// summary and the labels of its own pieces, and rank 0 all else.
+    pub fn complex_of_pieces(
+        &mut self,
+        pieces: &Pieces,
+        team: &mut Team,
+        options: &ComplexOptions,
+        monitor: &mut dyn Monitor,
+    ) -> Result<ComplexResult> {
+        let ComplexOptions { device, gradient, outputs } = *options;
+        let task = Task { pieces, device, gradient, earlier: None };
+        let (ports, analysis, report) = self.analyse(task, team, monitor, |run, subject| {
+            let (complex, field) = (subject.analysis.complex(), subject.field);
+            let Some(Split { bricks, team, image, .. }) = subject.split else {
+                return complex.ports(run, field, &outputs);
+            };
+            let mut ports = bricks.with_lines(run, team, (complex, outputs.has_lines()), |run, arrows| {
+                complex.ports_from(run, arrows, field, &Bricks::joined_outputs(&outputs))
+            })?;
+            bricks.complete(run, team, image, (&mut ports, complex.critical()), (&outputs, false))?;
+            Ok(ports)
         })?;
-        Ok(ComplexResult {
-            summary: Summary::announce(&ports, analysis.complex().critical(), &analysis),
-            ports,
-            report,
-            analysis,
-        })
+        let summary = Summary::announce(team, &ports, analysis.complex().critical(), &analysis)?;
+        Ok(ComplexResult { summary, ports, report, analysis })
     }
 }
 
 impl Summary {
-    /// Sums up a job's ports, and logs their warnings.
-    pub(super) fn announce(ports: &Ports, critical: [usize; 4], analysis: &Analysis) -> Self {
+    /// Sums up rank 0's ports for all ranks, and logs their warnings.
+    pub(super) fn announce(team: &mut Team, ports: &Ports, critical: [usize; 4], analysis: &Analysis) -> Result<Self> {
         ports.warnings.iter().for_each(|warning| log::warn!("{warning}"));
-        Self { critical, arcs: ports.arc_counts, dag: analysis.complex().dag() }
+        let DagSize { junctions, waves, matrix_entries } = analysis.complex().dag();
+        let mut message = Message::of(&[critical]);
+        message.put(&[ports.arc_counts, [junctions, waves, matrix_entries]]);
+        let message = team.broadcast(message)?;
+        let mut reader = message.reader();
+        let (critical, [arcs, [junctions, waves, matrix_entries]]) =
+            (reader.take()[0], reader.take::<[[usize; 3]; 2]>()[0]);
+        Ok(Self { critical, arcs, dag: DagSize { junctions, waves, matrix_entries } })
     }
 }

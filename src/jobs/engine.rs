@@ -3,7 +3,9 @@
 use std::time::Instant;
 
 use crate::device::Device;
+use crate::error::refuse;
 use crate::progress::{Monitor, Run};
+use crate::team::Team;
 use crate::{Error, Result, catch_panic};
 
 /// Where a job should run.
@@ -37,6 +39,7 @@ pub struct Report {
 #[derive(Default)]
 pub struct Engine {
     threads: usize,
+    memory_limit: usize,
     cpu: Option<Device>,
     gpu: Option<Device>,
 }
@@ -47,6 +50,47 @@ impl Engine {
         Self { threads, ..Self::default() }
     }
 
+    /// Keeps the device's buffers within so many GiB from now on, by taking images in bricks. With 0, the default, the
+    /// limit is what the device has free. Results are in host memory, and do not count.
+    pub fn set_memory_limit(&mut self, gibibytes: f64) -> Result<()> {
+        if gibibytes.is_nan() || gibibytes < 0.0 {
+            refuse!("the memory limit is {gibibytes} GiB, but must be 0 or more");
+        }
+        let bytes = (gibibytes * f64::from(1 << 30)) as usize;
+        self.memory_limit = if gibibytes > 0.0 { bytes.max(1) } else { 0 };
+        Ok(())
+    }
+
+    pub(super) fn close_devices(&mut self) {
+        (self.cpu, self.gpu) = (None, None);
+    }
+
+    /// Like [`run`](Self::run), on all ranks of a team. A rank without a GPU takes its CPU; but once the job is under
+    /// way, all fall back together or not at all.
+    pub(super) fn run_together<T>(
+        &mut self,
+        team: &mut Team,
+        mut choice: DeviceChoice,
+        preferred: Option<&Device>,
+        monitor: &mut dyn Monitor,
+        mut job: impl FnMut(&mut Run, &mut Team) -> Result<T>,
+    ) -> Result<(T, Report)> {
+        if team.count() == 1 {
+            return self.run(choice, preferred, monitor, |run| job(run, team));
+        }
+        loop {
+            let outcome = self.run(choice, preferred, monitor, |run| Ok(catch_panic(|| job(run, team))));
+            match team.agree(outcome.and_then(|(result, report)| Ok((result?, report)))) {
+                Err(error) if choice == DeviceChoice::Auto && error.is_of_the_gpu() => {
+                    log::warn!("{error}; the job ran on the CPU instead");
+                    team.recover();
+                    choice = DeviceChoice::Cpu;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
     /// Runs `job` on the chosen device: on `preferred`, if the choice allows that. A panic in it becomes an error.
     pub(super) fn run<T>(
         &mut self,
@@ -55,7 +99,7 @@ impl Engine {
         monitor: &mut dyn Monitor,
         mut job: impl FnMut(&mut Run) -> Result<T>,
     ) -> Result<(T, Report)> {
-        let start = Instant::now();
+        let (start, limit) = (Instant::now(), self.memory_limit);
         let mut attempt = |kind: &str, kept: &mut Option<Device>, open: &dyn Fn() -> Result<Device>| {
             catch_panic(|| {
                 let device = match (preferred.filter(|device| device.kind() == kind), kept) {
@@ -63,6 +107,7 @@ impl Engine {
                     (None, Some(device)) => device,
                     (None, kept) => kept.insert(open()?),
                 };
+                device.set_limit(limit);
                 device.take_peak_bytes();
                 let mut run = Run::new(device, monitor);
                 let result = job(&mut run)?;

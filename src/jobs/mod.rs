@@ -5,6 +5,7 @@ mod analysis;
 mod complex;
 mod detect;
 mod engine;
+mod fitting;
 mod simplify;
 mod track;
 mod walls;

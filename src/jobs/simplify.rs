@@ -1,11 +1,15 @@
 //! Simplification as a job.
 
+use super::fitting::{Split, Task};
 use super::{Analysis, ComplexOptions, Engine, Report, Summary};
 use crate::Result;
+use crate::bricks::{Bricks, Pieces};
 use crate::domain::Field;
-use crate::morse::Ports;
+use crate::morse::{Arrows, Outputs, Ports};
+use crate::output::Array;
 use crate::persistence::{Diagram, Simplification, Simplified, simplify_and_tell_fates};
-use crate::progress::Monitor;
+use crate::progress::{Monitor, Run};
+use crate::team::Team;
 
 /// The settings of [`Engine::simplify`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -42,20 +46,51 @@ impl Engine {
         options: &SimplifyOptions,
         monitor: &mut dyn Monitor,
     ) -> Result<SimplifyResult> {
-        let SimplifyOptions { complex: ComplexOptions { device, gradient, outputs }, simplification } = options;
+        self.simplify_pieces(&Pieces::of(field), &mut Team::default(), earlier, options, monitor)
+    }
+
+    /// Like [`simplify`](Self::simplify), for pieces as in [`complex_of_pieces`](Self::complex_of_pieces).
+    pub fn simplify_pieces(
+        &mut self,
+        pieces: &Pieces,
+        team: &mut Team,
+        earlier: Option<&Analysis>,
+        options: &SimplifyOptions,
+        monitor: &mut dyn Monitor,
+    ) -> Result<SimplifyResult> {
+        let SimplifyOptions { complex: ComplexOptions { device, gradient, outputs }, simplification } = *options;
         simplification.validate()?;
-        let earlier = earlier.filter(|earlier| earlier.gradient() == *gradient && earlier.fits(field));
-        let ((simplified, diagram, analysis), report) =
-            self.run(*device, earlier.map(Analysis::device), monitor, |run| {
-                let mut analysis = Analysis::reuse(run, field, *gradient, earlier)?;
-                let (complex, pairs) = (analysis.complex(), analysis.pairs(run)?);
-                let diagram = run.stage("diagram", 0.5, |run| Diagram::new(run.device, complex, pairs))?;
-                let (simplified, fates) = simplify_and_tell_fates(run, field, complex, pairs, simplification, outputs)?;
-                analysis.fates = Some(fates.into());
-                Ok((simplified, diagram, analysis))
+        let task = Task { pieces, device, gradient, earlier: earlier.filter(|earlier| earlier.gradient() == gradient) };
+        let ((simplified, fates, mut diagram), mut analysis, report) =
+            self.analyse(task, team, monitor, |run, mut subject| {
+                let (complex, field, pairs) = (subject.analysis.complex(), subject.field, subject.pairs(run)?);
+                let simplify = |run: &mut Run, arrows: Arrows, settings: &Simplification, outputs: &Outputs| {
+                    let diagram = run.stage("diagram", 0.5, |run| Diagram::new(run.device, complex, pairs))?;
+                    let (simplified, fates) =
+                        simplify_and_tell_fates(run, field, (complex, arrows), pairs, settings, outputs)?;
+                    Ok((simplified, fates, diagram))
+                };
+                let Some(Split { bricks, team, image, .. }) = subject.split else {
+                    return simplify(run, complex.arrows(), &simplification, &outputs);
+                };
+                let mut result = bricks.with_lines(run, team, (complex, outputs.has_lines()), |run, arrows| {
+                    simplify(
+                        run,
+                        arrows,
+                        &Simplification { field: false, ..simplification },
+                        &Bricks::joined_outputs(&outputs),
+                    )
+                })?;
+                let Simplified { ports, critical, .. } = &mut result.0;
+                bricks.complete(run, team, image, (ports, *critical), (&outputs, simplification.field))?;
+                Ok(result)
             })?;
+        analysis.fates = Some(fates.into());
+        if team.rank() > 0 {
+            diagram.curve = diagram.curve.iter().map(Array::emptied).collect::<Result<_>>()?;
+        }
         let Simplified { ports, critical, strangulations } = simplified;
-        let summary = Summary::announce(&ports, critical, &analysis);
+        let summary = Summary::announce(team, &ports, critical, &analysis)?;
         Ok(SimplifyResult { ports, summary, strangulations, diagram, report, analysis })
     }
 }

@@ -1,12 +1,15 @@
 //! The 2-separatrices as a job.
 
+use super::fitting::Task;
 use super::{Analysis, DeviceChoice, Engine, Report};
 use crate::Result;
+use crate::bricks::Pieces;
 use crate::domain::Field;
 use crate::error::refuse;
-use crate::morse::{WallOutputs, Walls};
-use crate::persistence::simplified_walls;
+use crate::morse::{WallOutputs, Walls, walls};
+use crate::persistence::simplified_families;
 use crate::progress::Monitor;
+use crate::team::Team;
 
 impl Engine {
     /// Draws the walls of the complex that a job on `field` gave, as that job left it: simplified or not.
@@ -18,14 +21,36 @@ impl Engine {
         outputs: &WallOutputs,
         monitor: &mut dyn Monitor,
     ) -> Result<(Walls, Report)> {
-        if !analysis.fits(field) {
-            refuse!("the complex whose walls were asked for is not that of array {:?}", field.name());
-        }
-        let (walls, report) = self.run(device, Some(analysis.device()), monitor, |run| {
-            let here = Analysis::reuse(run, field, analysis.gradient(), Some(analysis))?;
-            let Some(fates) = &analysis.fates else { return here.complex().walls(run, field, outputs) };
-            let pairs = here.pairs(run)?;
-            simplified_walls(run, field, here.complex(), pairs, &fates.to_vec()?, outputs)
+        self.walls_of_pieces(&Pieces::of(field), &mut Team::default(), analysis, device, outputs, monitor)
+    }
+
+    /// Like [`walls`](Self::walls), after a job on pieces. Rank 0 gets them all.
+    pub fn walls_of_pieces(
+        &mut self,
+        pieces: &Pieces,
+        team: &mut Team,
+        analysis: &Analysis,
+        device: DeviceChoice,
+        outputs: &WallOutputs,
+        monitor: &mut dyn Monitor,
+    ) -> Result<(Walls, Report)> {
+        let task = Task { pieces, device, gradient: analysis.gradient(), earlier: Some(analysis) };
+        let (walls, _, report) = self.analyse(task, team, monitor, |run, mut subject| {
+            let (complex, field) = (subject.analysis.complex(), subject.field);
+            if !analysis.fits(field) {
+                refuse!("the complex whose walls were asked for is not that of array {:?}", field.name());
+            }
+            let families = match &analysis.fates {
+                None => Some(complex.families(outputs)),
+                Some(fates) => {
+                    let (pairs, fates) = (subject.pairs(run)?, fates.to_vec()?);
+                    run.device.overflowing(|| simplified_families(run, complex, pairs, &fates, outputs))?
+                }
+            };
+            match subject.split {
+                None => walls::draw(run, complex, complex.arrows(), field, families, outputs),
+                Some(split) => split.bricks.walls(run, split.team, (complex, field), families, outputs),
+            }
         })?;
         walls.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok((walls, report))

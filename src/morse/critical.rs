@@ -18,16 +18,19 @@ pub(crate) struct CriticalPoints {
     pub scalar: ScalarType,
     pub cells: Buffer<u64>,
     /// Each cell's highest vertex.
-    pub vertices: Buffer<u32>,
+    pub vertices: Buffer<u64>,
+    /// How many bits hold any vertex of the domain.
+    pub vertex_bits: u32,
     /// The bits of that vertex's value.
     pub values: Buffer<u64>,
 }
 
 impl CriticalPoints {
     /// None yet, for peaks that have no complex.
-    pub fn none(device: &Device, dimension: usize, scalar: ScalarType) -> Result<Self> {
+    pub fn none(device: &Device, domain: &Domain, scalar: ScalarType) -> Result<Self> {
         Ok(Self {
-            dimension,
+            dimension: domain.dimension(),
+            vertex_bits: domain.grid.vertex_bits(),
             starts: [0; 5],
             scalar,
             cells: device.alloc(0)?,
@@ -95,6 +98,7 @@ pub(crate) fn find(
     gradient: &Buffer<u8>,
 ) -> Result<(CriticalPoints, PointFinder)> {
     let (dimension, scalar, field) = (domain.dimension(), values.scalar, values.view());
+    let vertex_bits = domain.grid.vertex_bits();
     let (gradient, id_bits, domain) =
         (gradient.read().slice(0..domain.slots()), bits_below(domain.cells()), domain.view());
     let slots =
@@ -121,6 +125,6 @@ pub(crate) fn find(
     device.launch(count, describe)?;
 
     let starts = starts.to_vec()?.try_into().expect("five were allocated");
-    let points = CriticalPoints { dimension, starts, scalar, cells, vertices, values };
+    let points = CriticalPoints { dimension, starts, scalar, cells, vertices, vertex_bits, values };
     Ok((points, PointFinder { slots, point_of }))
 }

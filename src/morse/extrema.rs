@@ -3,10 +3,10 @@
 use super::critical::CriticalPoints;
 use super::kernels::{
     FindExtremaOfSaddles, JumpPointers, LabelByHighestSimplex, LabelByHighestTopCell, MendTopLabels,
-    PointAlongGradient, SeedExtrema,
+    PointAlongGradient, SeedExits, SeedExtrema,
 };
 use crate::Result;
-use crate::device::{Buffer, Device};
+use crate::device::{Buffer, Device, In};
 use crate::domain::{Domain, Values};
 use crate::progress::Run;
 
@@ -29,12 +29,14 @@ pub(crate) struct Flow {
 }
 
 impl Flow {
+    /// In a brick, paths also end at its `exits`, whose labels come after those of its extrema.
     pub fn follow(
         run: &mut Run,
         domain: &Domain,
         gradient: &Buffer<u8>,
         points: &CriticalPoints,
         to: Extremum,
+        exits: In<u64>,
     ) -> Result<Self> {
         let (device, top, extrema, saddles) =
             (run.device, to == Extremum::Maximum, points.extrema(to), points.saddles_of(to));
@@ -43,8 +45,9 @@ impl Flow {
         device.launch(batches, PointAlongGradient { domain: view, gradient, top, labels: labels.write() })?;
         device.launch(
             extrema.len(),
-            SeedExtrema { domain: view, top, extrema: points.cells_in(extrema), labels: labels.write() },
+            SeedExtrema { domain: view, top, extrema: points.cells_in(extrema.clone()), labels: labels.write() },
         )?;
+        device.launch(exits.len(), SeedExits { exits, first: extrema.len() as u64, labels: labels.write() })?;
         jump_pointers(run, domain, &mut labels, to)?;
 
         let mut ends = device.alloc(2 * saddles.len())?;

@@ -15,6 +15,7 @@ kernels![
     DescribeCritical,
     PointAlongGradient,
     SeedExtrema,
+    SeedExits,
     JumpPointers,
     FindExtremaOfSaddles,
     LabelByHighestTopCell,
@@ -45,6 +46,8 @@ kernels![
 pub const REACHED: u8 = 8;
 pub const LIVE: u8 = 16;
 pub const IN_WALL: u8 = 32;
+/// On every cell of a brick that belongs to another.
+pub const FOREIGN: u8 = 64;
 
 /// The room in the queue of a flood, for each cell of a batch.
 pub const FLOOD_ROOM: u32 = 16;
@@ -67,7 +70,7 @@ pub struct PointsView<'a> {
     pub starts: [u32; 5],
     pub format: Format,
     pub cells: In<'a, u64>,
-    pub vertices: In<'a, u32>,
+    pub vertices: In<'a, u64>,
     pub values: In<'a, u64>,
 }
 
@@ -177,7 +180,7 @@ pub struct DescribeCritical<'a> {
     pub set: SetView<'a>,
     pub id_bits: u32,
     pub cells: Out<'a, u64>,
-    pub vertices: Out<'a, u32>,
+    pub vertices: Out<'a, u64>,
     pub values: Out<'a, u64>,
     pub point_of: Out<'a, u32>,
 }
@@ -197,6 +200,14 @@ pub struct SeedExtrema<'a> {
     pub domain: DomainView<'a>,
     pub top: bool,
     pub extrema: In<'a, u64>,
+    pub labels: Out<'a, i32>,
+}
+
+/// For each exit from a brick: a label of its own, from `first` on.
+#[repr(C)]
+pub struct SeedExits<'a> {
+    pub exits: In<'a, u64>,
+    pub first: u64,
     pub labels: Out<'a, i32>,
 }
 

@@ -27,7 +27,8 @@ pub(super) fn mark_live_edges(
 }
 
 /// Which way a flood follows the paths between saddles.
-pub(super) enum Spread {
+#[derive(Clone, Copy)]
+pub(crate) enum Spread {
     /// From faces.
     Down,
     /// From edges, through those that have these marks.
@@ -35,7 +36,7 @@ pub(super) enum Spread {
 }
 
 /// Puts `mark` on every paired edge that a path leads through from a seed.
-pub(super) fn flood(
+pub(crate) fn flood(
     run: &mut Run,
     domain: &Domain,
     gradient: &mut Buffer<u8>,
@@ -61,7 +62,7 @@ pub(super) fn flood(
     Ok(())
 }
 
-pub(super) struct Minor {
+pub(crate) struct Minor {
     pub junctions: usize,
     pub sinks: usize,
     /// Four for each node that is no sink. A *link* is an index into this.
@@ -82,46 +83,48 @@ impl Minor {
         finder: PointFinder,
     ) -> Result<Self> {
         let [sinks, sources] = points.connected_saddles();
-        let slots = if sources.is_empty() { 0 } else { domain.slots() };
-        let (domain, gradient, bytes) = (domain.view(), gradient.read(), gradient.read().slice(0..slots));
-        let junction_set = IndexSet::select(device, slots, |n, words| {
-            device.launch(n, MarkJunctions { domain, gradient, bytes, words })
-        })?;
+        let junction_set = junctions(device, domain, gradient, !sources.is_empty())?;
         let junctions = junction_set.members(device)?;
 
         let nodes = sources.len() + junctions.len();
-        let links = fits_index(4 * nodes as u64, "links between junctions")?;
-        let mut minor = Self {
-            junctions: junctions.len(),
-            sinks: sinks.len(),
-            children: device.alloc(links)?,
-            waiting: device.alloc(nodes)?,
-            first_link: device.all_ones(nodes)?,
-            next_link: device.alloc(links)?,
-        };
+        let mut children = device.alloc(fits_index(4 * nodes as u64, "links between junctions")?)?;
         let link = LinkMinor {
-            domain,
-            gradient,
+            domain: domain.view(),
+            gradient: gradient.read(),
             saddles: points.cells_in(sources),
             junctions: junctions.read(),
             junction_set: junction_set.view(),
             critical_set: finder.slots.view(),
             point_of: finder.point_of.read(),
             minima: points.starts[1],
-            children: minor.children.write(),
+            children: children.write(),
         };
         device.launch(nodes, link)?;
+        Self::with_parents(device, children, junctions.len(), sinks.len())
+    }
+
+    pub fn with_parents(device: &Device, children: Buffer<u32>, junctions: usize, sinks: usize) -> Result<Self> {
+        let nodes = children.len() / 4;
+        let (mut waiting, mut first_link, mut next_link) =
+            (device.alloc(nodes)?, device.all_ones(nodes)?, device.alloc(4 * nodes)?);
         let list = ListParents {
-            children: minor.children.read(),
-            waiting: minor.waiting.write(),
-            first_link: minor.first_link.write(),
-            next_link: minor.next_link.write(),
+            children: children.read(),
+            waiting: waiting.write(),
+            first_link: first_link.write(),
+            next_link: next_link.write(),
         };
         device.launch(nodes, list)?;
-        Ok(minor)
+        Ok(Self { junctions, sinks, children, waiting, first_link, next_link })
     }
 
     pub fn into_children(self) -> Buffer<u32> {
         self.children
     }
+}
+
+/// The slots of the live edges at which paths branch.
+pub(crate) fn junctions(device: &Device, domain: &Domain, gradient: &Buffer<u8>, has_any: bool) -> Result<IndexSet> {
+    let slots = if has_any { domain.slots() } else { 0 };
+    let (domain, gradient, bytes) = (domain.view(), gradient.read(), gradient.read().slice(0..slots));
+    IndexSet::select(device, slots, |n, words| device.launch(n, MarkJunctions { domain, gradient, bytes, words }))
 }

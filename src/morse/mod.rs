@@ -8,7 +8,7 @@ pub(crate) mod extrema;
 pub(crate) mod gradient;
 pub(crate) mod graph;
 pub(crate) mod kernels;
-mod minor;
+pub(crate) mod minor;
 pub(crate) mod path_counts;
 pub(crate) mod peaks;
 pub(crate) mod ports;
@@ -17,7 +17,7 @@ pub(crate) mod separatrices;
 pub(crate) mod walls;
 
 use crate::Result;
-use crate::device::Buffer;
+use crate::device::{Buffer, In};
 use crate::domain::{Domain, Extremes, Field, Values};
 use crate::progress::Run;
 use extrema::{Extremum, Flow};
@@ -51,7 +51,14 @@ pub struct Complex {
     pub(crate) segmentation: Segmentation,
     /// Between the maxima, if those are peaks.
     pub(crate) passes: Option<Passes>,
-    dag: DagSize,
+    pub(crate) dag: DagSize,
+}
+
+/// The gradient that lines and walls are drawn from. Its domain may be a sparse part of the complex's.
+#[derive(Clone, Copy)]
+pub(crate) struct Arrows<'a> {
+    pub domain: &'a Domain,
+    pub bytes: &'a Buffer<u8>,
 }
 
 impl Complex {
@@ -64,7 +71,8 @@ impl Complex {
         };
         let (values, extremes) = run.stage("upload", 0.02, |_| {
             let values = Values::of(device, field)?;
-            values.survey(device, &mut domain, field).map(|extremes| (values, extremes))
+            let survey = values.survey(device, &mut domain, device.lend(field.hidden)?.read())?;
+            Ok((values, survey.extremes(field.scalar())?))
         })?;
         let mut gradient = run.stage("gradient", 0.15, |_| gradient::assign(device, &domain, &values, method))?;
         let (mut points, finder) =
@@ -76,20 +84,25 @@ impl Complex {
         let children = minor.into_children();
 
         let (maxima_of, ascending, passes) = run.stage("maxima", 0.37, |run| {
-            let flow = Flow::follow(run, &domain, &gradient, &points, Extremum::Maximum)?;
+            let flow = Flow::follow(run, &domain, &gradient, &points, Extremum::Maximum, In::EMPTY)?;
             if field.has_border_maxima && points.dimension > 0 {
-                let Peaks { labels, passes } = Peaks::find(run, &domain, &values, &mut points)?;
+                let Peaks { labels, passes } = Peaks::find(run, &domain, &values, &mut points, In::EMPTY)?;
                 return Ok((flow.extrema_of_saddles, labels, Some(passes)));
             }
             let labels = flow.on_vertices(device, &domain, &values, &gradient)?;
             Ok((flow.extrema_of_saddles, labels, None))
         })?;
         drop(values);
-        let down = run.stage("minima", 0.4, |run| Flow::follow(run, &domain, &gradient, &points, Extremum::Minimum))?;
+        let down = run
+            .stage("minima", 0.4, |run| Flow::follow(run, &domain, &gradient, &points, Extremum::Minimum, In::EMPTY))?;
 
         let graph = Graph { points, minima_of: down.extrema_of_saddles, maxima_of, rows };
         let segmentation = Segmentation { descending: down.labels, ascending };
         Ok(Self { domain, extremes, gradient, graph, children, segmentation, passes, dag })
+    }
+
+    pub(crate) fn arrows(&self) -> Arrows<'_> {
+        Arrows { domain: &self.domain, bytes: &self.gradient }
     }
 
     /// The number of critical points of each index.

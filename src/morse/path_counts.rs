@@ -63,7 +63,7 @@ impl Entry {
 }
 
 /// A row for each node of the minor.
-pub(super) fn count(run: &mut Run, minor: &Minor) -> Result<(Rows, DagSize)> {
+pub(crate) fn count(run: &mut Run, minor: &Minor) -> Result<(Rows, DagSize)> {
     let (device, nodes, sinks) = (run.device, minor.waiting.len(), minor.sinks);
     let choose = |n, words: Out<u64>| device.launch(n, MarkFirstWave { waiting: minor.waiting.read(), words });
     let first_wave = IndexSet::select(device, nodes, choose)?.members(device)?;

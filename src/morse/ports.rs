@@ -1,11 +1,11 @@
 //! A complex as users get it: points, lines and named arrays in host memory.
 
-use super::Complex;
 use super::graph::{Arcs, Graph, Twins};
 use super::kernels::PointArrays;
 use super::segmentation::Segmentation;
 use super::separatrices::kernels::{LineArrays, Lines, MarkWantedLines};
 use super::separatrices::{self, Detours, MOST_STEPS, Traced};
+use super::{Arrows, Complex};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::{Field, ScalarType, Space};
@@ -54,6 +54,10 @@ impl Outputs {
         }
     }
 
+    pub(crate) fn has_lines(&self) -> bool {
+        self.ascending_separatrices || self.descending_separatrices || self.saddle_connectors
+    }
+
     /// A bit for each wanted `SeparatrixType`.
     fn line_types(&self, dimension: usize) -> u32 {
         let middle = if dimension == 3 { self.saddle_connectors } else { self.ascending_separatrices };
@@ -66,7 +70,7 @@ impl Outputs {
 pub struct Ports {
     pub critical_points: PolyData,
     pub separatrices: PolyData,
-    /// Arrays for the points of the input.
+    /// Arrays for the points of the input. If that is in pieces, those of one piece come after those of another.
     pub segmentation: Vec<Array>,
     pub arcs: PolyData,
     /// The number of arcs, by the index of their lower end.
@@ -78,8 +82,12 @@ pub struct Ports {
 impl Complex {
     /// The outputs of this complex, which was computed from `field` on `run`'s device.
     pub fn ports(&self, run: &mut Run, field: &Field, outputs: &Outputs) -> Result<Ports> {
-        let (device, graph, segmentation) = (run.device, &self.graph, &self.segmentation);
-        Builder { device, complex: self, graph, segmentation, detours: None, more_point_data: &[], field, outputs }
+        self.ports_from(run, self.arrows(), field, outputs)
+    }
+
+    pub(crate) fn ports_from(&self, run: &mut Run, arrows: Arrows, field: &Field, outputs: &Outputs) -> Result<Ports> {
+        let (device, graph, segmentation, complex) = (run.device, &self.graph, &self.segmentation, self);
+        Builder { device, complex, arrows, graph, segmentation, detours: None, more_point_data: &[], field, outputs }
             .build(run)
     }
 }
@@ -88,6 +96,7 @@ impl Complex {
 pub(crate) struct Builder<'a> {
     pub device: &'a Device,
     pub complex: &'a Complex,
+    pub arrows: Arrows<'a>,
     pub graph: &'a Graph,
     pub segmentation: &'a Segmentation,
     pub detours: Option<&'a Detours>,
@@ -194,7 +203,7 @@ impl Builder<'_> {
             })?;
             let ids = wanted.members(device)?;
             let lines = Lines { ids: ids.read(), ..all };
-            match separatrices::trace(device, self.complex, space, lines, detours, limit)? {
+            match separatrices::trace(device, self.complex, self.arrows, space, lines, detours, limit)? {
                 Traced::Drawn(mut polylines) => {
                     let domain = &self.complex.domain;
                     polylines.smooth(run, domain, space.periods, self.detours.map_or(0, |it| it.smoothing))?;

@@ -39,6 +39,11 @@ impl Array {
         Self { scalar, ..self }
     }
 
+    /// The same array with no tuples.
+    pub(crate) fn emptied(&self) -> Result<Self> {
+        Ok(Self { bytes: Arc::new(HostBytes::new(0)?), ..self.clone() })
+    }
+
     /// Coordinates, three to a point.
     pub(crate) fn points(device: &Device, coordinates: Buffer<f64>) -> Result<Self> {
         Ok(Self { components: 3, ..Self::take(device, names::POINTS, coordinates)? })

@@ -38,6 +38,7 @@ kernels![
     ReversePaths,
     ListSeeds,
     MergeAtSeeds,
+    ListLevels,
     Flatten,
     MarkDiagram,
     DiagramArrays,
@@ -101,7 +102,8 @@ pub struct Survivors<'a> {
 pub struct KeyByHeight<'a> {
     pub format: Format,
     pub values: In<'a, u64>,
-    pub vertices: In<'a, u32>,
+    pub vertices: In<'a, u64>,
+    pub vertex_bits: u32,
     pub shift: u32,
     pub is_first_pass: bool,
     pub items: Out<'a, u32>,
@@ -323,7 +325,7 @@ pub struct GatherSurvivors<'a> {
     pub survivors: In<'a, u64>,
     pub pairs: PairsView<'a>,
     pub cells: Out<'a, u64>,
-    pub vertices: Out<'a, u32>,
+    pub vertices: Out<'a, u64>,
     pub values: Out<'a, u64>,
     pub persistence: Out<'a, u64>,
 }
@@ -403,32 +405,39 @@ pub struct ReversePaths<'a> {
 #[repr(C)]
 pub struct ListSeeds<'a> {
     pub field: FieldView<'a>,
-    pub seeds: In<'a, u32>,
+    pub seeds: In<'a, u64>,
     pub first: u64,
     pub values: Out<'a, u64>,
-    pub vertices: Out<'a, u32>,
+    pub vertices: Out<'a, u64>,
 }
 
-/// For each seed.
+/// For each seed, given its label.
 #[repr(C)]
 pub struct MergeAtSeeds<'a> {
     pub order: Filtration<'a>,
     pub first_extremum: u32,
     pub first: u32,
-    pub seeds: In<'a, u32>,
     pub labels: In<'a, i32>,
     pub tree: Out<'a, u64>,
+}
+
+/// For each extremum: the value up or down to which its basin is filled.
+#[repr(C)]
+pub struct ListLevels<'a> {
+    pub order: Filtration<'a>,
+    pub first_extremum: u32,
+    pub tree: In<'a, u64>,
+    pub values: In<'a, u64>,
+    pub levels: Out<'a, u64>,
 }
 
 /// For each vertex.
 #[repr(C)]
 pub struct Flatten<'a> {
     pub field: FieldView<'a>,
-    pub order: Filtration<'a>,
-    pub first_extremum: u32,
+    pub lowers: bool,
     pub labels: In<'a, i32>,
-    pub tree: In<'a, u64>,
-    pub values: In<'a, u64>,
+    pub levels: In<'a, u64>,
     pub flattened: Out<'a, u8>,
 }
 

@@ -7,8 +7,8 @@ mod cancellation;
 mod chains;
 mod diagram;
 mod extremum_graph;
-mod flatten;
-mod kernels;
+pub(crate) mod flatten;
+pub(crate) mod kernels;
 mod matrix;
 mod membranes;
 mod order;
@@ -26,7 +26,8 @@ use crate::morse::graph::{Graph, Twins};
 use crate::morse::ports::Builder;
 use crate::morse::segmentation::Segmentation;
 use crate::morse::separatrices::{Chains, Detours};
-use crate::morse::{Complex, Outputs, Ports, WallOutputs, Walls, walls};
+use crate::morse::walls::Family;
+use crate::morse::{Arrows, Complex, Outputs, Ports, WallOutputs};
 use crate::output::{Array, names};
 use crate::progress::Run;
 pub use cancellation::{Cancellation, Slicing};
@@ -96,14 +97,14 @@ pub fn simplify(
     settings: &Simplification,
     outputs: &Outputs,
 ) -> Result<Simplified> {
-    Ok(simplify_and_tell_fates(run, field, complex, pairs, settings, outputs)?.0)
+    Ok(simplify_and_tell_fates(run, field, (complex, complex.arrows()), pairs, settings, outputs)?.0)
 }
 
 /// Also returns the fate of each critical point, from which walls can be drawn later.
 pub(crate) fn simplify_and_tell_fates(
     run: &mut Run,
     field: &Field,
-    complex: &Complex,
+    (complex, arrows): (&Complex, Arrows),
     pairs: &Pairs,
     settings: &Simplification,
     outputs: &Outputs,
@@ -146,11 +147,11 @@ pub(crate) fn simplify_and_tell_fates(
 
     let detours = run.stage("detours", 0.72, |run| {
         let gradient_len =
-            if outputs.ascending_separatrices || outputs.descending_separatrices { complex.gradient.len() } else { 0 };
-        let mut gradient = device.resized(&complex.gradient, gradient_len)?;
+            if outputs.ascending_separatrices || outputs.descending_separatrices { arrows.bytes.len() } else { 0 };
+        let mut gradient = device.resized(arrows.bytes, gradient_len)?;
         if !gradient.is_empty() {
-            down.reverse_paths(device, complex, Extremum::Minimum, &mut gradient)?;
-            up.reverse_paths(device, complex, Extremum::Maximum, &mut gradient)?;
+            down.reverse_paths(device, &original.points, arrows, Extremum::Minimum, &mut gradient)?;
+            up.reverse_paths(device, &original.points, arrows, Extremum::Maximum, &mut gradient)?;
         }
         let chains = match outputs.saddle_connectors && graph.points.dimension == 3 {
             true => chains::find(run, original, &fates, &graph, &originals)?,
@@ -167,29 +168,27 @@ pub(crate) fn simplify_and_tell_fates(
 
     let persistence = Array::take(device, names::PERSISTENCE, persistence)?.retyped(field.scalar().gap_type());
     let (graph, segmentation, detours, more_point_data) = (&graph, &segmentation, Some(&detours), &[persistence]);
-    let mut ports =
-        Builder { device, complex, graph, segmentation, detours, more_point_data, field, outputs }.build(run)?;
+    let mut ports = Builder { device, complex, arrows, graph, segmentation, detours, more_point_data, field, outputs }
+        .build(run)?;
     ports.segmentation.extend(flattened);
     let strangulations = strangulations(device, graph, threshold)?;
     Ok((Simplified { ports, critical: graph.points.counts(), strangulations }, fates))
 }
 
-/// The walls of the saddles that survive with these `fates`.
-pub(crate) fn simplified_walls(
+/// The walls of the saddles that survive with these `fates`; `None` if their members alone are too many.
+pub(crate) fn simplified_families(
     run: &mut Run,
-    field: &Field,
     complex: &Complex,
     pairs: &Pairs,
     fates: &[u8],
     outputs: &WallOutputs,
-) -> Result<Walls> {
-    let families = run.stage("membranes", 0.0, |run| {
+) -> Result<Option<Vec<Family>>> {
+    run.stage("membranes", 0.0, |run| {
         outputs
             .indices(complex)
             .map(|index| membranes::find(run, complex, pairs, fates, index, outputs.give_up_after()))
             .collect()
-    })?;
-    walls::draw(run, complex, field, families, outputs)
+    })
 }
 
 fn strangulations(device: &Device, graph: &Graph, threshold: Gap) -> Result<usize> {

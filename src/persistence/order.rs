@@ -4,7 +4,7 @@
 use super::kernels::{Filtration, InvertOrder, KeyByHeight};
 use crate::Result;
 use crate::device::{Buffer, Device};
-use crate::domain::ScalarType;
+use crate::morse::critical::CriticalPoints;
 use crate::morse::extrema::Extremum;
 
 pub(super) struct Order {
@@ -13,15 +13,17 @@ pub(super) struct Order {
 }
 
 impl Order {
-    /// Orders items by value, then by vertex, then as they come.
-    pub fn new(device: &Device, scalar: ScalarType, values: &Buffer<u64>, vertices: &Buffer<u32>) -> Result<Self> {
-        let (count, bits) = (values.len(), 31 + 8 * scalar.width() as u32);
+    /// Orders items by value, then by vertex, then as they come. They lie in the field that has these `points`.
+    pub fn new(device: &Device, points: &CriticalPoints, values: &Buffer<u64>, vertices: &Buffer<u64>) -> Result<Self> {
+        let (scalar, vertex_bits) = (points.scalar, points.vertex_bits);
+        let (count, bits) = (values.len(), vertex_bits + 8 * scalar.width() as u32);
         let (mut by_place, mut keys) = (device.alloc(count)?, device.alloc(count)?);
         for shift in (0..bits).step_by(64) {
             let key = KeyByHeight {
                 format: scalar.format(),
                 values: values.read(),
                 vertices: vertices.read(),
+                vertex_bits,
                 shift,
                 is_first_pass: shift == 0,
                 items: by_place.write(),

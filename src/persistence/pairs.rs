@@ -28,8 +28,7 @@ impl Pairs {
     /// Pairs the critical points of `complex`.
     pub fn compute(run: &mut Run, complex: &Complex) -> Result<Self> {
         let (device, graph, points) = (run.device, &complex.graph, &complex.graph.points);
-        let order =
-            run.stage("filtration", 0.42, |_| Order::new(device, points.scalar, &points.values, &points.vertices))?;
+        let order = run.stage("filtration", 0.42, |_| Order::new(device, points, &points.values, &points.vertices))?;
 
         let mut partners = device.all_ones(points.len())?;
         run.stage("extremum pairs", 0.44, |_| {
@@ -54,10 +53,10 @@ impl Pairs {
             persistence: persistence.write(),
         };
         device.launch(points.len(), measure)?;
-        let (labels, lowest) = (&complex.segmentation.ascending, complex.extremes.finite[0]);
+        let lowest = complex.extremes.finite[0];
         let spills = match PeakGraph::of(device, complex)? {
             Some(peaks) => {
-                run.stage("peak pairs", 0.49, |_| peaks.pair(device, labels, lowest, &mut partners, &mut persistence))?
+                run.stage("peak pairs", 0.49, |_| peaks.pair(device, lowest, &mut partners, &mut persistence))?
             }
             None => device.alloc(0)?,
         };

@@ -8,9 +8,9 @@ use super::kernels::{
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::Gap;
-use crate::morse::Complex;
 use crate::morse::critical::CriticalPoints;
 use crate::morse::extrema::Extremum;
+use crate::morse::{Arrows, Complex};
 use crate::progress::Run;
 
 pub(super) struct Survivors {
@@ -33,6 +33,7 @@ impl Survivors {
             dimension: all.dimension,
             starts: starts.to_vec()?.try_into().expect("five were allocated"),
             scalar: all.scalar,
+            vertex_bits: all.vertex_bits,
             cells: device.alloc(count)?,
             vertices: device.alloc(count)?,
             values: device.alloc(count)?,
@@ -142,17 +143,17 @@ impl<'a> Forest<'a> {
     pub fn reverse_paths(
         &self,
         device: &Device,
-        complex: &Complex,
+        points: &CriticalPoints,
+        arrows: Arrows,
         kind: Extremum,
         rerouted: &mut Buffer<u8>,
     ) -> Result<()> {
-        let points = &complex.graph.points;
         let reverse = ReversePaths {
-            domain: complex.domain.view(),
+            domain: arrows.domain.view(),
             top: kind == Extremum::Maximum,
             saddles: points.cells_in(points.saddles_of(kind)),
             way_in: self.way_in.read(),
-            gradient: complex.gradient.read(),
+            gradient: arrows.bytes.read(),
             rerouted: rerouted.write(),
         };
         device.launch(self.way_in.len(), reverse)

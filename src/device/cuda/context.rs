@@ -30,7 +30,14 @@ pub struct GpuInfo {
     pub capability: (i32, i32),
 }
 
-/// The visible CUDA devices, of which Thalweg uses the first; or the reason that there are none.
+static PREFERRED: AtomicUsize = AtomicUsize::new(0);
+
+/// Unless the process has a GPU already, it will take this one of those that it sees, counting round and round.
+pub(crate) fn prefer_gpu(number: usize) {
+    PREFERRED.store(number, SeqCst);
+}
+
+/// The visible CUDA devices, of which a process on its own uses the first; or the reason that there are none.
 pub fn list_gpus() -> Result<Vec<GpuInfo>> {
     (0..start_driver()?).map(gpu_info).collect()
 }
@@ -96,9 +103,9 @@ impl Context {
     }
 
     fn start() -> Result<Self> {
-        start_driver()?;
-        let GpuInfo { name, memory, .. } = gpu_info(0)?;
-        let device = result::device::get(0)?;
+        let ordinal = (PREFERRED.load(SeqCst) % start_driver()? as usize) as i32;
+        let GpuInfo { name, memory, .. } = gpu_info(ordinal)?;
+        let device = result::device::get(ordinal)?;
         let unusable = |error| Error::NoGpu(format!("{name}: {}", describe(error)));
         // SAFETY: each handle comes from the call before it, the fatbin is nvcc's, and zero is a valid value for
         // every field of the pool's properties.
@@ -144,8 +151,12 @@ impl Context {
     /// The last user to leave returns the pool's memory to the card.
     pub fn remove_user(&self) {
         if self.users.fetch_sub(1, SeqCst) == 1 {
-            // SAFETY: the pool is never destroyed, and trimming leaves live allocations alone.
-            let _ = unsafe { result::mem_pool::trim_to(self.pool, 0) };
+            self.trim();
         }
+    }
+
+    pub fn trim(&self) {
+        // SAFETY: the pool is never destroyed, and trimming leaves live allocations alone.
+        let _ = unsafe { result::mem_pool::trim_to(self.pool, 0) };
     }
 }

@@ -16,18 +16,32 @@ pub(in crate::device) struct Allocation {
     pub(super) stream: Arc<Stream>,
     address: sys::CUdeviceptr,
     size: usize,
+    /// Where the host sees the bytes, if they are its own.
+    mapped: Option<usize>,
 }
 
 impl Allocation {
     pub fn new(stream: &Arc<Stream>, size: usize) -> Result<Self> {
         // SAFETY: the pool and the stream are alive. CUDA refuses a size of zero.
         match unsafe { result::mem_pool::alloc_async(stream.context.pool, size.max(1), stream.enter()?) } {
-            Ok(address) => Ok(Self { stream: stream.clone(), address, size }),
+            Ok(address) => Ok(Self { stream: stream.clone(), address, size, mapped: None }),
             Err(result::DriverError(sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => {
                 Err(Error::OutOfMemory { place: "GPU", bytes: size })
             }
             Err(error) => Err(error.into()),
         }
+    }
+
+    /// Host memory that kernels reach over the bus.
+    pub fn in_host_memory(stream: &Arc<Stream>, size: usize) -> Result<Self> {
+        stream.enter()?;
+        // SAFETY: the context is current, and `drop` frees the block.
+        let start = unsafe { result::malloc_host(size.max(1), sys::CU_MEMHOSTALLOC_DEVICEMAP) };
+        let start = start.map_err(|_| Error::OutOfMemory { place: "host", bytes: size })?;
+        let mut allocation = Self { stream: stream.clone(), address: 0, size, mapped: Some(start as usize) };
+        // SAFETY: the block was just mapped, and the call writes one address.
+        unsafe { sys::cuMemHostGetDevicePointer_v2(&mut allocation.address, start, 0) }.result()?;
+        Ok(allocation)
     }
 
     pub fn address(&self) -> u64 {
@@ -87,7 +101,10 @@ impl Allocation {
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if let Ok(stream) = self.stream.enter() {
+        if let Some(start) = self.mapped {
+            // SAFETY: the block came from `in_host_memory`, and the stream has finished all work on it.
+            let _ = self.stream.synchronize().map(|()| unsafe { result::free_host(start as *mut _) });
+        } else if let Ok(stream) = self.stream.enter() {
             // SAFETY: the address came from `new`, and all work on it is already queued on this stream.
             let _ = unsafe { result::free_async(self.address, stream) };
         }

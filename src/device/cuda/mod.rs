@@ -11,6 +11,7 @@ use cudarc::driver::{result, sys};
 use super::Kernel;
 use crate::{Error, Result};
 use context::Context;
+pub(crate) use context::prefer_gpu;
 pub use context::{GpuInfo, list_gpus};
 pub(super) use memory::{Allocation, Pin};
 
@@ -64,6 +65,13 @@ impl Stream {
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream lives as long as `self`.
         Ok(unsafe { result::stream::synchronize(self.enter()?) }?)
+    }
+
+    /// The card's free bytes, once the pool has returned those that it keeps idle.
+    pub fn free_memory(&self) -> Result<usize> {
+        self.synchronize()?;
+        self.context.trim();
+        Ok(result::mem_get_info()?.0)
     }
 
     pub fn launch<K: Kernel>(&self, count: usize, arguments: &K) -> Result<()> {

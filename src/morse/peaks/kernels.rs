@@ -17,7 +17,7 @@ pub struct PointUphill<'a> {
 /// For each critical top cell, by its highest vertex.
 #[repr(C)]
 pub struct ClaimPeaks<'a> {
-    pub vertices: In<'a, u32>,
+    pub vertices: In<'a, u64>,
     pub labels: Out<'a, i32>,
 }
 
@@ -44,7 +44,7 @@ pub struct ListLonePeaks<'a> {
     pub peaks: In<'a, u64>,
     pub first: u64,
     pub cells: Out<'a, u64>,
-    pub vertices: Out<'a, u32>,
+    pub vertices: Out<'a, u64>,
     pub values: Out<'a, u64>,
 }
 
@@ -72,6 +72,6 @@ pub struct ListPasses<'a> {
     pub chunk: u64,
     pub offsets: In<'a, u64>,
     pub sides: Out<'a, i32>,
-    pub vertices: Out<'a, u32>,
+    pub vertices: Out<'a, u64>,
     pub values: Out<'a, u64>,
 }

@@ -8,6 +8,7 @@ mod kernels;
 
 use super::critical::CriticalPoints;
 use super::extrema::{Extremum, jump_pointers};
+use super::kernels::SeedExits;
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::{Domain, Values};
@@ -19,8 +20,10 @@ use kernels::{ClaimPeaks, CountPasses, Landscape, ListLonePeaks, ListPasses, Mar
 pub(crate) struct Passes {
     /// The ranks of two maxima for each.
     pub sides: Buffer<i32>,
-    pub vertices: Buffer<u32>,
+    pub vertices: Buffer<u64>,
     pub values: Buffer<u64>,
+    /// For each maximum: its own rank if it has a peak, and any other label if not.
+    pub summits: Buffer<i32>,
 }
 
 pub(crate) struct Peaks {
@@ -30,8 +33,14 @@ pub(crate) struct Peaks {
 }
 
 impl Peaks {
-    /// Finds the peaks, and adds the lone ones to the maxima of `points`.
-    pub fn find(run: &mut Run, domain: &Domain, values: &Values, points: &mut CriticalPoints) -> Result<Self> {
+    /// Finds the peaks, and adds the lone ones to the maxima of `points`. `exits` are as for a [`Flow`](super::Flow).
+    pub fn find(
+        run: &mut Run,
+        domain: &Domain,
+        values: &Values,
+        points: &mut CriticalPoints,
+        exits: In<u64>,
+    ) -> Result<Self> {
         let (device, view, field, count) = (run.device, domain.view(), values.view(), domain.grid.vertices());
         let mut labels = device.alloc(count)?;
         device.launch(count, PointUphill { domain: view, field, labels: labels.write() })?;
@@ -42,11 +51,14 @@ impl Peaks {
         })?;
         device
             .launch(count, NumberPeaks { claimed: vertices.len() as u64, lone: lone.view(), labels: labels.write() })?;
+        let first = (vertices.len() + lone.len()) as u64;
+        device.launch(exits.len(), SeedExits { exits, first, labels: labels.write() })?;
         jump_pointers(run, domain, &mut labels, Extremum::Maximum)?;
 
         let land = Landscape { domain: view, field, labels: labels.read() };
         add_lone_peaks(device, land, lone.members(device)?.read(), points)?;
-        Ok(Self { passes: Passes::find(device, land)?, labels })
+        let summits = device.gather(&labels, points.vertices.read().slice(points.extrema(Extremum::Maximum)))?;
+        Ok(Self { passes: Passes::find(device, land, summits)?, labels })
     }
 }
 
@@ -70,7 +82,7 @@ fn add_lone_peaks(device: &Device, land: Landscape, peaks: In<u64>, points: &mut
 }
 
 impl Passes {
-    fn find(device: &Device, land: Landscape) -> Result<Self> {
+    fn find(device: &Device, land: Landscape, summits: Buffer<i32>) -> Result<Self> {
         let chunk = device.tuned(4, 8);
         let chunks = land.labels.len().div_ceil(chunk as usize);
         let mut offsets = device.alloc(chunks + 1)?;
@@ -90,6 +102,6 @@ impl Passes {
                 values: values.write(),
             },
         )?;
-        Ok(Self { sides, vertices, values })
+        Ok(Self { sides, vertices, values, summits })
     }
 }

@@ -6,7 +6,7 @@
 pub(super) mod kernels;
 mod polylines;
 
-use super::Complex;
+use super::{Arrows, Complex};
 use crate::Result;
 use crate::device::{Buffer, Device, IndexSet};
 use crate::domain::Space;
@@ -49,6 +49,7 @@ pub(super) enum Traced {
 pub(super) fn trace(
     device: &Device,
     complex: &Complex,
+    arrows: Arrows,
     space: &Space,
     lines: Lines,
     detours: Option<(&Detours, usize)>,
@@ -56,8 +57,8 @@ pub(super) fn trace(
 ) -> Result<Traced> {
     let (points, count) = (&complex.graph.points, lines.ids.len());
     let no_chains = Chains::none(device)?;
-    let (rerouted, chains, first_connector) = detours
-        .map_or((&complex.gradient, &no_chains, 0), |(detours, first)| (&detours.gradient, &detours.chains, first));
+    let (rerouted, chains, first_connector) =
+        detours.map_or((arrows.bytes, &no_chains, 0), |(detours, first)| (&detours.gradient, &detours.chains, first));
     let chains = ChainsView {
         starts: chains.starts.read(),
         saddles: chains.saddles.read(),
@@ -65,8 +66,8 @@ pub(super) fn trace(
         upper_cells: points.cells_in(points.range(2)),
     };
     let paths = Paths {
-        domain: complex.domain.view(),
-        gradient: complex.gradient.read(),
+        domain: arrows.domain.view(),
+        gradient: arrows.bytes.read(),
         rerouted: rerouted.read(),
         children: complex.children.read(),
         rows: complex.graph.rows.view(),
@@ -78,7 +79,7 @@ pub(super) fn trace(
     device.launch(count, ListLegs { lines, chains, first_legs: first_legs.read(), legs: legs.write() })?;
     let legs = legs.read();
 
-    let mut used_cells = device.zeros(if count == 0 { 0 } else { complex.domain.slots().div_ceil(64) })?;
+    let mut used_cells = device.zeros(if count == 0 { 0 } else { arrows.domain.slots().div_ceil(64) })?;
     let (mut leg_offsets, mut reported) = (device.alloc(legs.len() + 1)?, device.zeros(1)?);
     let measure = MeasureLegs {
         paths,
@@ -101,7 +102,7 @@ pub(super) fn trace(
         TraceLegs { paths, legs, used_cells: used.view(), offsets: leg_offsets, connectivity: connectivity.write() },
     )?;
     device.launch(count + 1, OffsetLines { first_legs: first_legs.read(), leg_offsets, offsets: offsets.write() })?;
-    let cells = used.members(device)?;
+    let cells = arrows.domain.slots_outward(device, used.members(device)?)?;
     Ok(Traced::Drawn(Box::new(Polylines {
         points: space.centres(device, cells.read())?,
         cells,

@@ -13,7 +13,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
-use super::{Complex, Outputs};
+use super::{Arrows, Complex, Outputs};
 use crate::Result;
 use crate::device::Pooled;
 use crate::domain::{Field, Space};
@@ -89,13 +89,18 @@ struct Drawable {
 impl Complex {
     /// The walls of this complex, which was computed from `field` on `run`'s device.
     pub fn walls(&self, run: &mut Run, field: &Field, outputs: &WallOutputs) -> Result<Walls> {
+        draw(run, self, self.arrows(), field, Some(self.families(outputs)), outputs)
+    }
+
+    /// A wall for each saddle.
+    pub(crate) fn families(&self, outputs: &WallOutputs) -> Vec<Family> {
         let points = &self.graph.points;
         let family = |index| Family {
             index,
             first_id: points.range(index).start - points.range(1).start,
             members: Vec::from_iter((0..points.range(index).len() as u32).map(|rank| vec![rank])),
         };
-        draw(run, self, field, Some(outputs.indices(self).map(family).collect()), outputs)
+        outputs.indices(self).map(family).collect()
     }
 }
 
@@ -103,6 +108,7 @@ impl Complex {
 pub(crate) fn draw(
     run: &mut Run,
     complex: &Complex,
+    arrows: Arrows,
     field: &Field,
     families: Option<Vec<Family>>,
     outputs: &WallOutputs,
@@ -111,7 +117,7 @@ pub(crate) fn draw(
     let (polygons, mut drawables) = (AtomicU64::new(if families.is_some() { 0 } else { most + 1 }), Vec::new());
     for family in families.into_iter().flatten().filter(|family| !family.members.is_empty()) {
         if polygons.load(Relaxed) <= most {
-            let mut drawable = run.stage("sheets", 0.0, |run| Drawable::new(run, complex, family))?;
+            let mut drawable = run.stage("sheets", 0.0, |run| Drawable::new(run, complex, arrows, family))?;
             run.stage("sizes of walls", 0.0, |run| run.on_host(0, |leash| drawable.measure(&polygons, most, leash)))?;
             drawables.push(drawable);
         }
@@ -126,7 +132,7 @@ pub(crate) fn draw(
         drawables.clear();
     }
     let space = Space::new(run.device, &complex.domain, field)?;
-    let polygons_of = |sheet| run.stage("polygons", 0.0, |run| Sheet::polygons(sheet, run.device, complex, &space));
+    let polygons_of = |sheet| run.stage("polygons", 0.0, |run| Sheet::polygons(sheet, run.device, arrows, &space));
     let shapes = drawables.iter().map(|drawable| &drawable.sheet).map(polygons_of).collect::<Result<Vec<_>>>()?;
     let walls = drawables.iter().map(|drawable| drawable.sizes.len()).sum();
     Ok(Walls {
@@ -136,7 +142,7 @@ pub(crate) fn draw(
 }
 
 impl Drawable {
-    fn new(run: &mut Run, complex: &Complex, mut family: Family) -> Result<Self> {
+    fn new(run: &mut Run, complex: &Complex, arrows: Arrows, mut family: Family) -> Result<Self> {
         let points = &complex.graph.points;
         let cells = points.cells.get_range(points.range(family.index))?;
         let source_ids =
@@ -148,12 +154,7 @@ impl Drawable {
                 saddles.len() as u32 - 1
             });
         }
-        Ok(Self {
-            sheet: Sheet::new(run, complex, &saddles, family.index == 1)?,
-            family,
-            source_ids,
-            sizes: Vec::new(),
-        })
+        Ok(Self { sheet: Sheet::new(run, arrows, &saddles, family.index == 1)?, family, source_ids, sizes: Vec::new() })
     }
 
     /// Adds to `polygons`, until that is past `most`.

@@ -10,7 +10,7 @@ use crate::Result;
 use crate::device::{Buffer, Device, IndexSet, Pooled, bits_below};
 use crate::domain::{Domain, Space};
 use crate::error::fits_index;
-use crate::morse::Complex;
+use crate::morse::Arrows;
 use crate::morse::kernels::IN_WALL;
 use crate::morse::minor::{Spread, flood};
 use crate::progress::Run;
@@ -23,9 +23,10 @@ struct Nodes {
 }
 
 impl Nodes {
-    fn find(run: &mut Run, complex: &Complex, saddles: &[u64], ascends: bool) -> Result<Self> {
-        let (device, domain, saddles) = (run.device, &complex.domain, run.device.upload(saddles)?);
-        let mut marked = device.resized(&complex.gradient, complex.gradient.len())?;
+    fn find(run: &mut Run, arrows: Arrows, saddles: &[u64], ascends: bool) -> Result<Self> {
+        let (device, domain) = (run.device, arrows.domain);
+        let saddles = domain.slots_inward(device, device.upload(saddles)?)?;
+        let mut marked = device.resized(arrows.bytes, arrows.bytes.len())?;
         let spread = if ascends { Spread::Up { within: 0 } } else { Spread::Down };
         flood(run, domain, &mut marked, saddles.read(), spread, IN_WALL)?;
         let bytes = marked.read().slice(0..domain.slots());
@@ -38,10 +39,10 @@ impl Nodes {
         self.saddles.len() + self.edges.len()
     }
 
-    fn view<'a>(&'a self, complex: &'a Complex) -> SheetView<'a> {
+    fn view<'a>(&'a self, arrows: Arrows<'a>) -> SheetView<'a> {
         SheetView {
-            domain: complex.domain.view(),
-            gradient: complex.gradient.read(),
+            domain: arrows.domain.view(),
+            gradient: arrows.bytes.read(),
             ascends: self.ascends,
             saddles: self.saddles.read(),
             edges: self.edges.read(),
@@ -61,9 +62,9 @@ pub(super) struct Sheet {
 
 impl Sheet {
     /// `saddles` are slots: of 1-saddles if the walls ascend, and otherwise of 2-saddles.
-    pub fn new(run: &mut Run, complex: &Complex, saddles: &[u64], ascends: bool) -> Result<Self> {
-        let (device, nodes) = (run.device, Nodes::find(run, complex, saddles, ascends)?);
-        let (sheet, count) = (nodes.view(complex), nodes.len());
+    pub fn new(run: &mut Run, arrows: Arrows, saddles: &[u64], ascends: bool) -> Result<Self> {
+        let (device, nodes) = (run.device, Nodes::find(run, arrows, saddles, ascends)?);
+        let (sheet, count) = (nodes.view(arrows), nodes.len());
         let (mut first_links, mut first_polygons, mut first_corners) =
             (device.alloc(count + 1)?, device.alloc(count + 1)?, device.alloc(count + 1)?);
         let measure = MeasureSheet {
@@ -91,21 +92,21 @@ impl Sheet {
         [&self.first_polygons, &self.first_corners].map(|starts| stretch(starts, node).len())
     }
 
-    pub fn polygons(&self, device: &Device, complex: &Complex, space: &Space) -> Result<Polygons<'_>> {
+    pub fn polygons(&self, device: &Device, arrows: Arrows, space: &Space) -> Result<Polygons<'_>> {
         let count = self.nodes.len();
         let mut cells = device.alloc(fits_index(self.first_corners[count], "corners in walls")?)?;
         let mut starts = device.alloc(self.first_polygons[count] as usize + 1)?;
         let (first_polygons, first_corners) =
             (device.upload(&self.first_polygons)?, device.upload(&self.first_corners)?);
         let list = ListPolygons {
-            sheet: self.nodes.view(complex),
+            sheet: self.nodes.view(arrows),
             first_polygons: first_polygons.read(),
             first_corners: first_corners.read(),
             polygons: starts.write(),
             corners: cells.write(),
         };
         device.launch(count, list)?;
-        let (distinct, corners) = number_corners(device, &complex.domain, cells)?;
+        let (distinct, corners) = number_corners(device, arrows.domain, cells)?;
         Ok(Polygons {
             first: &self.first_polygons,
             starts: device.fetch(starts)?,
@@ -117,7 +118,11 @@ impl Sheet {
 
 /// The distinct cells, and the rank of each of `cells` among them.
 fn number_corners(device: &Device, domain: &Domain, cells: Buffer<u64>) -> Result<(Buffer<u64>, Buffer<i32>)> {
-    let bits = if domain.grid.has_seams() { u64::BITS } else { bits_below(domain.slots() as u64) };
+    let bits = if domain.grid.has_seams() {
+        u64::BITS
+    } else {
+        bits_below(domain.slots().max(8 * domain.grid.vertices()) as u64)
+    };
     let (distinct, mut ranks) =
         (device.distinct(device.resized(&cells, cells.len())?, bits)?, device.alloc(cells.len())?);
     device.launch(

@@ -12,14 +12,14 @@ pub struct ListMaxima<'a> {
     pub points: PointsView<'a>,
     pub passes: u32,
     pub values: Out<'a, u64>,
-    pub vertices: Out<'a, u32>,
+    pub vertices: Out<'a, u64>,
 }
 
 /// Replaces the persistence that the complex gave it and its saddle.
 #[repr(C)]
 pub struct PairPeaks<'a> {
     pub points: PointsView<'a>,
-    pub labels: In<'a, i32>,
+    pub summits: In<'a, i32>,
     pub passes: u32,
     pub order: Filtration<'a>,
     pub values: In<'a, u64>,

@@ -22,7 +22,8 @@ use kernels::{CancelPasses, ListMaxima, PairPeaks, RootSurvivors};
 pub(super) struct PeakGraph<'a> {
     pub graph: ExtremumGraph<'a>,
     pub values: Buffer<u64>,
-    pub vertices: Buffer<u32>,
+    pub vertices: Buffer<u64>,
+    summits: In<'a, i32>,
     points: &'a CriticalPoints,
 }
 
@@ -41,7 +42,7 @@ impl<'a> PeakGraph<'a> {
             },
         )?;
         let graph = ExtremumGraph { first_extremum: first as u32, first_saddle: 0, extrema_of: passes.sides.read() };
-        Ok(Self { graph, values, vertices, points })
+        Ok(Self { graph, values, vertices, summits: passes.summits.read(), points })
     }
 
     /// That of `complex`, if its maxima are peaks.
@@ -50,7 +51,7 @@ impl<'a> PeakGraph<'a> {
     }
 
     fn order(&self, device: &Device) -> Result<Order> {
-        Order::new(device, self.points.scalar, &self.values, &self.vertices)
+        Order::new(device, self.points, &self.values, &self.vertices)
     }
 
     /// Gives the maxima the persistence of their peaks, and returns the value at which each joins an elder. An essential
@@ -58,7 +59,6 @@ impl<'a> PeakGraph<'a> {
     pub fn pair(
         &self,
         device: &Device,
-        labels: &Buffer<i32>,
         lowest: u64,
         partners: &mut Buffer<u32>,
         persistence: &mut Buffer<Gap>,
@@ -68,7 +68,7 @@ impl<'a> PeakGraph<'a> {
         let mut spills = device.alloc(maxima)?;
         let pair = PairPeaks {
             points: self.points.view(),
-            labels: labels.read(),
+            summits: self.summits,
             passes: self.graph.first_extremum,
             order: order.sweep(Extremum::Maximum),
             values: self.values.read(),
@@ -108,10 +108,10 @@ pub(crate) fn all_peaks(
     domain: &Domain,
     values: &Values,
     lowest: u64,
-) -> Result<(Buffer<u32>, Buffer<Gap>)> {
-    let (device, mut points) = (run.device, CriticalPoints::none(run.device, domain.dimension(), values.scalar)?);
-    let Peaks { labels, passes } = Peaks::find(run, domain, values, &mut points)?;
+) -> Result<(Buffer<u64>, Buffer<Gap>)> {
+    let (device, mut points) = (run.device, CriticalPoints::none(run.device, domain, values.scalar)?);
+    let passes = Peaks::find(run, domain, values, &mut points, In::EMPTY)?.passes;
     let (mut partners, mut persistence) = (device.all_ones(points.len())?, device.alloc(points.len())?);
-    PeakGraph::new(device, &points, &passes)?.pair(device, &labels, lowest, &mut partners, &mut persistence)?;
+    PeakGraph::new(device, &points, &passes)?.pair(device, lowest, &mut partners, &mut persistence)?;
     Ok((points.vertices, persistence))
 }

@@ -1,0 +1,180 @@
+//! The complex of an image in bricks: each is surveyed, and their reports are joined.
+
+use super::drainage::{Basins, Crossings, Drainage, relabelled};
+use super::image::Image;
+use super::layout::Layout;
+use super::site::{Point, Report, Source};
+use super::stash::Stash;
+use super::{Bricks, Plan, minor};
+use crate::Result;
+use crate::device::{Buffer, Device};
+use crate::domain::kernels::LONE;
+use crate::domain::{Domain, Extremes, Survey};
+use crate::error::fits_index;
+use crate::morse::critical::CriticalPoints;
+use crate::morse::extrema::Extremum;
+use crate::morse::graph::Graph;
+use crate::morse::minor::Minor;
+use crate::morse::peaks::Passes;
+use crate::morse::segmentation::Segmentation;
+use crate::morse::{Complex, GradientMethod, gradient, path_counts};
+use crate::progress::Run;
+use crate::team::{Message, Team};
+
+/// The whole image's graph, on the host.
+struct Joined {
+    extremes: Extremes,
+    down: Drainage,
+    up: Drainage,
+    /// If the maxima are peaks: those, with the ranks of maxima for labels, and the label at each maximum's vertex.
+    peaks: Option<(Drainage, Vec<i32>)>,
+    children: Vec<u32>,
+    junctions: usize,
+}
+
+impl Bricks {
+    /// Rank 0 gets the complex, and every other rank an empty one. It has no gradient. Its segmentation has one vertex
+    /// for each extremum, so that simplifying it tells which basins merge.
+    pub fn compute(
+        run: &mut Run,
+        team: &mut Team,
+        image: &Image,
+        method: GradientMethod,
+        plan: &mut Plan,
+    ) -> Result<(Self, Complex)> {
+        let (device, layout) = (run.device, Layout::new(image, team.rank(), plan.most_vertices)?);
+        let (source, mut message) = (Source::of(team, &layout, image)?, Message::default());
+        let (mut stashes, mut saddles) = (Vec::new(), Vec::new());
+        for (done, brick) in layout.own().iter().enumerate() {
+            let site = run.stage("upload", 0.0, |_| source.site(device, &brick.window))?;
+            let gradient =
+                run.stage("gradient", 0.0, |_| gradient::assign(device, &site.domain, &site.values, method))?;
+            let points = run.stage("critical cells", 0.0, |_| site.critical_points(device, &gradient))?;
+            message.put(&[site.survey]);
+            run.stage("terminals", 0.2 * (done + 1) as f64 / layout.own().len() as f64, |run| {
+                for kind in Extremum::BOTH {
+                    site.flow(run, (&gradient, &points), kind, Some(&mut message))?;
+                }
+                image.has_peaks().then(|| site.climb(run, Some(&mut message))).transpose()
+            })?;
+            let [lower, upper] = Extremum::BOTH.map(|kind| points.cells.get_range(points.saddles_of(kind)));
+            saddles.push([lower?, upper?]);
+            stashes.push(Stash::new(device, &brick.window, gradient, plan.stays_resident)?);
+        }
+        drop(source);
+        let flows = team.gather(message)?;
+        let nodes = match image.grid.dimension() {
+            3 => minor::survey(run, team, (&layout, &mut stashes), &saddles)?,
+            _ => vec![Message::default(); team.count()],
+        };
+
+        let (crossings, joined) = run.stage("join", 0.36, |_| {
+            device.on_host(|| {
+                let crossings = Crossings::new(&layout)?;
+                Joined::new(image, &layout, &crossings, flows, nodes).map(|joined| (crossings, joined))
+            })
+        })?;
+        let nodes = joined.by_index(image).iter().map(|points| points.len()).sum::<usize>() + joined.junctions;
+        let complex = plan.for_graph(nodes, joined.upload(run, image))?;
+        let Joined { down, up, peaks, .. } = joined;
+        let basins = [down.basins, peaks.map_or(up.basins, |(peaks, _)| peaks.basins)];
+        let used_entries = [down.used_entries, up.used_entries];
+        Ok((Self { layout, stashes, saddles, crossings, basins, used_entries, lines: None }, complex))
+    }
+}
+
+impl Joined {
+    fn new(
+        image: &Image,
+        layout: &Layout,
+        crossings: &Crossings,
+        flows: Vec<Message>,
+        nodes: Vec<Message>,
+    ) -> Result<Self> {
+        let (mut survey, mut reports) = (Survey::EMPTY, [const { Vec::new() }; 3]);
+        layout.read(&flows, |reader| {
+            survey = survey.and(reader.take()[0]);
+            reports.iter_mut().take(2 + usize::from(image.has_peaks())).for_each(|it| it.push(Report::read(reader)));
+        });
+        let extremes = if layout.rank == 0 { survey.extremes(image.scalar)? } else { Extremes::default() };
+        let join = |kind: usize| Drainage::join(image.grid, layout, crossings, &reports[kind]);
+        let (mut down, mut up) = (join(0)?, join(1)?);
+        let (children, junctions) = minor::join(image.grid, layout, &nodes, &down.saddles)?;
+        let peaks = image.has_peaks().then(|| join(2)).transpose()?.map(|peaks| claim(peaks, &mut up.extrema));
+        if image.grid.dimension() == 1 {
+            down.sides.resize(up.extrema.len(), [-1; 2]);
+        }
+        Ok(Self { extremes, down, up, peaks, children, junctions })
+    }
+
+    fn by_index(&self, image: &Image) -> [&[Point]; 4] {
+        let mut by_index: [&[Point]; 4] = [&self.down.extrema, &self.down.saddles, &[], &[]];
+        if image.grid.dimension() == 3 {
+            by_index[2] = &self.up.saddles;
+        }
+        by_index[image.grid.dimension()] = &self.up.extrema;
+        by_index
+    }
+
+    fn upload(&self, run: &mut Run, image: &Image) -> Result<Complex> {
+        let (device, domain, by_index) = (run.device, Domain::whole(run.device, image.grid)?, self.by_index(image));
+        let mut points = CriticalPoints::none(device, &domain, image.scalar)?;
+        for (index, of_index) in by_index.iter().enumerate() {
+            points.starts[index + 1] =
+                fits_index(points.starts[index] as u64 + of_index.len() as u64, "critical points")? as u32;
+        }
+        points.cells = column(device, &by_index, |point| point.cell)?;
+        points.vertices = column(device, &by_index, |point| point.vertex)?;
+        points.values = column(device, &by_index, |point| point.value)?;
+
+        let sinks = points.connected_saddles()[0].len();
+        let minor = Minor::with_parents(device, device.upload(&self.children)?, self.junctions, sinks)?;
+        let (rows, dag) = run.stage("path counts", 0.4, |run| path_counts::count(run, &minor))?;
+        let children = minor.into_children();
+        let passes = self.peaks.as_ref().map(|(peaks, summits)| {
+            Ok::<_, crate::Error>(Passes {
+                sides: device.upload(peaks.sides.as_flattened())?,
+                vertices: column(device, &[&peaks.saddles], |pass| pass.vertex)?,
+                values: column(device, &[&peaks.saddles], |pass| pass.value)?,
+                summits: device.upload(summits)?,
+            })
+        });
+        let [descending, ascending] = Extremum::BOTH.map(|kind| device.iota(points.extrema(kind).len(), 1));
+        let [minima_of, maxima_of] =
+            [&self.down, &self.up].map(|drainage| device.upload(drainage.sides.as_flattened()));
+        Ok(Complex {
+            domain,
+            extremes: self.extremes,
+            gradient: device.alloc(0)?,
+            graph: Graph { points, minima_of: minima_of?, maxima_of: maxima_of?, rows },
+            children,
+            segmentation: Segmentation { descending: descending?, ascending: ascending? },
+            passes: passes.transpose()?,
+            dag,
+        })
+    }
+}
+
+/// One number of each point of some lists.
+pub(super) fn column(device: &Device, lists: &[&[Point]], number: impl Fn(&Point) -> u64) -> Result<Buffer<u64>> {
+    device.upload(&Vec::from_iter(lists.iter().copied().flatten().map(number)))
+}
+
+/// Each peak becomes the last of the critical `maxima` at its vertex, or else a lone one after those.
+fn claim(mut peaks: Drainage, maxima: &mut Vec<Point>) -> (Drainage, Vec<i32>) {
+    let peak_at = |maximum: &Point| peaks.extrema.binary_search_by_key(&maximum.vertex, |peak| peak.vertex).ok();
+    let mut ranks = vec![-1; peaks.extrema.len()];
+    maxima
+        .iter()
+        .zip(0..)
+        .filter_map(|(it, rank)| Some((peak_at(it)?, rank)))
+        .for_each(|(peak, rank)| ranks[peak] = rank);
+    for (rank, peak) in ranks.iter_mut().zip(&peaks.extrema).filter(|(rank, _)| **rank < 0) {
+        *rank = maxima.len() as i32;
+        maxima.push(Point { cell: peak.cell | LONE, ..*peak });
+    }
+    let summits = maxima.iter().map(|maximum| peak_at(maximum).map_or(-1, |peak| ranks[peak])).collect();
+    peaks.sides.as_flattened_mut().iter_mut().for_each(|side| *side = relabelled(&ranks, *side));
+    peaks.basins = Basins::relabelled(&peaks.basins, &ranks, maxima.len());
+    (peaks, summits)
+}

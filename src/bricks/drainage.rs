@@ -1,0 +1,137 @@
+//! Joining the bricks' paths to extrema. A path that leaves one brick by an exit goes on in another from an entry.
+
+use rayon::prelude::*;
+
+use super::layout::Layout;
+use super::site::{Point, Report};
+use crate::domain::Grid;
+use crate::error::fits_index;
+use crate::{Error, Result};
+
+/// For each exit of each brick: the brick that owns it, and which of that one's entries it is.
+pub(super) struct Crossings(Vec<Vec<[u32; 2]>>);
+
+impl Crossings {
+    pub fn new(layout: &Layout) -> Result<Self> {
+        let bricks = layout.joined();
+        let entries: Vec<_> = bricks.par_iter().map(|brick| brick.window.entries()).collect();
+        let of_bricks = bricks.par_iter().map(|brick| {
+            let crossing = |exit: u64| {
+                let vertex = brick.window.outward(exit);
+                let &owner = brick.neighbours.iter().find(|&&other| bricks[other].window.owns(vertex))?;
+                Some([owner as u32, entries[owner].binary_search(&bricks[owner].window.inward(vertex)).ok()? as u32])
+            };
+            brick.window.exits().into_par_iter().map(crossing).collect::<Option<Vec<_>>>()
+        });
+        of_bricks.collect::<Option<_>>().map(Self).ok_or_else(|| Error::Internal("an exit leads into no brick".into()))
+    }
+}
+
+/// As in `kernels/morse/extrema.h`: a label below -1 points at another. This also turns a pointer back.
+pub(super) fn pointer(place: i32) -> i32 {
+    -2 - place
+}
+
+/// Replaces every pointer by the label at the end of its chain.
+pub(super) fn settle(labels: &mut [i32]) {
+    for start in 0..labels.len() {
+        let mut label = labels[start];
+        while label < -1 {
+            label = labels[pointer(label) as usize];
+        }
+        let mut place = start;
+        while labels[place] < -1 {
+            place = pointer(std::mem::replace(&mut labels[place], label)) as usize;
+        }
+    }
+}
+
+/// The extrema of one kind in the whole image, and the saddles between them, both by cell id. Labels are ranks of
+/// extrema, or -1.
+#[derive(Default)]
+pub(super) struct Drainage {
+    pub extrema: Vec<Point>,
+    pub saddles: Vec<Point>,
+    pub sides: Vec<[i32; 2]>,
+    pub basins: Basins,
+    /// For each brick, its entries that lie on a path from a saddle.
+    pub used_entries: Vec<Vec<u32>>,
+}
+
+#[derive(Default)]
+pub(super) struct Basins {
+    /// For each brick, the label of each terminal.
+    pub labels: Vec<Vec<i32>>,
+    /// How many vertices have each label.
+    pub sizes: Vec<u64>,
+}
+
+impl Drainage {
+    pub fn join(grid: Grid, layout: &Layout, crossings: &Crossings, reports: &[Report]) -> Result<Self> {
+        let id = |point: &Point| grid.id_of(point.cell);
+        let owns = |brick: usize, point: &Point| layout.bricks[brick].window.owns(point.cell / 8);
+        let owned =
+            reports.iter().enumerate().flat_map(|(n, report)| report.extrema.iter().filter(move |it| owns(n, it)));
+        let mut extrema = Vec::from_iter(owned.copied());
+        extrema.par_sort_by_cached_key(id);
+        let ids: Vec<u64> = extrema.par_iter().map(id).collect();
+
+        let mut starts = vec![0];
+        reports.iter().for_each(|report| starts.push(starts[starts.len() - 1] + report.sizes.len()));
+        fits_index(starts[reports.len()] as u64, "points on the faces of bricks")?;
+        let terminal = |brick: usize, label: i32| if label < 0 { -1 } else { pointer(starts[brick] as i32 + label) };
+        let mut labels = Vec::new();
+        for (brick, report) in reports.iter().enumerate() {
+            let rank = |point: &Point| ids.binary_search(&id(point)).map_or(-1, |rank| rank as i32);
+            let onward =
+                |&[owner, entry]: &[u32; 2]| terminal(owner as usize, reports[owner as usize].entries[entry as usize]);
+            labels.par_extend(report.extrema.par_iter().map(rank).chain(crossings.0[brick].par_iter().map(onward)));
+        }
+        let mut saddles = Vec::new();
+        for (brick, report) in reports.iter().enumerate() {
+            let sides =
+                report.sides.as_chunks().0.iter().map(|sides: &[i32; 2]| sides.map(|side| terminal(brick, side)));
+            saddles.extend(report.saddles.iter().copied().zip(sides));
+        }
+        // Several passes may be at one vertex, and keep their order.
+        saddles.par_sort_by_cached_key(|(saddle, _)| id(saddle));
+
+        let (mut used_entries, mut is_used) = (vec![Vec::new(); reports.len()], vec![false; labels.len()]);
+        for mut label in saddles.iter().flat_map(|(_, sides)| *sides) {
+            while label < -1 && !std::mem::replace(&mut is_used[pointer(label) as usize], true) {
+                let place = pointer(label) as usize;
+                let brick = starts.partition_point(|&start| start <= place) - 1;
+                if let Some(exit) = (place - starts[brick]).checked_sub(reports[brick].extrema.len()) {
+                    let [owner, entry] = crossings.0[brick][exit];
+                    used_entries[owner as usize].push(entry);
+                }
+                label = labels[place];
+            }
+        }
+
+        settle(&mut labels);
+        let mut sizes = vec![0; extrema.len()];
+        let counted = labels.iter().zip(reports.iter().flat_map(|report| report.sizes));
+        counted.filter(|(label, _)| **label >= 0).for_each(|(&label, &size)| sizes[label as usize] += size as u64);
+        let settled = |side: i32| if side < -1 { labels[pointer(side) as usize] } else { side };
+        let (saddles, sides) = saddles.into_par_iter().map(|(saddle, sides)| (saddle, sides.map(settled))).unzip();
+        let labels = starts.windows(2).map(|ends| labels[ends[0]..ends[1]].to_vec()).collect();
+        Ok(Self { extrema, saddles, sides, basins: Basins { labels, sizes }, used_entries })
+    }
+}
+
+/// The new label for an old one.
+pub(super) fn relabelled(new_label_of: &[i32], label: i32) -> i32 {
+    if label < 0 { label } else { new_label_of[label as usize] }
+}
+
+impl Basins {
+    /// The same basins, merged into `count`.
+    pub fn relabelled(&self, new_label_of: &[i32], count: usize) -> Self {
+        let mut sizes = vec![0; count];
+        let kept = new_label_of.iter().zip(&self.sizes).filter(|(label, _)| **label >= 0);
+        kept.for_each(|(&label, size)| sizes[label as usize] += size);
+        let of_brick = |labels: &Vec<i32>| labels.iter().map(|&label| relabelled(new_label_of, label)).collect();
+        Self { labels: self.labels.par_iter().map(of_brick).collect(), sizes }
+    }
+}

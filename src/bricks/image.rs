@@ -1,0 +1,159 @@
+//! The pieces that all ranks hold, as one image.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::extent::Extent;
+use crate::Result;
+use crate::domain::{Field, Grid, Placement, ScalarType};
+use crate::error::refuse;
+use crate::team::{Message, Team};
+
+/// This process's pieces of one image. There may be none.
+///
+/// Their placements say where they lie. Together with those of the other ranks they must fill a box. Where they
+/// overlap, as ghosts do, the values of the first count. Only a lone piece may be a mesh or a bent grid.
+#[derive(Clone, Copy)]
+pub struct Pieces<'a> {
+    /// Their own boundary options do not count.
+    pub fields: &'a [Field<'a>],
+    pub periodic: [bool; 3],
+    pub border_maxima: bool,
+}
+
+impl<'a> Pieces<'a> {
+    /// A whole field, with its options.
+    pub fn of(field: &'a Field<'a>) -> Self {
+        let fields = std::slice::from_ref(field);
+        Self { fields, periodic: field.grid().periodic(), border_maxima: field.has_border_maxima }
+    }
+
+    /// The field, if there is only one piece anywhere.
+    pub(crate) fn lone(&self, team: &Team) -> Result<Option<Field<'a>>> {
+        let (&[field], 1) = (self.fields, team.count()) else { return Ok(None) };
+        Ok(Some(field.periodic(self.periodic)?.border_maxima(self.border_maxima)))
+    }
+}
+
+/// What a rank tells of a piece.
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
+struct Label {
+    extent: Extent,
+    origin: [f64; 3],
+    spacing: [f64; 3],
+    direction: [f64; 9],
+    scalar: u32,
+    has_mask: u32,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) struct Piece {
+    pub rank: usize,
+    /// The image starts at 0.
+    pub extent: Extent,
+}
+
+pub(crate) struct Image<'a> {
+    pub(super) grid: Grid,
+    pub(super) scalar: ScalarType,
+    has_border_maxima: bool,
+    pub(super) has_mask: bool,
+    /// Of all ranks, in order.
+    pub(super) pieces: Vec<Piece>,
+    pub(super) own: &'a [Field<'a>],
+    name: String,
+    placement: Placement,
+}
+
+impl Label {
+    fn of(field: &Field) -> Result<Self> {
+        if !field.is_image() {
+            refuse!("only an image can be in pieces, and array {:?} is on a mesh or a bent grid", field.name());
+        }
+        let Placement { start, origin, spacing, direction } = field.placement();
+        let scalar = ScalarType::ALL.iter().position(|&scalar| scalar == field.scalar()).unwrap_or(0) as u32;
+        let extent = Extent::new(start.map(i64::from), field.grid().dims());
+        Ok(Self { extent, origin, spacing, direction, scalar, has_mask: (!field.hidden.is_empty()).into() })
+    }
+
+    /// The extent, as counted from the origin of `first`; `None` if the two lie on different lattices.
+    fn extent_on(&self, first: &Self) -> Option<Extent> {
+        let step =
+            |label: &Self, axis: usize| [0, 1, 2].map(|row| label.direction[3 * row + axis] * label.spacing[axis]);
+        let dot = |a: [f64; 3], b: [f64; 3]| (0..3).map(|row| a[row] * b[row]).sum::<f64>();
+        let minus = |a: [f64; 3], b: [f64; 3], times: f64| [0, 1, 2].map(|row| a[row] - times * b[row]);
+        let (mut rest, mut low, mut shortest) = (minus(self.origin, first.origin, 1.0), self.extent.low, f64::MAX);
+        for (axis, low) in low.iter_mut().enumerate() {
+            let (unit, bend) = (step(first, axis), minus(step(self, axis), step(first, axis), 1.0));
+            if dot(bend, bend) > 1e-10 * dot(unit, unit) {
+                return None;
+            } else if dot(unit, unit) > 0.0 {
+                let steps = (dot(rest, unit) / dot(unit, unit)).round().clamp(-1e12, 1e12);
+                (rest, shortest) = (minus(rest, unit, steps), shortest.min(dot(unit, unit)));
+                *low += steps as i64;
+            }
+        }
+        (self.origin == first.origin || dot(rest, rest) <= 1e-4 * shortest)
+            .then(|| Extent::new(low, self.extent.dims()))
+    }
+}
+
+impl<'a> Image<'a> {
+    pub fn agree(team: &mut Team, pieces: &Pieces<'a>) -> Result<Self> {
+        let mut own = Message::of(&pieces.fields.iter().map(Label::of).collect::<Result<Vec<_>>>()?);
+        own.put(pieces.fields.first().map_or("", Field::name).as_bytes());
+        let (mut labels, mut name) = (Vec::new(), None);
+        for (rank, message) in team.all_gather(own)?.iter().enumerate() {
+            let mut reader = message.reader();
+            labels.extend(reader.take::<Label>().iter().map(|&label| (rank, label)));
+            name = name.or(Some(String::from_utf8_lossy(reader.take()).into_owned()).filter(|name| !name.is_empty()));
+        }
+        let (Some(&(_, first)), Some(name)) = (labels.first(), name) else { refuse!("the image has no points") };
+
+        let mut placed = Vec::new();
+        for (number, &(rank, label)) in labels.iter().enumerate() {
+            let [own, usual] = [label, first].map(|label| ScalarType::ALL[label.scalar as usize].name());
+            if own != usual {
+                refuse!("array {name:?} is of the type {usual} in piece 0, but {own} in piece {number}");
+            }
+            let Some(extent) = label.extent_on(&first) else {
+                refuse!(
+                    "pieces 0 and {number} are not parts of one image, for their points lie on different lattices; \
+                     apply Resample To Image"
+                );
+            };
+            placed.push(Piece { rank, extent });
+        }
+        let low = [0, 1, 2].map(|axis| placed.iter().map(|piece| piece.extent.low[axis]).min().unwrap_or(0));
+        for Piece { extent, .. } in &mut placed {
+            *extent = Extent::new([0, 1, 2].map(|axis| extent.low[axis] - low[axis]), extent.dims());
+        }
+        let dims = [0, 1, 2].map(|axis| placed.iter().map(|piece| piece.extent.high[axis] as usize).max().unwrap_or(0));
+        let Label { origin, spacing, direction, .. } = first;
+        Ok(Self {
+            grid: Grid::new(dims)?.wrapped(pieces.periodic),
+            scalar: ScalarType::ALL[first.scalar as usize],
+            has_border_maxima: pieces.border_maxima,
+            has_mask: labels.iter().any(|(_, label)| label.has_mask == 1),
+            pieces: placed,
+            own: pieces.fields,
+            name,
+            placement: Placement { start: low.map(|start| start as i32), origin, spacing, direction },
+        })
+    }
+
+    /// The whole field, without its values.
+    pub fn outline(&self) -> Field<'_> {
+        Field::outline(&self.name, self.grid, self.scalar).placed(self.placement).border_maxima(self.has_border_maxima)
+    }
+
+    /// Whether the maxima are peaks.
+    pub(super) fn has_peaks(&self) -> bool {
+        self.has_border_maxima && self.grid.dimension() > 0
+    }
+
+    /// How many vertices this rank's pieces have.
+    pub(super) fn own_vertices(&self) -> usize {
+        self.own.iter().map(|field| field.grid().vertices()).sum()
+    }
+}

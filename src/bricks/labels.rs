@@ -1,0 +1,123 @@
+//! The label volumes. Each brick finds its terminals again, and rank 0 tells it their labels.
+
+use rayon::prelude::*;
+
+use super::Bricks;
+use super::drainage::Basins;
+use super::image::Image;
+use super::mosaic::Canvas;
+use super::site::Source;
+use super::stash::Marks;
+use crate::Result;
+use crate::device::{Buffer, Device, HostBytes};
+use crate::domain::ScalarType;
+use crate::error::fits_index;
+use crate::morse::Outputs;
+use crate::morse::extrema::Extremum;
+use crate::morse::segmentation::Segmentation;
+use crate::output::{Array, names};
+use crate::persistence::kernels::Relabel;
+use crate::progress::Run;
+use crate::team::{Message, Team};
+
+fn relabelled(device: &Device, terminals: Buffer<i32>, label_of: &[i32]) -> Result<Buffer<i32>> {
+    let (label_of, mut labels) = (device.upload(label_of)?, device.alloc(terminals.len())?);
+    let relabel = Relabel { labels: terminals.read(), new_label_of: label_of.read(), new_labels: labels.write() };
+    device.launch(terminals.len(), relabel)?;
+    Ok(labels)
+}
+
+impl Bricks {
+    /// Each wanted array, on each of this rank's pieces. Rank 0 has the `basins` of the minima and the maxima.
+    pub(super) fn labels(
+        &mut self,
+        run: &mut Run,
+        team: &mut Team,
+        image: &Image,
+        basins: &[Basins; 2],
+        outputs: &Outputs,
+    ) -> Result<Vec<Vec<Array>>> {
+        let wanted =
+            [outputs.descending_segmentation, outputs.ascending_segmentation, outputs.morse_smale_segmentation];
+        if wanted == [false; 3] {
+            return Ok(Vec::new());
+        }
+        let (device, layout, source) = (run.device, &self.layout, Source::of(team, &self.layout, image)?);
+        let extrema = team.broadcast(Message::of(&[basins.each_ref().map(|basins| basins.sizes.len() as u64)]))?;
+        let extrema: [u64; 2] = extrema.reader().take()[0];
+        let tables = layout.scatter(team, |brick, message| {
+            message.put(&basins[0].labels[brick]).put(&basins[1].labels[brick]);
+        })?;
+        let [down, up] =
+            [0, 1].map(|kind| (wanted[kind] || wanted[2]).then(|| Canvas::new(team, layout, 4)).transpose());
+        let (mut canvases, mut tables, mut pairs) = ([down?, up?], tables.reader(), Vec::new());
+
+        for (brick, stash) in layout.own().iter().zip(&mut self.stashes) {
+            let (window, site) = (&brick.window, source.site(device, &brick.window)?);
+            let [descending, ascending] = stash.visit(device, window, Marks::Read, |gradient| {
+                let points = site.critical_points(device, gradient)?;
+                Ok(Extremum::BOTH.map(|kind| {
+                    let (table, is_peak) = (tables.take(), kind == Extremum::Maximum && image.has_peaks());
+                    match canvases[kind as usize] {
+                        None => device.alloc(0),
+                        Some(_) if is_peak => relabelled(device, site.climb(run, None)?, table),
+                        Some(_) => relabelled(device, site.flow(run, (gradient, &points), kind, None)?, table),
+                    }
+                }))
+            })?;
+            let labels = Segmentation { descending: descending?, ascending: ascending? };
+            if wanted[2] {
+                pairs.extend(labels.distinct_pairs(device, window.grid, extrema)?.to_vec()?);
+            }
+            for (canvas, labels) in canvases.iter_mut().zip([labels.descending, labels.ascending]) {
+                canvas
+                    .iter_mut()
+                    .zip([labels])
+                    .try_for_each(|(canvas, labels)| canvas.paint(device, window, labels))?;
+            }
+            run.poll()?;
+        }
+
+        let [down, up] = canvases.map(|canvas| canvas.map_or(Ok(Vec::new()), |canvas| canvas.finish(team)));
+        let (down, up) = (down?, up?);
+        let ids = if wanted[2] { self.morse_smale_ids(run, team, [&down, &up], extrema, pairs)? } else { Vec::new() };
+        let named = [names::DESCENDING_MANIFOLD, names::ASCENDING_MANIFOLD, names::MORSE_SMALE_MANIFOLD]
+            .into_iter()
+            .zip([down, up, ids]);
+        let arrays = |(name, pieces): (&str, Vec<HostBytes>)| {
+            pieces.into_iter().map(|bytes| Array::new(name, ScalarType::Int32, bytes)).collect()
+        };
+        Ok(named.zip(wanted).filter(|(_, is_wanted)| *is_wanted).map(|(named, _)| arrays(named)).collect())
+    }
+
+    /// `pairs` are those that this rank's bricks have.
+    fn morse_smale_ids(
+        &self,
+        run: &mut Run,
+        team: &mut Team,
+        [down, up]: [&[HostBytes]; 2],
+        extrema: [u64; 2],
+        pairs: Vec<u64>,
+    ) -> Result<Vec<HostBytes>> {
+        let (device, gathered) = (run.device, team.gather(Message::of(&pairs))?);
+        let mut pairs = Vec::from_iter(gathered.iter().flat_map(|message| message.reader().take::<u64>()).copied());
+        device.on_host(|| pairs.par_sort_unstable());
+        pairs.dedup();
+        fits_index(pairs.len() as u64, "Morse-Smale cells")?;
+        let pairs = team.broadcast(Message::of(&pairs))?;
+        let distinct = device.overflowing(|| device.upload::<u64>(pairs.reader().take()))?;
+
+        let share = 4 * (device.room()? / 16).clamp(1 << 8, 1 << 24);
+        let on_piece = |(down, up): (&HostBytes, &HostBytes)| {
+            let mut ids = HostBytes::new(down.len())?;
+            for ((ids, down), up) in ids.chunks_mut(share).zip(down.chunks(share)).zip(up.chunks(share)) {
+                let [descending, ascending] = [down, up].map(|labels| device.upload(bytemuck::cast_slice(labels)));
+                let labels = Segmentation { descending: descending?, ascending: ascending? };
+                device.download_into(&labels.rank_pairs(device, extrema, &distinct)?, ids)?;
+                run.poll()?;
+            }
+            Ok(ids)
+        };
+        down.iter().zip(up).map(on_piece).collect()
+    }
+}

@@ -1,0 +1,99 @@
+//! The junction minor of the whole image, from those of its bricks.
+//!
+//! A live edge at an entry is one more junction of its brick: a *relay*. Joining passes through the relays, which
+//! leaves the very minor that one piece has.
+
+use rayon::prelude::*;
+
+use super::drainage::{pointer, settle};
+use super::kernels::{AT_SADDLE, LinkBrick};
+use super::layout::Layout;
+use super::site::Point;
+use super::spread::spread;
+use super::stash::{Marks, Stash};
+use crate::domain::{Domain, Grid};
+use crate::error::fits_index;
+use crate::morse::kernels::{LIVE, REACHED};
+use crate::morse::minor::{Spread, junctions};
+use crate::progress::Run;
+use crate::team::{Message, Team};
+use crate::{Error, Result};
+
+const NO_CELL: u64 = u64::MAX;
+
+/// Its slot, and the edges at which its four ways end.
+type Node = [u64; 5];
+
+/// Marks the live edges. Rank 0 gets each brick's 2-saddles, junctions and relays, as nodes.
+pub(super) fn survey(
+    run: &mut Run,
+    team: &mut Team,
+    (layout, stashes): (&Layout, &mut [Stash]),
+    saddles: &[[Vec<u64>; 2]],
+) -> Result<Vec<Message>> {
+    let [lower, upper] = [0, 1].map(|kind| Vec::from_iter(saddles.iter().map(|saddles| &saddles[kind][..])));
+    let relays = run.stage("reachability", 0.3, |run| {
+        spread(run, team, (layout, stashes), &upper, (Spread::Down, REACHED))?;
+        spread(run, team, (layout, stashes), &lower, (Spread::Up { within: REACHED }, LIVE))
+    })?;
+    let (device, mut message) = (run.device, Message::default());
+    for (((brick, stash), upper), relays) in layout.own().iter().zip(stashes).zip(upper).zip(relays) {
+        let (window, domain) = (&brick.window, Domain::whole(device, brick.window.grid)?);
+        let owned = upper.iter().copied().filter(|&face| window.owns(window.outward(face / 8)));
+        let work = |gradient: &mut crate::device::Buffer<u8>| {
+            let junctions = junctions(device, &domain, gradient, true)?.members(device)?.to_vec()?;
+            let relays = Vec::from_iter(relays.into_iter().filter(|edge| junctions.binary_search(edge).is_err()));
+            for cells in [owned.collect(), junctions, relays] {
+                let (nodes, mut ends) = (device.upload(&cells)?, device.alloc(4 * cells.len())?);
+                let link = LinkBrick {
+                    domain: domain.view(),
+                    gradient: gradient.read(),
+                    nodes: nodes.read(),
+                    ends: ends.write(),
+                };
+                device.launch(cells.len(), link)?;
+                let outward = |end: u64| {
+                    if end == NO_CELL { end } else { window.slot_outward(end & !AT_SADDLE) | end & AT_SADDLE }
+                };
+                let node = |(&cell, &[a, b, c, d]): (&u64, &[u64; 4])| [cell, a, b, c, d].map(outward);
+                let ends = device.fetch(ends)?;
+                message
+                    .put(&device.on_host(|| cells.par_iter().zip(ends.as_chunks().0).map(node).collect::<Vec<Node>>()));
+            }
+            Ok(())
+        };
+        run.stage("junction minor", 0.0, |_| stash.visit(device, window, Marks::Read, work))?;
+    }
+    team.gather(message)
+}
+
+/// The four children of each 2-saddle and junction, and the number of junctions. `sinks` are the 1-saddles.
+pub(super) fn join(grid: Grid, layout: &Layout, gathered: &[Message], sinks: &[Point]) -> Result<(Vec<u32>, usize)> {
+    let reports = layout.read(gathered, |reader| [(); 3].map(|()| reader.take::<Node>()));
+    let [mut sources, mut junctions, mut relays] = [0, 1, 2]
+        .map(|kind| Vec::from_iter(reports.iter().flat_map(|report| report[kind]).map(|node| (node[0], node))));
+    sources.par_iter_mut().for_each(|(key, _)| *key = grid.id_of(*key));
+    [&mut sources, &mut junctions, &mut relays].into_iter().for_each(|nodes| nodes.par_sort_unstable_by_key(|it| it.0));
+    let first_sink = fits_index(4 * (sources.len() + junctions.len()) as u64, "links between junctions")? / 4;
+    fits_index((first_sink + sinks.len() + relays.len()) as u64, "nodes of the junction minor")?;
+
+    let sinks: Vec<u64> = sinks.par_iter().map(|sink| grid.id_of(sink.cell)).collect();
+    let place = |nodes: &[(u64, &Node)], edge: u64| nodes.binary_search_by_key(&edge, |node| node.0).ok();
+    let child = |end: u64| match end {
+        NO_CELL => Some(-1),
+        _ if end & AT_SADDLE != 0 => {
+            Some((first_sink + sinks.binary_search(&grid.id_of(end & !AT_SADDLE)).ok()?) as i32)
+        }
+        _ => place(&junctions, end)
+            .map(|n| (sources.len() + n) as i32)
+            .or_else(|| Some(pointer(place(&relays, end)? as i32))),
+    };
+    let broken = || Error::Internal("a path between saddles ends at the face of a brick".into());
+    let only_way = |(_, node): &(u64, &Node)| child(*node[1..].iter().min()?);
+    let mut onward: Vec<i32> = relays.par_iter().map(only_way).collect::<Option<_>>().ok_or_else(broken)?;
+    settle(&mut onward);
+    let through = |child: i32| if child < -1 { onward[pointer(child) as usize] } else { child } as u32;
+    let ends = sources.par_iter().chain(&junctions).flat_map_iter(|(_, node)| &node[1..]);
+    let children = ends.map(|&end| child(end).map(through)).collect::<Option<_>>().ok_or_else(broken)?;
+    Ok((children, junctions.len()))
+}

@@ -1,0 +1,111 @@
+//! Arrays on the pieces of an image: from pieces into windows, and from windows back into pieces.
+
+use super::extent::Extent;
+use super::layout::Layout;
+use super::window::Window;
+use crate::Result;
+use crate::device::{Buffer, Device, HostBytes};
+use crate::team::{Message, Team};
+
+fn put_tile(message: &mut Message, tile: Extent, width: usize, source: (&[u8], &Extent)) {
+    tile.copy(width, source, (message.put(&[tile]).room(width * tile.vertices()), &tile));
+}
+
+fn tiles_in(messages: &[Message]) -> impl Iterator<Item = (Extent, &[u8])> {
+    messages.iter().map(Message::reader).flat_map(|mut reader| {
+        std::iter::from_fn(move || (!reader.is_done()).then(|| (reader.take::<Extent>()[0], reader.take())))
+    })
+}
+
+/// An array on this rank's pieces, and on the ghosts that its bricks need from other ranks.
+pub(super) struct Mosaic<'a> {
+    layout: &'a Layout,
+    width: usize,
+    /// An empty one stands for zeros.
+    own: Vec<&'a [u8]>,
+    ghosts: Vec<Message>,
+}
+
+impl<'a> Mosaic<'a> {
+    pub fn share(team: &mut Team, layout: &'a Layout, width: usize, own: Vec<&'a [u8]>) -> Result<Self> {
+        let mut mosaic = Self { layout, width, own, ghosts: Vec::new() };
+        let mut outgoing = vec![Message::default(); team.count()];
+        for brick in layout.bricks.iter().filter(|brick| brick.rank != layout.rank) {
+            for (part, _) in brick.window.parts() {
+                for (owned, source) in mosaic.own_tiles() {
+                    let tile = part.shared_with(&owned);
+                    tile.inspect(|&tile| put_tile(&mut outgoing[brick.rank], tile, width, source));
+                }
+            }
+        }
+        mosaic.ghosts = team.exchange(outgoing)?;
+        Ok(mosaic)
+    }
+
+    /// What each own brick owns, and the array that has it.
+    fn own_tiles(&self) -> impl Iterator<Item = (Extent, (&[u8], &Extent))> {
+        let first = self.layout.pieces.partition_point(|piece| piece.rank < self.layout.rank);
+        let tiles = self.layout.own().iter().map(move |brick| {
+            (brick.window.owned, (self.own[brick.piece - first], &self.layout.pieces[brick.piece].extent))
+        });
+        tiles.filter(|(_, (bytes, _))| !bytes.is_empty())
+    }
+
+    /// The array on the window of one of this rank's bricks.
+    pub fn on(&self, device: &Device, window: &Window) -> Result<Buffer<u8>> {
+        device.produce(self.width * window.grid.vertices(), |target: &mut [u8]| {
+            // Only a mask has gaps.
+            if self.width == 1 {
+                target.fill(0);
+            }
+            for (part, frame) in window.parts() {
+                let mut paste = |tile: Extent, source: (&[u8], &Extent)| {
+                    part.shared_with(&tile).inspect(|shared| shared.copy(self.width, source, (target, &frame)));
+                };
+                self.own_tiles().for_each(|(tile, source)| paste(tile, source));
+                tiles_in(&self.ghosts).for_each(|(tile, bytes)| paste(tile, (bytes, &tile)));
+            }
+        })
+    }
+}
+
+/// A new array on every piece, which bricks fill with what they own.
+pub(super) struct Canvas<'a> {
+    layout: &'a Layout,
+    width: usize,
+    own: Vec<(Extent, HostBytes)>,
+    outgoing: Vec<Message>,
+}
+
+impl<'a> Canvas<'a> {
+    pub fn new(team: &Team, layout: &'a Layout, width: usize) -> Result<Self> {
+        let pieces = layout.pieces.iter().filter(|piece| piece.rank == layout.rank);
+        let own = pieces.map(|piece| Ok((piece.extent, HostBytes::new(width * piece.extent.vertices())?)));
+        Ok(Self { layout, width, own: own.collect::<Result<_>>()?, outgoing: vec![Message::default(); team.count()] })
+    }
+
+    pub fn paint<T: bytemuck::Pod>(&mut self, device: &Device, window: &Window, values: Buffer<T>) -> Result<()> {
+        let (bytes, frame) = (device.hand_over(values)?, window.frame_at(window.owned.low));
+        device.on_host(|| {
+            self.paste(window.owned, (&bytes, &frame));
+            for piece in self.layout.pieces.iter().filter(|piece| piece.rank != self.layout.rank) {
+                let tile = piece.extent.shared_with(&window.owned);
+                tile.inspect(|&tile| put_tile(&mut self.outgoing[piece.rank], tile, self.width, (&bytes, &frame)));
+            }
+        });
+        Ok(())
+    }
+
+    fn paste(&mut self, tile: Extent, source: (&[u8], &Extent)) {
+        for (extent, target) in &mut self.own {
+            extent.shared_with(&tile).inspect(|shared| shared.copy(self.width, source, (target, extent)));
+        }
+    }
+
+    /// The array on each of this rank's pieces.
+    pub fn finish(mut self, team: &mut Team) -> Result<Vec<HostBytes>> {
+        let incoming = team.exchange(std::mem::take(&mut self.outgoing))?;
+        tiles_in(&incoming).for_each(|(tile, bytes)| self.paste(tile, (bytes, &tile)));
+        Ok(self.own.into_iter().map(|(_, bytes)| bytes).collect())
+    }
+}

@@ -1,0 +1,84 @@
+//! Floods along the paths between saddles, from brick to brick.
+//!
+//! A brick marks only edges of its own, and tells its neighbours of those that they can see. They flood on from there,
+//! in rounds, until no brick has anything new to tell.
+
+use super::kernels::AdmitEdges;
+use super::layout::Layout;
+use super::stash::{Marks, Stash, arrows_at};
+use crate::Result;
+use crate::domain::Domain;
+use crate::morse::minor::{Spread, flood};
+use crate::progress::Run;
+use crate::team::{Message, Team};
+
+/// The three edges among the cells of a vertex.
+const EDGES: [u64; 3] = [1, 2, 4];
+
+/// Puts `mark`, afresh, on every edge that a path leads through from the `saddles` of each own brick. Those are the
+/// window's slots, and so are the marked edges at each brick's entries, which are returned.
+pub(super) fn spread(
+    run: &mut Run,
+    team: &mut Team,
+    (layout, stashes): (&Layout, &mut [Stash]),
+    saddles: &[&[u64]],
+    (way, mark): (Spread, u8),
+) -> Result<Vec<Vec<u64>>> {
+    let (device, first, mut is_first_round) = (run.device, layout.first_own(), true);
+    let (mut inboxes, mut told) = (vec![Vec::new(); stashes.len()], vec![Vec::new(); stashes.len()]);
+    loop {
+        let mut outgoing = vec![Message::default(); team.count()];
+        for (own, (brick, stash)) in layout.own().iter().zip(&mut *stashes).enumerate() {
+            if !is_first_round && inboxes[own].is_empty() {
+                continue;
+            }
+            let (window, marks) = (&brick.window, Marks::Change { stale: if is_first_round { mark } else { 0 } });
+            let (domain, entries) = (Domain::whole(device, window.grid)?, window.entries());
+            let admitted = Vec::from_iter(inboxes[own].drain(..).map(|edge| window.slot_inward(edge)));
+            let arrows = stash.visit(device, window, marks, |gradient| {
+                let (mut edges, upward) = (device.upload(&admitted)?, matches!(way, Spread::Up { .. }));
+                let admit = AdmitEdges {
+                    domain: domain.view(),
+                    gradient: gradient.write(),
+                    upward,
+                    mark,
+                    edges: edges.write(),
+                };
+                device.launch(admitted.len(), admit)?;
+                let seeds =
+                    device.upload(&[&edges.to_vec()?[..], if is_first_round { saddles[own] } else { &[] }].concat())?;
+                flood(run, &domain, gradient, seeds.read(), way, mark)?;
+                arrows_at(device, gradient, device.upload(&entries)?)
+            })?;
+
+            let marked_at = |(&vertex, &bytes): (&u64, &u64)| {
+                EDGES
+                    .into_iter()
+                    .filter(move |axes| (bytes >> (8 * axes)) as u8 & mark != 0)
+                    .map(move |axes| 8 * vertex + axes)
+            };
+            let marked = Vec::from_iter(entries.iter().zip(arrows.iter()).flat_map(marked_at));
+            let mut old = std::mem::replace(&mut told[own], marked).into_iter().peekable();
+            let fresh = told[own].iter().filter(|edge| old.next_if_eq(edge).is_none());
+            let fresh = Vec::from_iter(fresh.map(|&edge| window.slot_outward(edge)));
+            for (number, neighbour) in brick.neighbours.iter().map(|&number| (number, &layout.bricks[number])) {
+                let seen = Vec::from_iter(fresh.iter().copied().filter(|&edge| neighbour.window.reaches(edge)));
+                if neighbour.rank == layout.rank {
+                    inboxes[number - first].extend(seen);
+                } else if !seen.is_empty() {
+                    outgoing[neighbour.rank].put(&[number]).put(&seen);
+                }
+            }
+            run.poll()?;
+        }
+        for mut reader in team.exchange(outgoing)?.iter().map(Message::reader) {
+            while let &[number] = reader.take::<usize>() {
+                inboxes[number - first].extend(reader.take::<u64>());
+            }
+        }
+        if team.all(inboxes.iter().all(Vec::is_empty))? {
+            return Ok(told);
+        }
+        is_first_round = false;
+    }
+}

@@ -1,0 +1,145 @@
+//! Making a job on a field fit: in one piece where that works, and otherwise in ever smaller bricks.
+
+use super::{Analysis, DeviceChoice, Engine, Report};
+use crate::bricks::{Bricks, Image, Pieces, Plan};
+use crate::domain::Field;
+use crate::morse::{Complex, GradientMethod};
+use crate::persistence::Pairs;
+use crate::progress::{Monitor, Run};
+use crate::team::Team;
+use crate::{Result, catch_panic};
+
+/// A job that starts from a complex.
+pub(super) struct Task<'a> {
+    pub pieces: &'a Pieces<'a>,
+    pub device: DeviceChoice,
+    pub gradient: GradientMethod,
+    /// From a job on the same values.
+    pub earlier: Option<&'a Analysis>,
+}
+
+/// What such a job works on.
+pub(super) struct Subject<'a> {
+    pub analysis: &'a Analysis,
+    /// Without its values, if it is in bricks.
+    pub field: &'a Field<'a>,
+    pub split: Option<Split<'a>>,
+}
+
+pub(super) struct Split<'a> {
+    pub bricks: &'a mut Bricks,
+    pub team: &'a mut Team,
+    pub image: &'a Image<'a>,
+    plan: &'a mut Plan,
+}
+
+impl<'a> Subject<'a> {
+    pub fn pairs(&mut self, run: &mut Run) -> Result<&'a Pairs> {
+        let (complex, pairs) = (self.analysis.complex(), self.analysis.pairs(run));
+        let Some(split) = &mut self.split else { return pairs };
+        split.plan.for_graph(complex.graph.points.len() + complex.dag.junctions, pairs)
+    }
+}
+
+impl Engine {
+    pub(super) fn analyse<T>(
+        &mut self,
+        mut task: Task,
+        team: &mut Team,
+        monitor: &mut dyn Monitor,
+        job: impl Fn(&mut Run, Subject) -> Result<T>,
+    ) -> Result<(T, Analysis, Report)> {
+        loop {
+            let preferred = task.earlier.map(Analysis::device);
+            match self.run_together(team, task.device, preferred, monitor, |run, team| task.fit(run, team, &job)) {
+                Ok(((result, analysis), mut report)) => {
+                    report.description += &match (analysis.brick_count(), team.count()) {
+                        (1, 1) => String::new(),
+                        (bricks, 1) => format!(", in {bricks} bricks"),
+                        (bricks, ranks) => format!(", in {bricks} bricks on {ranks} ranks"),
+                    };
+                    return Ok((result, analysis, report));
+                }
+                Err(error) if error.is_of_memory() => {
+                    team.recover();
+                    if team.all(task.earlier.take().is_none())? {
+                        return Err(error);
+                    }
+                    // What was kept may be what is in the way, and stays charged to its device.
+                    self.close_devices();
+                }
+                Err(error) => return Err(error),
+            }
+        }
+    }
+}
+
+impl Task<'_> {
+    fn fit<T>(
+        &self,
+        run: &mut Run,
+        team: &mut Team,
+        job: &impl Fn(&mut Run, Subject) -> Result<T>,
+    ) -> Result<(T, Analysis)> {
+        let earlier = self.earlier.filter(|it| it.device().is(run.device) && it.gradient() == self.gradient);
+        if let Some(field) = &self.pieces.lone(team)? {
+            let earlier = earlier.filter(|earlier| earlier.fits(field));
+            if let Some(analysis) = earlier.filter(|earlier| earlier.bricks().is_none()) {
+                return Ok((job(run, Subject { analysis, field, split: None })?, analysis.unsimplified()));
+            }
+            // A complex takes more than this for each vertex.
+            let vertices = field.grid().vertices();
+            let may_fit = vertices < i32::MAX as usize && run.device.limit().is_none_or(|limit| 16 * vertices < limit);
+            if !field.is_image() || may_fit && earlier.is_none() {
+                match self.whole(run, field, job) {
+                    Err(error) if error.is_of_memory() && field.is_image() => {}
+                    outcome => return outcome,
+                }
+            }
+        }
+        self.split(run, team, earlier, job)
+    }
+
+    fn whole<T>(
+        &self,
+        run: &mut Run,
+        field: &Field,
+        job: &impl Fn(&mut Run, Subject) -> Result<T>,
+    ) -> Result<(T, Analysis)> {
+        let analysis =
+            Analysis::new(run.device, field, self.gradient, Complex::compute(run, field, self.gradient)?, None);
+        Ok((job(run, Subject { analysis: &analysis, field, split: None })?, analysis))
+    }
+
+    fn split<T>(
+        &self,
+        run: &mut Run,
+        team: &mut Team,
+        earlier: Option<&Analysis>,
+        job: &impl Fn(&mut Run, Subject) -> Result<T>,
+    ) -> Result<(T, Analysis)> {
+        let image = &Image::agree(team, self.pieces)?;
+        let (field, mut plan) = (&image.outline(), Plan::new(run.device, team, image)?);
+        let finish = |run: &mut Run, team: &mut Team, plan: &mut Plan, analysis: Analysis| {
+            let mut bricks = analysis.bricks();
+            let split = bricks.as_deref_mut().map(|bricks| Split { bricks, team, image, plan });
+            let result = job(run, Subject { analysis: &analysis, field, split })?;
+            drop(bricks);
+            Ok((result, analysis))
+        };
+        let earlier = earlier.filter(|it| it.fits(field) && it.bricks().is_some_and(|bricks| bricks.are_of(image)));
+        if let (true, Some(earlier)) = (team.all(earlier.is_some())?, earlier) {
+            return finish(run, team, &mut plan, earlier.unsimplified());
+        }
+        loop {
+            let outcome = catch_panic(|| {
+                let (bricks, complex) = Bricks::compute(run, team, image, self.gradient, &mut plan)?;
+                finish(run, team, &mut plan, Analysis::new(run.device, field, self.gradient, complex, Some(bricks)))
+            });
+            match team.agree(outcome) {
+                Err(error) => plan.tighten(team, error)?,
+                success => return success,
+            }
+        }
+    }
+}
