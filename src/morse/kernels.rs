@@ -47,6 +47,7 @@ pub const REACHED: u8 = 8;
 pub const LIVE: u8 = 16;
 pub const IN_WALL: u8 = 32;
 /// On every cell of a brick that belongs to another.
+#[allow(dead_code, reason = "only kernels use it")]
 pub const FOREIGN: u8 = 64;
 
 /// The room in the queue of a flood, for each cell of a batch.

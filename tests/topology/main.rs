@@ -2,6 +2,7 @@
 //!
 //! They run on the CPU, or on the GPU if `THALWEG_TEST_DEVICE` is `gpu`.
 
+mod bricks;
 mod cancellation;
 mod case;
 #[path = "../common/mod.rs"]
@@ -9,11 +10,15 @@ mod common;
 mod complex;
 mod engine;
 mod hard_fields;
+mod memory_limit;
 mod meshes;
 mod oracle;
 mod peaks;
 mod persistence;
+mod pieces;
 mod primitives;
+#[path = "../common/ranks.rs"]
+mod ranks;
 mod samples;
 mod seams;
 mod separatrices;

@@ -1,0 +1,133 @@
+//! An image in pieces, on one rank or several, against the same image in one piece.
+
+use fastrand::Rng;
+use thalweg::Error;
+use thalweg::bricks::Pieces;
+use thalweg::domain::{Field, Placement};
+use thalweg::jobs::Engine;
+use thalweg::persistence::{Cancellation, Method, Threshold};
+use thalweg::progress::Unwatched;
+use thalweg::team::Team;
+
+use crate::case::*;
+use crate::pieces::{Piece, Work};
+use crate::ranks::on_ranks;
+
+/// Returns the number of bricks.
+fn compare(sample: &Sample, seed: u64, count: usize, ranks: usize) -> usize {
+    println!("seed {seed}, {:?}, periodic {:?}, {count} pieces, {ranks} ranks", sample.dims, sample.shape.periodic);
+    let mut rng = Rng::with_seed(seed);
+    let (whole, pieces) = (Piece::whole(sample), Piece::cut(sample, count, ranks, &mut rng));
+    let mut work = Work { periodic: sample.shape.periodic, border_maxima: rng.u8(..3) == 0, ..Work::on(&whole) };
+    work.options.complex.gradient = METHODS[usize::from(rng.u8(..3) == 0)];
+    let simplification = &mut work.options.simplification;
+    simplification.threshold = match rng.u8(..5) {
+        0 => Threshold::KeepMaxima(2),
+        _ => Threshold::FractionOfRange(0.6 * rng.f64()),
+    };
+    simplification.smoothing = rng.u32(..2);
+    if rng.u8(..6) == 0 {
+        simplification.method = Method::Cancellation(Cancellation::default());
+    }
+    println!("border maxima {}, {:?}", work.border_maxima, work.options);
+    let expected = work.run(&mut Engine::with_threads(2), &mut Team::default(), &mut Unwatched).unwrap();
+    let work = Work { pieces: &pieces, ..work };
+    let found = on_ranks(ranks, |team| work.run(&mut Engine::with_threads(2), team, &mut Unwatched).unwrap());
+    found.iter().enumerate().for_each(|(rank, found)| work.compare(rank, found, &expected));
+    found[0].bricks
+}
+
+/// Boxes, and grids with seams, holes or both.
+fn images(seeds: u64) -> impl Iterator<Item = (Sample, u64)> {
+    let both = |seed| [(Sample::random(seed), 2 * seed), (Sample::irregular(seed / 3 * 5 + seed % 3), 2 * seed + 1)];
+    (0..seeds).flat_map(both)
+}
+
+/// Large enough for windows that are not the whole image, with long paths, plateaus, and in turn seams and holes.
+fn landscape(seed: u64) -> Sample {
+    let mut rng = Rng::with_seed(seed);
+    let dims = if seed % 5 == 4 { [rng.usize(20..60), rng.usize(20..60), 1] } else { [(); 3].map(|()| rng.usize(12..20)) };
+    let waves = [(); 4].map(|()| [(); 4].map(|()| 1.2 * rng.f64() - 0.6));
+    let (height, noise) = ([3.0, 40.0, 1000.0][rng.usize(..3)], rng.i32(1..4));
+    let mut sample = Sample::from_fn(dims, |[x, y, z]| {
+        let wave = |[a, b, c, d]: &[f64; 4]| (a * x as f64 + b * y as f64 + c * z as f64 + 5.0 * d).sin();
+        (height * waves.iter().map(wave).sum::<f64>()) as i32 + rng.i32(0..noise)
+    });
+    if seed % 2 == 1 {
+        sample.shape.periodic = [(); 3].map(|()| rng.u8(..3) > 0);
+    }
+    if seed % 3 == 2 {
+        sample.shape.hidden = sample.values.iter().map(|&value| u8::from(value.abs() < 1 && rng.bool() || rng.u8(..) < 2)).collect();
+    }
+    sample
+}
+
+#[test]
+fn small_cases_in_pieces_equal_one_piece() {
+    images(3).chain([(landscape(5), 5)]).for_each(|(sample, seed)| _ = compare(&sample, seed, 3, 1));
+}
+
+#[test]
+fn noise_in_pieces_equals_one_piece() {
+    images(60).for_each(|(sample, seed)| _ = compare(&sample, seed, 2 + seed as usize % 7, 1));
+}
+
+#[test]
+fn landscapes_in_2_to_27_bricks_equal_one_piece() {
+    for count in 2..=27 {
+        assert!(compare(&landscape(count as u64), count as u64, count, 1) > count / 2);
+    }
+}
+
+#[test]
+fn up_to_4_ranks_equal_one_piece() {
+    // With fewer pieces than ranks, some ranks are empty.
+    for (n, (sample, seed)) in images(12).chain((30..42).map(|seed| (landscape(seed), seed))).enumerate() {
+        compare(&sample, seed, 1 + n / 3 % 6, 2 + n % 3);
+    }
+}
+
+#[test]
+fn a_rank_that_stops_at_any_poll_stops_all() {
+    let sample = Sample::noise([7, 6, 5], 0, 1);
+    let mut pieces = Piece::cut(&sample, 3, 1, &mut Rng::with_seed(1));
+    pieces.iter_mut().enumerate().for_each(|(rank, piece)| piece.rank = rank);
+    for (quitter, panics) in [(0, false), (2, false), (1, true)] {
+        let finishes = |allowed: &usize| {
+            let outcomes = on_ranks(3, |team| {
+                let (mut polls, is_quitter) = (0, team.rank() == quitter);
+                let mut monitor = |_, _: &str| {
+                    polls += 1;
+                    !is_quitter || polls <= *allowed || panics && panic!("half way")
+                };
+                let outcome = Work::on(&pieces).run(&mut Engine::with_threads(1), team, &mut monitor);
+                outcome.err().map(|error| error.to_string())
+            });
+            let expected = if panics { "internal error: half way".into() } else { Error::Cancelled.to_string() };
+            assert_eq!(outcomes, vec![outcomes[0].as_ref().map(|_| expected); 3]);
+            outcomes[0].is_none()
+        };
+        assert!((quitter..).step_by(if choice() == thalweg::jobs::DeviceChoice::Gpu { 17 } else { 3 }).find(finishes).unwrap() > 20);
+    }
+}
+
+#[test]
+fn pieces_that_make_no_image_are_refused_on_all_ranks() {
+    let (values, bytes) = ([1; 8], [1u8; 8]);
+    let cube = field_of([2; 3], &values);
+    let at = |start, origin| Placement { start, origin, ..Placement::default() };
+    let cases: [(Field, &str); 4] = [
+        (cube.placed(at([3, 0, 0], [0.0; 3])), "only 16 of the 20 points"),
+        (cube.placed(at([2, 0, 0], [0.5, 0.0, 0.0])), "different lattices"),
+        (field_of([2; 3], &bytes).placed(at([2, 0, 0], [0.0; 3])), "Int32 in piece 0, but UInt8 in piece 1"),
+        (cube.placed(at([0; 3], [1e30, 0.0, 0.0])), "different lattices"),
+    ];
+    for (other, cause) in cases {
+        for error in on_ranks(2, |team| {
+            let pieces = Pieces { fields: &[[cube, other][team.rank()]], periodic: [false; 3], border_maxima: false };
+            Engine::default().complex_of_pieces(&pieces, team, &Work::on(&[]).options.complex, &mut Unwatched).unwrap_err()
+        }) {
+            assert!(error.to_string().contains(cause), "{error}");
+        }
+    }
+}
