@@ -26,7 +26,10 @@ fn main() {
     });
 
     let bridges = ["src/ffi/bridge.rs", "src/ffi/reader.rs"];
-    bridges.iter().chain(&["src/ffi/observer.h"]).for_each(|file| println!("cargo::rerun-if-changed={file}"));
+    bridges
+        .iter()
+        .chain(&["src/ffi/controller.h", "src/ffi/observer.h"])
+        .for_each(|file| println!("cargo::rerun-if-changed={file}"));
     cxx_build::bridges(bridges).std("c++17").include("src").compile("thalweg_bridge");
 }
 

@@ -46,7 +46,9 @@ need_python_tools() { once "tools-$(hash_of "$root/env/requirements.txt")" insta
 
 once installed install_environment
 
-export CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH PYTHONNOUSERSITE=1
+# Twice would double the compilers' flags, and so rebuild everything.
+[ "${THALWEG_ACTIVE:-}" != "$prefix" ] || return 0
+export THALWEG_ACTIVE=$prefix CONDA_PREFIX=$prefix PATH=$prefix/bin:$PATH PYTHONNOUSERSITE=1
 # The packages' own scripts read unset variables and end on false conditions.
 set +eu
 for script in "$prefix"/etc/conda/activate.d/*.sh; do . "$script" >/dev/null; done

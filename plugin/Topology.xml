@@ -122,6 +122,15 @@
         </Documentation>
       </IntVectorProperty>
 
+      <DoubleVectorProperty name="MemoryLimit" label="Memory Limit" command="SetMemoryLimit"
+                            number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The most device memory to use, in GiB, on each rank. An image that needs more is taken in bricks, with the
+          same results. 0 is what is free; Persistence Simplify then keeps to the limit of the complex before it.
+        </Documentation>
+      </DoubleVectorProperty>
+
       <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1"
                             default_values="" panel_visibility="default">
         <SimpleStringInformationHelper/>

@@ -235,6 +235,11 @@
         </Documentation>
       </DoubleVectorProperty>
 
+      <IntVectorProperty name="Collective" command="SetCollective" number_of_elements="1" default_values="1"
+                         panel_visibility="never">
+        <Documentation>Tells the filter that all ranks update it together, as they do in ParaView.</Documentation>
+      </IntVectorProperty>
+
       <IntVectorProperty name="Device" label="Device" command="SetDevice"
                          number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">

@@ -82,6 +82,19 @@ fn gpu_equals_cpu(field: &Field, _: &Value, _: DeviceChoice) {
     }
 }
 
+fn simplifies_within_a_fifth_of_a_gibibyte(field: &Field, reference: &Value, device: DeviceChoice) {
+    let options =
+        SimplifyOptions { complex: ComplexOptions { device, ..ComplexOptions::default() }, ..Default::default() };
+    let [whole, limited] = [0.0, 0.2].map(|limit| {
+        let mut engine = Engine::default();
+        engine.set_memory_limit(limit).unwrap();
+        engine.simplify(field, None, &options, &mut Unwatched).unwrap()
+    });
+    assert!(limited.analysis.brick_count() > 1 && limited.report.peak_device_bytes <= (1 << 30) / 5);
+    assert_eq!(json!(limited.summary.critical), reference["critical_after_5pct"]);
+    assert_eq!((limited.ports, limited.diagram), (whole.ports, whole.diagram));
+}
+
 fn cancelled_serially(field: &Field, device: DeviceChoice, gradient: GradientMethod) -> SimplifyResult {
     let method = Method::Cancellation(Cancellation { slicing: Slicing::Serial, ..Cancellation::default() });
     Engine::default().simplify(field, None, &options(device, gradient, 0.05, method), &mut Unwatched).unwrap()
@@ -141,6 +154,9 @@ fn volume_trials(folder: &Path, device: DeviceChoice) -> Vec<Trial> {
         match volume.as_str() {
             "silicium" => {
                 checks.push(("cancellation_leaves_what_pyms3d_does", cancellation_leaves_what_pyms3d_does, true))
+            }
+            "bonsai" => {
+                checks.push(("simplifies_within_a_fifth_of_a_gibibyte", simplifies_within_a_fifth_of_a_gibibyte, true))
             }
             "tooth" => checks.push(("cancellation_leaves_strangulations", cancellation_leaves_strangulations, true)),
             _ => {}

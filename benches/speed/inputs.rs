@@ -8,7 +8,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use tempfile::NamedTempFile;
 use thalweg::domain::{Field, Grid, Mesh, MeshCells, ScalarType};
-use thalweg::io::{ReadOptions, Volume};
+use thalweg::io::{ReadOptions, Volume, parse_dims};
 
 use crate::film::{Film, scatter};
 
@@ -52,10 +52,14 @@ impl Torus {
 }
 
 impl Values {
-    /// `noise`, `smooth`, `noisy-torus` or `smooth-torus` and a size, or a volume in `THALWEG_DATA`.
+    /// `noise`, `smooth`, `noisy-torus` or `smooth-torus` and a size; a volume in `THALWEG_DATA`, perhaps with three
+    /// sizes to tile; or `lattice` and three sizes.
     pub fn named(name: &str) -> Option<Self> {
         let Some((kind, size)) = name.split_once(' ') else { return Self::read(name) };
-        let size = size.parse().ok()?;
+        let Ok(size) = size.parse() else {
+            let dims = parse_dims(size)?;
+            return if kind == "lattice" { Some(Self::lattice(dims)) } else { Some(Self::read(kind)?.tiled(dims)) };
+        };
         let surface = kind.ends_with("torus").then(|| Torus::new(size));
         let dims = [size, size, if surface.is_some() { 1 } else { size }];
         let values = if kind.starts_with("smooth") { smooth(size, dims[2]) } else { noise(dims.iter().product()) };
@@ -70,6 +74,36 @@ impl Values {
         Some(Self { dims: field.grid().dims(), scalar: field.scalar(), bytes: field.bytes().to_vec(), surface: None })
     }
 
+    fn of_bytes(dims: [usize; 3], value: impl Fn([usize; 3]) -> u8 + Sync) -> Self {
+        let mut bytes = vec![0; dims.iter().product()];
+        bytes.par_chunks_mut(dims[0]).enumerate().for_each(|(row, values)| {
+            values.iter_mut().enumerate().for_each(|(x, to)| *to = value([x, row % dims[1], row / dims[1]]));
+        });
+        Self { dims, scalar: ScalarType::UInt8, bytes, surface: None }
+    }
+
+    /// Copies of a volume of bytes, each the mirror image of the one before.
+    fn tiled(&self, dims: [usize; 3]) -> Self {
+        let [xs, ys, zs] =
+            [0, 1, 2].map(|axis| Vec::from_iter((0..dims[axis]).map(|at| zigzag(at, self.dims[axis] - 1))));
+        Self::of_bytes(dims, |[x, y, z]| self.bytes[xs[x] + self.dims[0] * (ys[y] + self.dims[1] * zs[z])])
+    }
+
+    /// A sum of zigzags along the axes.
+    fn lattice(dims: [usize; 3]) -> Self {
+        Self::of_bytes(dims, |at| at.iter().map(|&at| zigzag(at, SLOPE) as u8).sum())
+    }
+
+    /// The critical points of a lattice by index. Each is a valley or an inner peak of every axis, and each of its peaks
+    /// adds 1 to its index. A path that ends on its way down ends in a valley.
+    pub fn critical_points_of_lattice(&self) -> [usize; 4] {
+        self.dims.iter().fold([1, 0, 0, 0], |counts, size| {
+            let peaks = (size - 2 + SLOPE) / (2 * SLOPE);
+            [0, 1, 2, 3]
+                .map(|index| counts[index] * (peaks + 1) + if index > 0 { counts[index - 1] * peaks } else { 0 })
+        })
+    }
+
     pub fn field(&self) -> Field<'_> {
         Field::from_bytes("f", Grid::new(self.dims).unwrap(), self.scalar, &self.bytes).unwrap()
     }
@@ -79,6 +113,14 @@ impl Values {
         let kind = if self.surface.is_some() { "torus" } else { self.scalar.name() };
         self.dims.iter().map(usize::to_string).chain([kind.to_lowercase()]).collect()
     }
+}
+
+/// The length of a lattice's rises and falls.
+const SLOPE: usize = 40;
+
+/// From 0 up to `top`, back down, and so on.
+fn zigzag(at: usize, top: usize) -> usize {
+    top - (at % (2 * top)).abs_diff(top)
 }
 
 fn noise(count: usize) -> Vec<f32> {

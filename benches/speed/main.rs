@@ -27,7 +27,7 @@ use thalweg::tracking::{Method, Skirt, Tracking};
 #[derive(Parser)]
 #[command(name = "run bench")]
 struct Bench {
-    /// Run only the jobs whose names hold one of these
+    /// Run only the jobs whose names hold one of these. The large ones run only if they are named
     only: Vec<String>,
     /// Run on the CPU even if there is a GPU
     #[arg(long)]
@@ -46,7 +46,7 @@ struct Bench {
 }
 
 /// A kind of job, and its inputs.
-const JOBS: [(&str, &[&str]); 14] = [
+const JOBS: [(&str, &[&str]); 18] = [
     ("complex", &["bonsai", "engine", "aneurism", "noise 119", "noise 256", "smooth 238", "smooth 512"]),
     ("complex, all outputs", &["bonsai", "smooth-torus 1000", "noisy-torus 1000"]),
     ("complex, periodic", &["bonsai"]),
@@ -57,6 +57,20 @@ const JOBS: [(&str, &[&str]); 14] = [
     ("simplify, two threads", &["engine"]),
     ("new threshold", &["bonsai"]),
     ("new threshold, all outputs", &["bonsai"]),
+    (
+        "large, within 11 GB",
+        &[
+            "bonsai 240x512x512",
+            "bonsai 512x512x361",
+            "bonsai 492x492x442",
+            "bonsai 512x499x512",
+            "bonsai 512x512x512",
+            "bonsai 680x680x680",
+        ],
+    ),
+    ("large, within 2 GB", &["bonsai 512x512x512"]),
+    ("large", &["bonsai 1024x1024x1024"]),
+    ("large, no labels", &["lattice 1700x1650x1600"]),
     ("track", &["100000", "1000000"]),
     ("track, one thread", &["100000"]),
     ("paper, first beta", &["Labonte", "Ohmi", "Sigmoid"]),
@@ -67,7 +81,12 @@ fn main() {
     let (bench, mut rates) = (Bench::parse(), [None; 2]);
     for (kind, input) in JOBS.into_iter().flat_map(|(kind, inputs)| inputs.iter().map(move |input| (kind, input))) {
         let name = format!("{kind}: {input}");
-        if !bench.only.is_empty() && !bench.only.iter().any(|part| name.contains(part)) {
+        if (!bench.only.is_empty() || kind.starts_with("large"))
+            && !bench
+                .only
+                .iter()
+                .any(|part| name.contains(part) && part.starts_with("large") == kind.starts_with("large"))
+        {
             continue;
         }
         let Some(row) = bench.run(kind, input) else {
@@ -96,6 +115,7 @@ impl Bench {
         Some(match job {
             "track" => self.track(engine, device, input.parse().ok()?, threads == 1),
             "paper" => self.paper(engine, device, input, TABLE_1[if variant == "first beta" { 0 } else { 5 }].0),
+            "large" => self.large(engine, device, variant, &Values::named(input)?),
             "walls" => self.walls(engine, device, variant == "simplified", &Values::named(input)?),
             _ => self.topology(engine, device, job, variant, &Values::named(input)?),
         })
@@ -150,6 +170,31 @@ impl Bench {
         if let Some(ttk) = self.ttk.as_ref().filter(|_| job == "complex" && values.surface.is_none()) {
             row.beside("TTK", time(Command::new("sh").args(["-c", &format!("{ttk} \"$@\""), "ttk", outputs])));
         }
+        row
+    }
+
+    /// The complex of a volume that needs bricks, or would in other programs.
+    fn large(&self, mut engine: Engine, device: DeviceChoice, variant: &str, values: &Values) -> Row {
+        let gigabytes = variant.split(' ').find_map(|word| word.parse().ok()).unwrap_or(0.0);
+        engine.set_memory_limit(gigabytes * 1e9 / f64::from(1 << 30)).unwrap();
+        let (field, has_labels, mut outcome) = (values.field(), variant != "no labels", String::new());
+        let outputs = Outputs {
+            ascending_segmentation: has_labels,
+            descending_segmentation: has_labels,
+            ..Outputs::without_geometry()
+        };
+        let mut row = Row::time(self.repeat, field.bytes().len(), || {
+            let options = ComplexOptions { device, outputs, ..ComplexOptions::default() };
+            let result = engine.complex(&field, &options, &mut Unwatched).unwrap();
+            let (critical, bricks) = (result.summary.critical, result.analysis.brick_count());
+            outcome = format!("{critical:?} critical points, in {bricks} bricks");
+            if !has_labels {
+                assert_eq!(critical, values.critical_points_of_lattice());
+                outcome += ", as is known";
+            }
+            (result.report, bytes_of(&result.ports))
+        });
+        row.note(outcome);
         row
     }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "FieldArray.h"
+#include "Ghosts.h"
 #include "Outputs.h"
 #include "Refusals.h"
 
@@ -38,20 +39,21 @@ vtkSmartPointer<vtkDataArray> Interleaved(vtkDataArray* pixels) {
 
 }  // namespace
 
-vtkSmartPointer<vtkPolyData> DetectedParticles(vtkImageData* image, const std::string& arrayName, Session& session,
-                                               const DetectSettings& settings, Observer& observer) {
-  const auto pixels = Interleaved(PixelsOf(image, arrayName));
+Exposure::Exposure(vtkImageData* image, const std::string& arrayName) {
+  if (!image) return;
+  vtkDataArray* pixels = this->Pixels = Interleaved(PixelsOf(image, arrayName));
   if (pixels->GetNumberOfTuples() != image->GetNumberOfPoints()) {
     Refuse("the image's array has " + std::to_string(pixels->GetNumberOfTuples()) + " tuples for " +
            std::to_string(image->GetNumberOfPoints()) + " pixels");
   }
-  std::vector<uint8_t> hidden;
   if (vtkUnsignedCharArray* ghosts = image->GetPointData()->GetGhostArray()) {
-    hidden.assign(ghosts->Begin(), ghosts->End());
-    for (uint8_t& flags : hidden) flags &= vtkDataSetAttributes::HIDDENPOINT;
+    this->Hidden.assign(ghosts->Begin(), ghosts->End());
+    for (uint8_t& flags : this->Hidden) flags &= vtkDataSetAttributes::HIDDENPOINT;
   }
 
-  Exposure exposure{};
+  Scalars& exposure = this->Described.emplace_back();
+  exposure.name = rust::String::lossy(NameOf(pixels));
+  exposure.ghost_layers = GhostLayers(image, false);
   image->GetExtent(exposure.extent.data());
   image->GetOrigin(exposure.origin.data());
   image->GetSpacing(exposure.spacing.data());
@@ -59,10 +61,13 @@ vtkSmartPointer<vtkPolyData> DetectedParticles(vtkImageData* image, const std::s
   exposure.scalar_type = TypeName(pixels);
   exposure.bytes = {static_cast<const uint8_t*>(pixels->GetVoidPointer(0)),
                     size_t(pixels->GetNumberOfValues()) * pixels->GetDataTypeSize()};
-  if (!hidden.empty()) exposure.hidden = {hidden.data(), hidden.size()};
+  exposure.hidden = {this->Hidden.data(), this->Hidden.size()};
+}
 
+vtkSmartPointer<vtkPolyData> DetectedParticles(const Exposure& image, Session& session, const DetectSettings& settings,
+                                               Observer& observer) {
   auto particles = vtkSmartPointer<vtkPolyData>::New();
-  FillOutput(particles, *session.detect(exposure, settings, observer), 0);
+  FillOutput(particles, *session.detect(image.Pieces(), settings, observer), 0);
   return particles;
 }
 

@@ -1,4 +1,4 @@
-// Turns one image into the particles that the core finds in it.
+// Hands an image to the core, and gets its particles as points.
 #pragma once
 
 #include <vtkImageData.h>
@@ -6,13 +6,29 @@
 #include <vtkSmartPointer.h>
 
 #include <string>
+#include <vector>
 
 #include "thalweg/src/ffi/bridge.rs.h"
 
 namespace thalweg {
 
-// Without an `arrayName` the active scalars are taken, or else the first point array. Throws, with the cause.
-vtkSmartPointer<vtkPolyData> DetectedParticles(vtkImageData* image, const std::string& arrayName, Session& session,
-                                               const DetectSettings& settings, Observer& observer);
+// An image, or one piece of it, as the core wants it.
+class Exposure {
+public:
+  // An empty name takes the active scalars, or else the first array. Without an image, this has no piece.
+  Exposure(vtkImageData* image, const std::string& arrayName);
+
+  // Valid while this object lives.
+  rust::Slice<const Scalars> Pieces() const { return {this->Described.data(), this->Described.size()}; }
+
+private:
+  vtkSmartPointer<vtkDataArray> Pixels;
+  std::vector<uint8_t> Hidden;
+  std::vector<Scalars> Described;
+};
+
+// Of the image that the session was handed, if `image` has no piece.
+vtkSmartPointer<vtkPolyData> DetectedParticles(const Exposure& image, Session& session, const DetectSettings& settings,
+                                               Observer& observer);
 
 }  // namespace thalweg

@@ -5,11 +5,13 @@
 #include <vtkImageData.h>
 #include <vtkInformation.h>
 #include <vtkMatrix3x3.h>
+#include <vtkPointData.h>
 #include <vtkPointSet.h>
 #include <vtkUnsignedCharArray.h>
 
 #include <algorithm>
 
+#include "Ghosts.h"
 #include "Refusals.h"
 
 namespace thalweg {
@@ -76,6 +78,14 @@ FieldBlock::FieldBlock(vtkDataSet* data, const FoundArray& found, int component)
   else if (!isGrid || this->HasCutOutCells())
     this->Cells.emplace(data);
   if (!isImage || this->Cells) this->Coordinates = this->IsOnCells ? CellCentresOf(data) : PointsOf(data);
+  if (this->Cells) {
+    this->Ghosts = GhostPoints(data);
+    vtkDataArray* ids = data->GetPointData()->GetGlobalIds();
+    for (vtkIdType n = 0; ids && n < ids->GetNumberOfValues(); ++n)
+      this->GlobalIds.push_back(ids->GetVariantValue(n).ToTypeInt64());
+  } else {
+    this->Layers = GhostLayers(data, this->IsOnCells);
+  }
   // Without holes, a grid takes the fast way.
   if (std::all_of(this->Hidden.begin(), this->Hidden.end(), std::logical_not<>())) this->Hidden = {};
 }
@@ -117,6 +127,9 @@ Scalars FieldBlock::Describe() const {
   field.is_on_cells = this->IsOnCells;
   field.hidden = {this->Hidden.data(), this->Hidden.size()};
   field.extent = this->Extent;
+  field.ghost_layers = this->Layers;
+  field.ghosts = {this->Ghosts.data(), this->Ghosts.size()};
+  field.global_ids = {this->GlobalIds.data(), this->GlobalIds.size()};
   if (this->Cells) this->Cells->Describe(field);
   if (this->Coordinates) {
     field.coordinates = {this->Coordinates->GetPointer(0), size_t(this->Coordinates->GetNumberOfValues())};

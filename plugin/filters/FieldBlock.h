@@ -34,6 +34,10 @@ private:
   // For each value, or empty.
   std::vector<uint8_t> Hidden;
   std::optional<MeshCells> Cells;
+  // The first is of a grid, and the others, which may be empty, of a mesh.
+  std::array<size_t, 6> Layers = {};
+  std::vector<uint8_t> Ghosts;
+  std::vector<int64_t> GlobalIds;
 };
 
 }  // namespace thalweg

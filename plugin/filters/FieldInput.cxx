@@ -1,59 +1,32 @@
 #include "FieldInput.h"
 
-#include <vtkCompositeDataIterator.h>
-#include <vtkCompositeDataSet.h>
-#include <vtkDataObjectTree.h>
-#include <vtkDataObjectTreeIterator.h>
 #include <vtkFieldData.h>
 #include <vtkInformation.h>
 #include <vtkPolyData.h>
 
+#include <algorithm>
+
+#include "Domains.h"
 #include "JoinBlocks.h"
 #include "Outputs.h"
+#include "Ranks.h"
 #include "Refusals.h"
 
 namespace thalweg {
 namespace {
 
-struct Leaf {
-  vtkDataSet* Data;
-  unsigned FlatIndex;
-};
-
-// The data sets that have points.
-std::vector<Leaf> LeavesOf(vtkDataObject* data) {
-  std::vector<Leaf> leaves;
-  const auto add = [&](vtkDataObject* leaf, unsigned index) {
-    auto* set = vtkDataSet::SafeDownCast(leaf);
-    if (set && set->GetNumberOfPoints() > 0) leaves.push_back({set, index});
-  };
-  add(data, 0);
-  if (auto* composite = vtkCompositeDataSet::SafeDownCast(data)) {
-    const auto at = vtk::TakeSmartPointer(composite->NewIterator());
-    for (at->InitTraversal(); !at->IsDoneWithTraversal(); at->GoToNextItem())
-      add(at->GetCurrentDataObject(), at->GetCurrentFlatIndex());
-  }
-  return leaves;
-}
-
-// Blocks are separate domains, but partitions are parts of one.
-void RefusePartitions(vtkDataObject* data) {
-  auto* tree = vtkDataObjectTree::SafeDownCast(data);
-  if (tree && !tree->IsA("vtkPartitionedDataSet")) {
-    const auto at = vtk::TakeSmartPointer(tree->NewTreeIterator());
-    at->VisitOnlyLeavesOff();
-    at->TraverseSubTreeOff();
-    for (at->InitTraversal(); !at->IsDoneWithTraversal(); at->GoToNextItem())
-      RefusePartitions(at->GetCurrentDataObject());
-  } else if (const size_t count = LeavesOf(data).size(); count > 1) {
-    Refuse("the input is split into " + std::to_string(count) +
-           " partitions, whose seams would be false boundaries; join them with Merge Blocks or Resample To Image");
-  }
-}
-
 bool IsCloud(vtkDataSet* data) {
   if (auto* polyData = vtkPolyData::SafeDownCast(data)) return polyData->GetNumberOfVerts() == data->GetNumberOfCells();
   return data->IsA("vtkUnstructuredGrid") && data->GetMaxCellSize() < 2;
+}
+
+// For each domain, how many of its pieces on all ranks pass a test.
+std::vector<size_t> Count(Session& session, const std::vector<Domain>& domains,
+                          const std::function<bool(vtkDataSet*)>& test) {
+  std::vector<size_t> own;
+  for (const Domain& domain : domains) own.push_back(std::count_if(domain.Pieces.begin(), domain.Pieces.end(), test));
+  const auto sums = session.sum({own.data(), own.size()});
+  return {sums.begin(), sums.end()};
 }
 
 template <class Work>
@@ -68,48 +41,61 @@ void NamingBlock(bool isOneOfMany, unsigned index, Work work) {
 
 }  // namespace
 
-FieldInput::FieldInput(vtkInformation* input, const ArrayChoice& choice, const std::string& advice) {
-  RefusePieces(input, "whose seams would be false boundaries");
+FieldInput::FieldInput(Session& session, vtkInformation* input, const ArrayChoice& choice, const std::string& advice) {
   this->Data = vtk::TakeSmartPointer(vtkDataObject::GetData(input)->NewInstance());
   this->Data->ShallowCopy(vtkDataObject::GetData(input));
   if (!this->Data->IsA("vtkDataSet") && !this->Data->IsA("vtkCompositeDataSet"))
     Refuse(std::string("the input is a ") + this->Data->GetClassName() + ", not a grid or a mesh; " + advice);
-  RefusePartitions(this->Data);
-  const std::vector<Leaf> leaves = LeavesOf(this->Data);
-  if (leaves.empty()) Refuse("the input has no points");
-  for (size_t number = 0; number < leaves.size(); ++number) {
-    const Leaf& leaf = leaves[number];
-    const FoundArray found = FindArray(leaf.Data, choice);
-    if (!found.Array) continue;
-    NamingBlock(leaves.size() > 1, leaf.FlatIndex, [&] {
-      if (IsCloud(leaf.Data)) Refuse("the input is loose points, not a grid or a mesh; " + advice);
-      this->Blocks.emplace_back(leaf.Data, found, choice.Component);
+  std::vector<Domain> domains = DomainsOf(this->Data);
+  const auto pieces = Count(session, domains, [](vtkDataSet*) { return true; });
+  const auto chosen = Count(session, domains, [&](vtkDataSet* piece) { return FindArray(piece, choice).Array; });
+  const auto clouds = Count(session, domains, IsCloud);
+  domains.resize(pieces.size());
+  const size_t filled = pieces.size() - std::count(pieces.begin(), pieces.end(), 0);
+  if (filled == 0) Refuse("the input has no points");
+  if (!this->Data->IsA("vtkDataObjectTree") && this->Data->IsA("vtkCompositeDataSet") && pieces[0] > 1)
+    Refuse("the input is AMR in " + std::to_string(pieces[0]) + " partitions; join them with Resample To Image");
+  this->HasOtherBlocks = filled > 1;
+
+  for (size_t number = 0; number < domains.size(); ++number) {
+    if (chosen[number] == 0) continue;
+    Block& block = this->Blocks.emplace_back(Block{number, domains[number].FlatIndex, {}});
+    NamingBlock(this->HasOtherBlocks, block.FlatIndex, [&] {
+      if (clouds[number] == pieces[number]) Refuse("the input is loose points, not a grid or a mesh; " + advice);
+      for (vtkDataSet* piece : domains[number].Pieces) {
+        const FoundArray found = FindArray(piece, choice);
+        if (!found.Array) Refuse("in one of its pieces, " + DescribeMissing(piece, choice));
+        block.Pieces.emplace_back(piece, found, choice.Component);
+        this->ArrayTimes.push_back(found.Array->GetMTime());
+      }
     });
-    this->Places.push_back({number, leaf.FlatIndex});
-    this->ArrayTimes.push_back(found.Array->GetMTime());
   }
-  if (this->Blocks.empty()) Refuse(DescribeMissing(leaves[0].Data, choice));
+  for (const Domain& domain : domains) {
+    if (this->Blocks.empty() && !domain.Pieces.empty()) Refuse(DescribeMissing(domain.Pieces[0], choice));
+  }
+  CheckRanks(session);
 }
 
 std::string FieldInput::Run(const Job& job, int labelledPort, const std::vector<vtkDataObject*>& outputs) const {
   // A composite's shallow copy has blocks of its own, which share only their arrays.
   outputs[labelledPort]->ShallowCopy(this->Data);
-  const std::vector<Leaf> leaves = LeavesOf(outputs[labelledPort]);
+  const std::vector<Domain> labelled = DomainsOf(outputs[labelledPort]);
   const bool areMany = this->Blocks.size() > 1;
   std::vector<std::vector<BlockResult>> parts(outputs.size());
   std::string status;
-  for (size_t block = 0; block < this->Blocks.size(); ++block) {
-    const Place& place = this->Places[block];
-    NamingBlock(leaves.size() > 1, place.FlatIndex, [&] {
-      const auto results = job(block, this->Blocks[block].Describe());
+  for (size_t number = 0; number < this->Blocks.size(); ++number) {
+    const Block& block = this->Blocks[number];
+    NamingBlock(this->HasOtherBlocks, block.FlatIndex, [&] {
+      std::vector<Scalars> pieces;
+      for (const FieldBlock& piece : block.Pieces) pieces.push_back(piece.Describe());
+      const auto results = job(number, {pieces.data(), pieces.size()});
+      for (size_t piece = 0; piece < pieces.size(); ++piece)
+        FillOutput(labelled[block.Domain].Pieces[piece], *results, labelledPort, piece);
       for (int port = 0; port < int(outputs.size()); ++port) {
-        vtkDataObject* target = port == labelledPort ? leaves[place.Number].Data : outputs[port];
-        if (areMany && port != labelledPort) {
-          parts[port].push_back({vtk::TakeSmartPointer(target->NewInstance()), place.FlatIndex});
-          target = parts[port].back().Data;
-        }
-        FillOutput(target, *results, port);
-        outputs[port]->GetFieldData()->AddArray(target->GetFieldData()->GetAbstractArray("Device"));
+        NameDevice(outputs[port], *results);
+        if (port == labelledPort) continue;
+        if (areMany) parts[port].push_back({vtk::TakeSmartPointer(outputs[port]->NewInstance()), block.FlatIndex});
+        FillOutput(areMany ? parts[port].back().Data.Get() : outputs[port], *results, port);
       }
       status = std::string(results->status());
     });

@@ -51,17 +51,20 @@ vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* conn
   return cells;
 }
 
-void FillOutput(vtkDataObject* output, const Results& results, int port) {
+void NameDevice(vtkDataObject* output, const Results& results) {
   vtkNew<vtkStringArray> device;
   device->SetName("Device");
   device->InsertNextValue(std::string(results.device()));
   output->GetFieldData()->AddArray(device);
+}
 
+void FillOutput(vtkDataObject* output, const Results& results, int port, size_t piece) {
+  NameDevice(output, results);
   auto* polyData = vtkPolyData::SafeDownCast(output);
   vtkSmartPointer<vtkDataArray> offsets;
   const auto infos = results.arrays();
   for (size_t index = 0; index < infos.size(); ++index) {
-    if (infos[index].port != size_t(port)) continue;
+    if (infos[index].port != size_t(port) || infos[index].piece != piece) continue;
     const auto array = Borrow(results, index, infos[index]);
     switch (infos[index].role) {
       case Role::Points:

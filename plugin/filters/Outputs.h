@@ -13,7 +13,9 @@ void Adopt(vtkAbstractArray* array, size_t address, size_t tuples);
 
 vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity);
 
-// Adds the arrays of `port`, and the name of the device, to `output`.
-void FillOutput(vtkDataObject* output, const Results& results, int port);
+void NameDevice(vtkDataObject* output, const Results& results);
+
+// Adds the arrays of `port`, and the name of the device, to `output`. Those on the input are for one `piece` of it.
+void FillOutput(vtkDataObject* output, const Results& results, int port, size_t piece = 0);
 
 }  // namespace thalweg

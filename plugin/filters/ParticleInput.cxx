@@ -5,6 +5,7 @@
 #include <vtkInformation.h>
 #include <vtkInformationVector.h>
 #include <vtkPointSet.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 #include <vtkTable.h>
 #include <vtkUnsignedCharArray.h>
 #include <vtkVariant.h>
@@ -14,6 +15,8 @@
 #include <numeric>
 #include <utility>
 
+#include "Packing.h"
+#include "Ranks.h"
 #include "Refusals.h"
 
 namespace thalweg {
@@ -27,11 +30,14 @@ std::vector<double> StepsOf(vtkInformation* input) {
   return {times, times + input->Length(Pipeline::TIME_STEPS())};
 }
 
-vtkDataObject* Updated(vtkAlgorithm* filter, int connection, const double* time) {
+vtkDataObject* Updated(vtkAlgorithm* filter, Session& session, int connection, const double* time) {
+  CheckRanks(session);
   int port = 0;
   vtkAlgorithm* producer = filter->GetInputAlgorithm(0, connection, port);
   vtkNew<vtkInformationVector> requests;
   requests->SetNumberOfInformationObjects(producer->GetNumberOfOutputPorts());
+  requests->GetInformationObject(port)->Set(Pipeline::UPDATE_PIECE_NUMBER(), int(session.rank()));
+  requests->GetInformationObject(port)->Set(Pipeline::UPDATE_NUMBER_OF_PIECES(), int(session.ranks()));
   if (time) requests->GetInformationObject(port)->Set(Pipeline::UPDATE_TIME_STEP(), *time);
   if (const int* whole = filter->GetInputInformation(0, connection)->Get(Pipeline::WHOLE_EXTENT()))
     requests->GetInformationObject(port)->Set(Pipeline::UPDATE_EXTENT(), whole, 6);
@@ -112,11 +118,11 @@ std::vector<double> ParticleInput::SeriesOf(vtkAlgorithm* filter) {
   return steps.size() > 1 ? steps : std::vector<double>();
 }
 
-ParticleInput::ParticleInput(vtkAlgorithm* filter, const Reader& reader) {
+ParticleInput::ParticleInput(vtkAlgorithm* filter, Session& session, const Reader& reader) {
   const std::vector<double> series = SeriesOf(filter);
   for (size_t step = 0; step < series.size(); ++step) {
     reader.Proceed(double(step) / series.size());
-    this->AddStep(Updated(filter, 0, &series[step]), series[step], true, reader);
+    this->AddStep(Updated(filter, session, 0, &series[step]), series[step], true, session, reader);
   }
   std::vector<double> ownTimes;
   for (int connection = 0; series.empty() && connection < filter->GetNumberOfInputConnections(0); ++connection) {
@@ -126,7 +132,8 @@ ParticleInput::ParticleInput(vtkAlgorithm* filter, const Reader& reader) {
       Refuse("input " + std::to_string(connection) + " has " + std::to_string(steps.size()) +
              " time steps, but each of several inputs is one frame; connect it alone, or apply Extract Time Steps");
     }
-    this->AddStep(Updated(filter, connection, steps.empty() ? nullptr : steps.data()), connection, false, reader);
+    this->AddStep(Updated(filter, session, connection, steps.empty() ? nullptr : steps.data()), connection, false,
+                  session, reader);
     ownTimes.insert(ownTimes.end(), steps.begin(), steps.end());
   }
   const bool rise = std::adjacent_find(ownTimes.begin(), ownTimes.end(), std::greater_equal<>()) == ownTimes.end();
@@ -135,8 +142,10 @@ ParticleInput::ParticleInput(vtkAlgorithm* filter, const Reader& reader) {
     Refuse(
         "the input is one image, and one frame cannot be tracked; give a time series, or an input for each frame; for "
         "a series of files, turn off the reader's Read As Image Stack");
-  this->Columns = Join(std::exchange(this->Parts, {})).Columns;
-  this->Points = this->Count ? AsDoubles(Join(std::exchange(this->PointParts, {})).Columns[0]) : NewPoints(0);
+  this->DetectHanded(reader);
+  if (session.ranks() > 1) this->GatherParts(session);
+  this->JoinParts();
+  if (session.rank() > 0) return;
   if (this->Count == 0 && this->StepSizes.size() == 1)
     Refuse(
         "the input has no particles; if it is a table that another program wrote, open it with Particle Table Reader");
@@ -146,12 +155,14 @@ ParticleInput::ParticleInput(vtkAlgorithm* filter, const Reader& reader) {
   this->FindKinds(reader.KindArray);
 }
 
-void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange, const Reader& reader) {
-  const vtkIdType before = this->Count;
+void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange, Session& session, const Reader& reader) {
+  const size_t step = this->StepSizes.size();
+  this->StepSizes.push_back(0);
+  this->StepTimes.push_back(time);
   std::vector<vtkImageData*> images;
   for (vtkDataObject* block : vtkCompositeDataSet::GetDataSets<vtkDataObject>(data)) {
     auto* image = vtkImageData::SafeDownCast(block);
-    if (!image) this->AddBlock(block, mayChange);
+    if (!image) this->AddBlock(block, step, mayChange);
     if (image && image->GetNumberOfPoints() > 0) images.push_back(image);
   }
   if (images.size() > 1) {
@@ -159,14 +170,54 @@ void ParticleInput::AddStep(vtkDataObject* data, double time, bool mayChange, co
         "a frame is split into " + std::to_string(images.size()) +
         " images, whose seams would cut particles; join them with Resample To Image, or take one with Extract Block");
   }
-  this->Images += images.size();
-  if (!images.empty() && reader.Detect) this->AddBlock(reader.Detect(images[0]), true);
-  this->StepSizes.push_back(this->Count - before);
-  this->StepTimes.push_back(time);
+  const size_t own = images.size();
+  if (session.sum({&own, 1})[0] == 0) return;
+  const size_t turn = this->Images++ % session.ranks();
+  if (!reader.Detect) return;
+  const Exposure exposure(images.empty() ? nullptr : images[0], reader.ImageArray);
+  if (session.ranks() == 1) return this->AddBlock(reader.Detect(exposure), step, true);
+  // The ranks take turns to get an image, and then all detect at once.
+  session.hand_image(exposure.Pieces(), turn);
+  if (turn == session.rank()) this->HandedStep = step;
+  if (turn + 1 == session.ranks()) this->DetectHanded(reader);
+}
+
+void ParticleInput::DetectHanded(const Reader& reader) {
+  if (const auto step = std::exchange(this->HandedStep, {})) this->AddBlock(reader.Detect({nullptr, ""}), *step, true);
+}
+
+void ParticleInput::GatherParts(Session& session) {
+  Packer own;
+  for (const Part& part : std::exchange(this->Parts, {}))
+    own << part.Step << part.IsTable << part.Arrays << part.Points;
+  for (const Parcel& parcel : session.gather(own.Bytes())) {
+    for (Unpacker from(parcel.bytes); !from.IsDone();)
+      this->Parts.push_back({from.Number(), from.Number() == 1, from.SomeRows(), from.SomeRows()});
+  }
+  std::stable_sort(this->Parts.begin(), this->Parts.end(), [](auto& a, auto& b) { return a.Step < b.Step; });
+}
+
+void ParticleInput::JoinParts() {
+  std::vector<Rows> arrays, points;
+  this->Count = 0;
+  for (const Part& part : std::exchange(this->Parts, {})) {
+    this->IsTable = part.IsTable && (this->IsTable || arrays.empty());
+    this->StepSizes[part.Step] += part.Arrays.Count;
+    this->CountRows(part.Arrays.Count);
+    arrays.push_back(part.Arrays);
+    points.push_back(part.Points);
+  }
+  this->Columns = Join(std::exchange(arrays, {})).Columns;
+  this->Points = this->Count ? AsDoubles(Join(points).Columns[0]) : NewPoints(0);
+}
+
+void ParticleInput::CountRows(vtkIdType count) {
+  this->Count += count;
+  if (this->Count > INT32_MAX) Refuse("there are more than 2147483647 detections, which is the limit");
 }
 
 // A producer may write its next time step over this one.
-void ParticleInput::AddBlock(vtkDataObject* block, bool mayChange) {
+void ParticleInput::AddBlock(vtkDataObject* block, size_t step, bool mayChange) {
   auto* cloud = vtkPointSet::SafeDownCast(block);
   if (!cloud && !block->IsA("vtkTable")) {
     Refuse(std::string("the input is a ") + block->GetClassName() +
@@ -176,7 +227,7 @@ void ParticleInput::AddBlock(vtkDataObject* block, bool mayChange) {
   const int association = cloud ? vtkDataObject::POINT : vtkDataObject::ROW;
   Rows part = {block->GetNumberOfElements(association), {}};
   if (part.Count == 0) return;
-  if (this->Count + part.Count > INT32_MAX) Refuse("there are more than 2147483647 detections, which is the limit");
+  this->CountRows(part.Count);
   vtkDataSetAttributes* arrays = block->GetAttributes(association);
   for (int n = 0; n < arrays->GetNumberOfArrays(); ++n) {
     vtkAbstractArray* array = arrays->GetAbstractArray(n);
@@ -203,10 +254,7 @@ void ParticleInput::AddBlock(vtkDataObject* block, bool mayChange) {
       for (Column& column : some->Columns) column = Take(column, rows.data(), some->Count);
     }
   }
-  this->IsTable = !cloud && (this->IsTable || this->Parts.empty());
-  this->Count += part.Count;
-  this->Parts.push_back(part);
-  this->PointParts.push_back(pointPart);
+  this->Parts.push_back({step, !cloud, part, pointPart});
 }
 
 void ParticleInput::FindClock(const std::string& frameArray) {

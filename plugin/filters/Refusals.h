@@ -2,7 +2,6 @@
 #pragma once
 
 #include <vtkAbstractArray.h>
-#include <vtkStreamingDemandDrivenPipeline.h>
 
 #include <stdexcept>
 #include <string>
@@ -14,12 +13,5 @@ namespace thalweg {
 inline std::string NameOf(vtkAbstractArray* array) { return array->GetName() ? array->GetName() : ""; }
 
 inline std::string Quoted(const std::string& name) { return "\"" + name + "\""; }
-
-inline void RefusePieces(vtkInformation* port, const std::string& harm) {
-  const int pieces = vtkStreamingDemandDrivenPipeline::GetUpdateNumberOfPieces(port);
-  if (pieces > 1) {
-    Refuse("the input is split over " + std::to_string(pieces) + " MPI ranks or pieces, " + harm + "; run on one rank");
-  }
-}
 
 }  // namespace thalweg

@@ -38,6 +38,12 @@ TrackOutputs::TrackOutputs(const ParticleInput& input, const Results& results)
   for (const Column& column : this->Columns) this->Table->AddColumn(column);
   this->Table->GetFieldData()->ShallowCopy(found->GetFieldData());
 
+  // Only rank 0 has results.
+  if (found->GetNumberOfColumns() == 0) {
+    this->Table->Initialize();
+    this->Trajectories = this->PointsAt(nullptr, 0);
+    return;
+  }
   vtkTypeInt32Array* rows = tracks->GetLines()->GetConnectivityArray32();
   this->Trajectories = this->PointsAt(rows->GetPointer(0), rows->GetNumberOfValues());
   this->Trajectories->SetLines(NewCells(tracks->GetLines()->GetOffsetsArray(), Counting(rows->GetNumberOfValues())));

@@ -2,6 +2,7 @@
 
 #include <vtkDataSetAttributes.h>
 #include <vtkInformation.h>
+#include <vtkInformationIntegerVectorKey.h>
 #include <vtkInformationVector.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
@@ -38,6 +39,17 @@ int vtkMorseSmaleAlgorithm::FillOutputPortInformation(int port, vtkInformation* 
 
 vtkTypeBool vtkMorseSmaleAlgorithm::ProcessRequest(vtkInformation* request, vtkInformationVector** inputs,
                                                    vtkInformationVector* outputs) {
+  if (request->Has(Pipeline::REQUEST_DATA())) {
+    const vtkTypeBool outcome = this->Superclass::ProcessRequest(request, inputs, outputs);
+    // A rank whose piece seemed too small for the extent would run again, on its own, and wait for the others.
+    vtkInformation* labels = outputs->GetInformationObject(SEGMENTATION);
+    if (labels->Has(Pipeline::WHOLE_EXTENT()) &&
+        Pipeline::GetUpdateNumberOfPieces(inputs[0]->GetInformationObject(0)) > 1) {
+      vtkDataObject::GetData(labels)->GetInformation()->Set(vtkDataObject::ALL_PIECES_EXTENT(),
+                                                            labels->Get(Pipeline::WHOLE_EXTENT()), 6);
+    }
+    return outcome;
+  }
   if (!request->Has(Pipeline::REQUEST_DATA_OBJECT())) return this->Superclass::ProcessRequest(request, inputs, outputs);
   vtkDataObject* input = vtkDataObject::GetData(this->GetImageInformation());
   vtkDataObject* segmentation = vtkDataObject::GetData(outputs, SEGMENTATION);
@@ -50,7 +62,8 @@ vtkTypeBool vtkMorseSmaleAlgorithm::ProcessRequest(vtkInformation* request, vtkI
 
 vtkInformation* vtkMorseSmaleAlgorithm::GetImageInformation() { return this->GetInputInformation(); }
 
-// The topology of a part is not part of the topology, so the whole extent is needed whatever was asked for.
+// The topology of a part is not part of the topology, so the whole extent is needed whatever was asked for. A source
+// splits it into the pieces of the ranks.
 int vtkMorseSmaleAlgorithm::RequestUpdateExtent(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector*) {
   vtkInformation* input = inputs[0]->GetInformationObject(0);
   if (input->Has(Pipeline::WHOLE_EXTENT()))
@@ -67,10 +80,11 @@ vtkMorseSmaleAlgorithm::Origin vtkMorseSmaleAlgorithm::GetOwnOrigin(vtkInformati
                                        association == vtkDataObject::FIELD_ASSOCIATION_CELLS,
                                        isVector && this->Component == NO_COMPONENT ? MAGNITUDE : this->Component};
   Origin origin;
-  origin.Field = std::make_shared<thalweg::FieldInput>(input, choice, advice);
+  origin.Field = std::make_shared<thalweg::FieldInput>(this->GetSession(), input, choice, advice);
   origin.Gradient = this->Gradient;
   std::copy_n(this->Periodic, 3, origin.Periodic.begin());
   origin.BorderMaxima = this->BorderMaxima;
+  origin.MemoryLimit = this->MemoryLimit;
   return origin;
 }
 
@@ -89,6 +103,7 @@ thalweg::ComplexSettings vtkMorseSmaleAlgorithm::GetComplexSettings(const Origin
   settings.descending_segmentation = this->DescendingSegmentation;
   settings.morse_smale_segmentation = this->MorseSmaleComplexSegmentation;
   settings.maximum_geometry_size = this->MaximumGeometrySize;
+  settings.memory_limit = origin.MemoryLimit;
   return settings;
 }
 
@@ -114,5 +129,6 @@ void vtkMorseSmaleAlgorithm::PrintSelf(ostream& os, vtkIndent indent) {
      << indent << "AscendingSegmentation: " << this->AscendingSegmentation << "\n"
      << indent << "DescendingSegmentation: " << this->DescendingSegmentation << "\n"
      << indent << "MorseSmaleComplexSegmentation: " << this->MorseSmaleComplexSegmentation << "\n"
-     << indent << "MaximumGeometrySize: " << this->MaximumGeometrySize << "\n";
+     << indent << "MaximumGeometrySize: " << this->MaximumGeometrySize << "\n"
+     << indent << "MemoryLimit: " << this->MemoryLimit << "\n";
 }

@@ -103,6 +103,15 @@ public:
   vtkGetMacro(MaximumGeometrySize, int);
   ///@}
 
+  ///@{
+  /**
+   * The most device memory to use, in GiB. An image that needs more is taken in bricks, with the same results. With 0,
+   * the default, the limit is that of the filter whose complex this one simplifies, or else what the device has free.
+   */
+  vtkSetMacro(MemoryLimit, double);
+  vtkGetMacro(MemoryLimit, double);
+  ///@}
+
   vtkTypeBool ProcessRequest(vtkInformation* request, vtkInformationVector** inputs,
                              vtkInformationVector* outputs) override;
 
@@ -121,6 +130,7 @@ protected:
     int Gradient = LOWER_STAR;
     std::array<bool, 3> Periodic = {};
     bool BorderMaxima = false;
+    double MemoryLimit = 0;
     vtkTimeStamp Time;
   };
 
@@ -128,6 +138,7 @@ protected:
   Origin GetOwnOrigin(vtkInformation* input, const std::string& advice);
   thalweg::ComplexSettings GetComplexSettings(const Origin& origin) const;
   std::vector<vtkDataObject*> GetOutputs(vtkInformationVector* outputs);
+  void Forget() override { this->ComplexOrigin = {}; }
 
   /** The pipeline information of the data that SEGMENTATION copies. */
   virtual vtkInformation* GetImageInformation();
@@ -151,6 +162,7 @@ protected:
   bool DescendingSegmentation = true;
   bool MorseSmaleComplexSegmentation = true;
   int MaximumGeometrySize = 250000000;
+  double MemoryLimit = 0;
 
 private:
   friend class vtkPersistenceSimplify;

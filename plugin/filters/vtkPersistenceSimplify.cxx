@@ -57,6 +57,7 @@ vtkPersistenceSimplify::Origin vtkPersistenceSimplify::Prepare(vtkInformation* i
     origin = producer->ComplexOrigin;
     if (!origin.Field) throw std::invalid_argument("the filter before this one failed, so there is no complex");
     key.push_back(origin.Time);
+    if (this->MemoryLimit != 0) origin.MemoryLimit = this->MemoryLimit;
   } else {
     origin = this->GetOwnOrigin(
         input,
@@ -68,7 +69,8 @@ vtkPersistenceSimplify::Origin vtkPersistenceSimplify::Prepare(vtkInformation* i
     key.push_back(this->Component);
   }
   for (const bool isPeriodic : origin.Periodic) key.push_back(isPeriodic);
-  key.insert(key.end(), {vtkMTimeType(origin.Gradient), origin.BorderMaxima, vtkMTimeType(this->Device)});
+  key.insert(key.end(), {vtkMTimeType(origin.Gradient), origin.BorderMaxima, vtkMTimeType(this->Device),
+                         this->GetSession().ranks()});
 
   if (key != this->CacheKey) {
     this->CacheKey = key;
@@ -98,8 +100,8 @@ void vtkPersistenceSimplify::Run(vtkInformationVector** inputs, vtkInformationVe
   settings.maximum_pairs = this->MaximumPairs;
   settings.field = this->SimplifiedField;
 
-  const auto job = [&](size_t block, const thalweg::Scalars& field) {
-    return this->GetSession().simplify(block, field, this->GetComplexSettings(origin), settings, observer);
+  const auto job = [&](size_t block, rust::Slice<const thalweg::Scalars> pieces) {
+    return this->GetSession().simplify(block, pieces, this->GetComplexSettings(origin), settings, observer);
   };
   this->Status = origin.Field->Run(job, SEGMENTATION, this->GetOutputs(outputs));
   this->ComplexOrigin = origin;

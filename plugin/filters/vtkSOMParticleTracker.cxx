@@ -13,7 +13,7 @@
 
 #include "DetectedParticles.h"
 #include "ParticleInput.h"
-#include "Refusals.h"
+#include "Ranks.h"
 #include "TrackOutputs.h"
 
 using Pipeline = vtkStreamingDemandDrivenPipeline;
@@ -43,6 +43,8 @@ struct vtkSOMParticleTracker::Cache {
   using Key = std::pair<std::vector<std::pair<vtkAlgorithmOutput*, vtkMTimeType>>, Reading>;
 
   Key InputKey;
+  // How many have read the input together.
+  size_t Ranks = 1;
   std::optional<thalweg::ParticleInput> Input;
   std::optional<thalweg::TrackOutputs> Outputs;
   // Those of the animation.
@@ -96,20 +98,7 @@ int vtkSOMParticleTracker::RequestInformation(vtkInformation*, vtkInformationVec
 
   kept.Times = thalweg::ParticleInput::SeriesOf(this);
   kept.IsSeries = !kept.Times.empty();
-  if (!kept.IsSeries) {
-    // The time steps are in the data, which is therefore needed now.
-    try {
-      const thalweg::ParticleInput input =
-          kept.Input ? *kept.Input
-                     : thalweg::ParticleInput(this, {this->FrameArray, this->KindArray, [](double) {}, nullptr});
-      // Detection waits for Run, where it can be watched and aborted.
-      if (input.Images == 0) kept.Input = input;
-      const auto times = thalweg::frame_times(input.Describe(), this->TimeStep);
-      kept.Times.assign(times.begin(), times.end());
-    } catch (const std::exception&) {
-      // Run meets the same fault, and reports it.
-    }
-  }
+  if (!kept.IsSeries) this->FindTimes();
   for (int port = 0; port <= TABLE; ++port) {
     vtkInformation* output = outputs->GetInformationObject(port);
     output->Remove(Pipeline::TIME_STEPS());
@@ -120,6 +109,23 @@ int vtkSOMParticleTracker::RequestInformation(vtkInformation*, vtkInformationVec
     output->Set(Pipeline::TIME_RANGE(), range, 2);
   }
   return 1;
+}
+
+// The time steps are in the data, which is therefore needed now. Run meets any fault again, and reports it.
+void vtkSOMParticleTracker::FindTimes() {
+  Cache& kept = *this->Kept;
+  thalweg::Session& session = this->GetSession();
+  std::optional<thalweg::ParticleInput> input = kept.Input;
+  const size_t ranks = this->Collective ? thalweg::ProcessCount() : 1;
+  const thalweg::Verdict verdict = thalweg::RunOnRanks(this, session, int(ranks), [&] {
+    if (!input || kept.Ranks != ranks)
+      input.emplace(this, session,
+                    thalweg::ParticleInput::Reader{this->FrameArray, this->KindArray, "", [](double) {}, nullptr});
+    const auto times = session.frame_times(input->Describe(), this->TimeStep);
+    kept.Times.assign(times.begin(), times.end());
+  });
+  // Detection waits for Run, where it can be watched and aborted.
+  if (!verdict.has_failed && input->Images == 0) std::tie(kept.Input, kept.Ranks) = std::tie(input, ranks);
 }
 
 // Run fetches the time steps itself. Asking for the one that an input holds already spares its producer a run.
@@ -148,16 +154,27 @@ void vtkSOMParticleTracker::Read(thalweg::Observer& observer) {
     reading.Share = share;
     if (!observer.Proceed(share, "reading")) throw std::runtime_error("aborted");
   };
-  const auto detect = [&](vtkImageData* image) {
-    return thalweg::DetectedParticles(image, this->ImageArray, this->GetSession(), settings, reading);
+  thalweg::Session& session = this->GetSession();
+  const auto detect = [&](const thalweg::Exposure& image) {
+    return thalweg::DetectedParticles(image, session, settings, reading);
   };
-  this->Kept->Input.emplace(this, thalweg::ParticleInput::Reader{this->FrameArray, this->KindArray, proceed, detect});
+  Cache& kept = *this->Kept;
+  kept.Input.emplace(
+      this, session,
+      thalweg::ParticleInput::Reader{this->FrameArray, this->KindArray, this->ImageArray, proceed, detect});
+  kept.Ranks = session.ranks();
+  if (kept.Ranks > 1 && !kept.IsSeries) {
+    const auto times = session.frame_times(kept.Input->Describe(), this->TimeStep);
+    kept.Times.assign(times.begin(), times.end());
+  }
 }
 
 void vtkSOMParticleTracker::Track(thalweg::Observer& observer) {
   Cache& kept = *this->Kept;
-  if (!kept.Input) this->Read(observer);
-  if (kept.Input->HasGrids) {
+  kept.Outputs.reset();
+  const size_t lacks = !kept.Input || kept.Ranks != this->GetSession().ranks();
+  if (this->GetSession().sum({&lacks, 1})[0] > 0) this->Read(observer);
+  if (kept.Input->HasGrids && this->GetSession().rank() == 0) {
     observer.Warn(
         "the input is a curvilinear grid, so each of its points is tracked as a particle; to detect particles in "
         "images, connect the images themselves, and apply Transform to the tracks");
@@ -180,17 +197,23 @@ void vtkSOMParticleTracker::Track(thalweg::Observer& observer) {
   const auto results = this->GetSession().track(kept.Input->Describe(), settings, observer);
   kept.Outputs.emplace(*kept.Input, *results);
   this->Status = std::string(results->status());
-  if (kept.Input->Images > 0) {
+  if (kept.Input->Images > 0 && this->GetSession().rank() == 0) {
     this->Status = "Detected " + std::to_string(kept.Input->Points->GetNumberOfTuples()) + " particles in " +
                    std::to_string(kept.Input->Images) + " images. " + this->Status;
   }
 }
 
+bool vtkSOMParticleTracker::HasResultsFor(int pieces) const {
+  return this->Kept->Outputs && this->Kept->Ranks == size_t(std::max(1, pieces));
+}
+
+void vtkSOMParticleTracker::Forget() { this->Kept->Outputs.reset(); }
+
 void vtkSOMParticleTracker::Run(vtkInformationVector** inputs, vtkInformationVector* outputs,
                                 thalweg::Observer& observer) {
-  thalweg::RefusePieces(inputs[0]->GetInformationObject(0), "which would cut the tracks");
   Cache& kept = *this->Kept;
-  if (!kept.Outputs) this->Track(observer);
+  if (!this->HasResultsFor(Pipeline::GetUpdateNumberOfPieces(inputs[0]->GetInformationObject(0))))
+    this->Track(observer);
 
   size_t step = 0;
   vtkInformation* asked = outputs->GetInformationObject(kept.AskingPort);
@@ -227,5 +250,6 @@ void vtkSOMParticleTracker::PrintSelf(ostream& os, vtkIndent indent) {
      << indent << "PersistenceThreshold: " << this->PersistenceThreshold << "\n"
      << indent << "ParticleSize: " << this->ParticleSize << "\n"
      << indent << "TimeStep: " << this->TimeStep << "\n"
-     << indent << "LengthScale: " << this->LengthScale << "\n";
+     << indent << "LengthScale: " << this->LengthScale << "\n"
+     << indent << "Collective: " << this->Collective << "\n";
 }

@@ -109,6 +109,15 @@ public:
   vtkGetMacro(LengthScale, double);
   ///@}
 
+  ///@{
+  /**
+   * Promises that all ranks update the filter's information together, as ParaView's do. The frames of an input without
+   * time steps are then counted over all pieces. By default each rank reads the whole input for that.
+   */
+  vtkSetMacro(Collective, bool);
+  vtkGetMacro(Collective, bool);
+  ///@}
+
 protected:
   vtkSOMParticleTracker();
   ~vtkSOMParticleTracker() override;
@@ -120,6 +129,8 @@ protected:
 
 #ifndef __VTK_WRAP__
   void Run(vtkInformationVector** inputs, vtkInformationVector* outputs, thalweg::Observer& observer) override;
+  bool HasResultsFor(int pieces) const override;
+  void Forget() override;
 #endif
 
   int Method = ADAPTIVE;
@@ -141,12 +152,14 @@ protected:
   double ParticleSize = 0;
   double TimeStep = 1;
   double LengthScale = 1;
+  bool Collective = false;
 
 private:
   vtkSOMParticleTracker(const vtkSOMParticleTracker&) = delete;
   void operator=(const vtkSOMParticleTracker&) = delete;
 
 #ifndef __VTK_WRAP__
+  void FindTimes();
   void Read(thalweg::Observer& observer);
   void Track(thalweg::Observer& observer);
 #endif

@@ -10,7 +10,7 @@
 #include <optional>
 #include <tuple>
 
-#include "thalweg/src/ffi/bridge.rs.h"
+#include "Ranks.h"
 
 namespace {
 
@@ -70,19 +70,25 @@ int vtkThalwegAlgorithm::RequestData(vtkInformation*, vtkInformationVector** inp
   this->Core->LastFailure.reset();
   this->ErrorCode = vtkErrorCode::NoError;
   FilterObserver observer(this);
-  try {
-    this->Run(inputs, outputs, observer);
-  } catch (const std::exception& error) {
+  const int pieces = std::get<2>(request);
+  bool isFirstRank = true;
+  const thalweg::Verdict verdict =
+      thalweg::RunOnRanks(this, this->GetSession(), this->HasResultsFor(pieces) ? 1 : pieces, [&] {
+        isFirstRank = this->GetSession().rank() == 0;
+        this->Run(inputs, outputs, observer);
+        this->Status += std::string(this->GetSession().traffic());
+      });
+  if (verdict.has_failed) {
     for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
       vtkDataObject::GetData(outputs, port)->Initialize();
     }
-    if (this->GetAbortOutput()) {
-      this->Status = "Aborted";
-    } else {
-      this->Status = std::string("Failed: ") + error.what();
+    this->Forget();
+    this->SetAbortOutput(verdict.is_aborted);
+    this->Status = verdict.is_aborted ? "Aborted" : "Failed: " + std::string(verdict.cause);
+    if (!verdict.is_aborted) {
       this->ErrorCode = vtkErrorCode::UserError;
       this->Core->LastFailure = request;
-      vtkErrorMacro(<< error.what());
+      if (isFirstRank) vtkErrorMacro(<< std::string(verdict.cause));
     }
   }
   this->SetProgressText(nullptr);

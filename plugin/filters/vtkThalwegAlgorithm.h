@@ -4,6 +4,9 @@
  *
  * A run that fails reports one error, sets the error code and leaves the outputs empty. A run stops early when
  * AbortExecute is set, for instance by an observer of ProgressEvent.
+ *
+ * When as many pieces are asked for as the global vtkMultiProcessController has processes, these work together, and
+ * all must ask. A failure or an abort on one is then that of all, and rank 0 reports it.
  */
 #ifndef vtkThalwegAlgorithm_h
 #define vtkThalwegAlgorithm_h
@@ -48,6 +51,12 @@ protected:
 #ifndef __VTK_WRAP__
   /** Runs the job and fills the outputs, or throws. */
   virtual void Run(vtkInformationVector** inputs, vtkInformationVector* outputs, thalweg::Observer& observer) = 0;
+
+  /** Whether Run can fill the outputs for so many pieces from what it has kept, with no word to other ranks. */
+  virtual bool HasResultsFor(int /* pieces */) const { return false; }
+
+  /** Drops the results of a run that has failed, perhaps only on another rank. */
+  virtual void Forget() {}
 
   thalweg::Session& GetSession();
 #endif

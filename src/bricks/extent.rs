@@ -1,5 +1,7 @@
 //! Boxes of vertices, and copying between the arrays that cover them.
 
+use std::hash::Hasher;
+
 use rayon::prelude::*;
 
 /// From `low` up to, but not with, `high`.
@@ -29,6 +31,12 @@ impl Extent {
         (0..3).all(|axis| low[axis] < high[axis]).then_some(Self { low, high })
     }
 
+    /// Without so many layers at the start and the end of each axis.
+    pub fn peeled(&self, layers: [[usize; 2]; 3]) -> Self {
+        let low = [0, 1, 2].map(|axis| self.low[axis] + layers[axis][0] as i64);
+        Self { low, high: [0, 1, 2].map(|axis| self.high[axis] - layers[axis][1] as i64) }
+    }
+
     /// Up to six boxes that make up the rest.
     pub fn without(mut self, other: &Self) -> Vec<Self> {
         let Some(shared) = self.shared_with(other) else { return vec![self] };
@@ -52,14 +60,25 @@ impl Extent {
         places.map(move |at| Self { low: corner(at), high: corner(at.map(|step| step + 1)) })
     }
 
-    /// Copies the values of these vertices, each of `width` bytes, between arrays that cover larger boxes.
+    /// Where one of these rows starts in an array that covers a larger box, with values of `width` bytes.
+    fn offset(&self, width: usize, frame: &Self, y: usize, z: usize) -> usize {
+        let ([x0, y0, z0], [nx, ny, _]) =
+            ([0, 1, 2].map(|axis| (self.low[axis] - frame.low[axis]) as usize), frame.dims());
+        width * (x0 + nx * (y0 + y + ny * (z0 + z)))
+    }
+
+    /// Of the values of these vertices in such an array.
+    pub fn hash(&self, width: usize, (source, from): (&[u8], &Self)) -> u64 {
+        let ([nx, ny, nz], mut hasher) = (self.dims(), rustc_hash::FxHasher::default());
+        (0..ny * nz)
+            .for_each(|row| hasher.write(&source[self.offset(width, from, row % ny, row / ny)..][..width * nx]));
+        hasher.finish()
+    }
+
+    /// Copies them from one such array to another.
     pub fn copy(&self, width: usize, (source, from): (&[u8], &Self), (target, to): (&mut [u8], &Self)) {
         let ([nx, ny, nz], [to_x, to_y, _]) = (self.dims(), to.dims());
-        let offset = |frame: &Self, y: usize, z: usize| {
-            let ([x0, y0, z0], [nx, ny, _]) =
-                ([0, 1, 2].map(|axis| (self.low[axis] - frame.low[axis]) as usize), frame.dims());
-            width * (x0 + nx * (y0 + y + ny * (z0 + z)))
-        };
+        let offset = |frame: &Self, y: usize, z: usize| self.offset(width, frame, y, z);
         let slices = target[offset(to, 0, 0)..].par_chunks_mut(width * to_x * to_y).take(nz).enumerate();
         let grain = |bytes: usize| (1 << 16) / bytes + 1;
         slices.with_min_len(grain(width * nx * ny)).for_each(|(z, slice)| {

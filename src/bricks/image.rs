@@ -10,8 +10,9 @@ use crate::team::{Message, Team};
 
 /// This process's pieces of one image. There may be none.
 ///
-/// Their placements say where they lie. Together with those of the other ranks they must fill a box. Where they
-/// overlap, as ghosts do, the values of the first count. Only a lone piece may be a mesh or a bent grid.
+/// Their placements say where they lie. Together with those of the other ranks they must fill a box, apart from
+/// their ghosts. Where two share a face, the values of the first count; where they overlap further, they must be
+/// equal. Only a lone piece may be a mesh or a bent grid.
 #[derive(Clone, Copy)]
 pub struct Pieces<'a> {
     /// Their own boundary options do not count.
@@ -39,6 +40,7 @@ impl<'a> Pieces<'a> {
 #[derive(Clone, Copy, Pod, Zeroable)]
 struct Label {
     extent: Extent,
+    ghost_layers: [[usize; 2]; 3],
     origin: [f64; 3],
     spacing: [f64; 3],
     direction: [f64; 9],
@@ -51,6 +53,8 @@ pub(super) struct Piece {
     pub rank: usize,
     /// The image starts at 0.
     pub extent: Extent,
+    /// Without ghosts. It may be empty.
+    pub core: Extent,
 }
 
 pub(crate) struct Image<'a> {
@@ -73,7 +77,8 @@ impl Label {
         let Placement { start, origin, spacing, direction } = field.placement();
         let scalar = ScalarType::ALL.iter().position(|&scalar| scalar == field.scalar()).unwrap_or(0) as u32;
         let extent = Extent::new(start.map(i64::from), field.grid().dims());
-        Ok(Self { extent, origin, spacing, direction, scalar, has_mask: (!field.hidden.is_empty()).into() })
+        let (ghost_layers, has_mask) = (field.ghost_layers, (!field.hidden.is_empty()).into());
+        Ok(Self { extent, ghost_layers, origin, spacing, direction, scalar, has_mask })
     }
 
     /// The extent, as counted from the origin of `first`; `None` if the two lie on different lattices.
@@ -122,15 +127,16 @@ impl<'a> Image<'a> {
                      apply Resample To Image"
                 );
             };
-            placed.push(Piece { rank, extent });
+            placed.push(Piece { rank, extent, core: extent });
         }
         let low = [0, 1, 2].map(|axis| placed.iter().map(|piece| piece.extent.low[axis]).min().unwrap_or(0));
-        for Piece { extent, .. } in &mut placed {
+        for (Piece { extent, core, .. }, (_, label)) in placed.iter_mut().zip(&labels) {
             *extent = Extent::new([0, 1, 2].map(|axis| extent.low[axis] - low[axis]), extent.dims());
+            *core = if labels.len() > 1 { extent.peeled(label.ghost_layers) } else { *extent };
         }
         let dims = [0, 1, 2].map(|axis| placed.iter().map(|piece| piece.extent.high[axis] as usize).max().unwrap_or(0));
         let Label { origin, spacing, direction, .. } = first;
-        Ok(Self {
+        let image = Self {
             grid: Grid::new(dims)?.wrapped(pieces.periodic),
             scalar: ScalarType::ALL[first.scalar as usize],
             has_border_maxima: pieces.border_maxima,
@@ -139,7 +145,32 @@ impl<'a> Image<'a> {
             own: pieces.fields,
             name,
             placement: Placement { start: low.map(|start| start as i32), origin, spacing, direction },
-        })
+        };
+        image.compare_overlaps(team)?;
+        Ok(image)
+    }
+
+    /// Two images in one place are no pieces of one. The ranks compare hashes of what they have there.
+    fn compare_overlaps(&self, team: &mut Team) -> Result<()> {
+        let is_thick = |shared: &Extent| (0..3).all(|axis| shared.dims()[axis] >= self.grid.dims()[axis].min(2));
+        let overlaps = Vec::from_iter(self.pieces.iter().enumerate().filter_map(|(later, piece)| {
+            let shared = |earlier: usize| self.pieces[earlier].core.shared_with(&piece.core).filter(is_thick);
+            (0..later).find_map(|earlier| Some(([earlier, later], shared(earlier)?)))
+        }));
+        let first = self.pieces.partition_point(|piece| piece.rank < team.rank());
+        let hash = |number: usize, shared: &Extent| {
+            let field = self.own.get(number.checked_sub(first)?)?;
+            Some(shared.hash(self.scalar.width(), (field.bytes(), &self.pieces[number].extent)))
+        };
+        let own = overlaps.iter().map(|(two, shared)| two.map(|number| hash(number, shared).unwrap_or(0)));
+        let all = team.all_gather(Message::of(&Vec::from_iter(own)))?;
+        for (n, &([earlier, later], _)) in overlaps.iter().enumerate() {
+            let told = |number: usize| all[self.pieces[number].rank].reader().take::<[u64; 2]>()[n];
+            if told(earlier)[0] != told(later)[1] {
+                refuse!("pieces {earlier} and {later} of the image overlap, and array {:?} differs there", self.name);
+            }
+        }
+        Ok(())
     }
 
     /// The whole field, without its values.

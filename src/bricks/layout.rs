@@ -45,11 +45,11 @@ fn cuts(extent: &Extent, whole: [usize; 3], most: usize) -> [usize; 3] {
 impl Layout {
     pub fn new(image: &Image, rank: usize, most_vertices: usize) -> Result<Self> {
         let mut bricks = Vec::new();
-        for (number, piece) in image.pieces.iter().enumerate() {
+        for (number, piece) in image.pieces.iter().enumerate().filter(|(_, piece)| piece.core.vertices() > 0) {
             let without = |parts: Vec<Extent>, earlier: &Piece| {
-                parts.into_iter().flat_map(|part| part.without(&earlier.extent)).collect()
+                parts.into_iter().flat_map(|part| part.without(&earlier.core)).collect()
             };
-            let parts = image.pieces[..number].iter().fold(vec![piece.extent], without);
+            let parts = image.pieces[..number].iter().fold(vec![piece.core], without);
             for owned in parts.into_iter().flat_map(|part| part.cut(cuts(&part, image.grid.dims(), most_vertices))) {
                 let window = Window::new(image.grid, owned)?;
                 bricks.push(Brick { rank: piece.rank, piece: number, window, neighbours: Vec::new() });

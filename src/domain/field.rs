@@ -21,6 +21,7 @@ pub struct Field<'a> {
     /// Empty if no vertex is.
     pub(crate) hidden: &'a [u8],
     pub(crate) has_border_maxima: bool,
+    pub(crate) ghost_layers: [[usize; 2]; 3],
 }
 
 impl<'a> Field<'a> {
@@ -41,8 +42,9 @@ impl<'a> Field<'a> {
 
     /// A field without its values, which is enough to name and place results.
     pub(crate) fn outline(name: &'a str, grid: Grid, scalar: ScalarType) -> Self {
-        let (placement, mesh, has_border_maxima) = (Placement::default(), None, false);
-        Self { name, grid, placement, coordinates: &[], scalar, bytes: &[], mesh, hidden: &[], has_border_maxima }
+        let (placement, mesh, has_border_maxima, ghost_layers) = (Placement::default(), None, false, [[0; 2]; 3]);
+        let (coordinates, bytes, hidden) = (&[], &[], &[]);
+        Self { name, grid, placement, coordinates, scalar, bytes, mesh, hidden, has_border_maxima, ghost_layers }
     }
 
     /// Whether it lies on a straight, even grid.
@@ -97,6 +99,15 @@ impl<'a> Field<'a> {
             refuse!("the mask has {} values, but there are {} points", hidden.len(), self.grid.vertices());
         }
         Ok(Self { hidden, ..self })
+    }
+
+    /// Makes so many layers at the start and the end of each axis ghosts, whose values another piece of the image has.
+    /// They get labels too. In a field that is the only piece they are vertices like any other.
+    pub fn with_ghosts(self, layers: [[usize; 2]; 3]) -> Result<Self> {
+        if layers.iter().zip(self.grid.dims()).any(|(&[start, end], size)| start.saturating_add(end) > size) {
+            refuse!("a grid of {:?} points cannot have {layers:?} layers of ghosts", self.grid.dims());
+        }
+        Ok(Self { ghost_layers: layers, ..self })
     }
 
     /// Chooses whether a peak on the border, or at a hole, is a maximum. By default it belongs to the outside.

@@ -10,6 +10,7 @@ mod scalar;
 mod simplices;
 mod sparse;
 mod values;
+pub(crate) mod weld;
 
 pub(crate) use cells::Domain;
 pub use field::Field;

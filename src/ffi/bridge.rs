@@ -1,13 +1,14 @@
 //! The types and functions that both languages see.
 
-use super::particles::{find_columns, frame_times};
+use super::particles::find_columns;
 use super::results::{Results, lend_counting, lend_rows, take_back};
 use super::session::{Session, new_session};
 pub(super) use shared::*;
 
 #[cxx::bridge(namespace = "thalweg")]
 mod shared {
-    /// A scalar array on a grid or a mesh.
+    /// An array on a grid or a mesh, or on one piece of it. A camera's image has one to four values for each vertex.
+    #[derive(Clone)]
     struct Scalars<'a> {
         name: String,
         /// As in VTK's XML files, such as `UInt8`.
@@ -18,6 +19,8 @@ mod shared {
         /// For each vertex, or empty.
         hidden: &'a [u8],
         extent: [i32; 6],
+        /// How far in from each end of the extent the values are those of another piece.
+        ghost_layers: [usize; 6],
         origin: [f64; 3],
         spacing: [f64; 3],
         direction: [f64; 9],
@@ -28,6 +31,9 @@ mod shared {
         cell_types: &'a [u8],
         offsets: &'a [i64],
         connectivity: &'a [i64],
+        /// For each point of a mesh, or empty: whether its value is another piece's, and what all pieces call it.
+        ghosts: &'a [u8],
+        global_ids: &'a [i64],
     }
 
     /// The filter's properties. Numbers are those of its enumerations.
@@ -45,6 +51,7 @@ mod shared {
         descending_segmentation: bool,
         morse_smale_segmentation: bool,
         maximum_geometry_size: u64,
+        memory_limit: f64,
     }
 
     struct SimplifySettings {
@@ -60,18 +67,6 @@ mod shared {
         saddle_pairs: bool,
         maximum_pairs: bool,
         field: bool,
-    }
-
-    /// One image of particles, with one to four values for each pixel.
-    struct Exposure<'a> {
-        extent: [i32; 6],
-        origin: [f64; 3],
-        spacing: [f64; 3],
-        direction: [f64; 9],
-        scalar_type: String,
-        bytes: &'a [u8],
-        /// For each pixel, or empty.
-        hidden: &'a [u8],
     }
 
     struct DetectSettings {
@@ -134,6 +129,8 @@ mod shared {
 
     struct ArrayInfo {
         port: usize,
+        /// Of the input, if this is on its points or cells.
+        piece: usize,
         role: Role,
         name: String,
         scalar_type: String,
@@ -141,8 +138,31 @@ mod shared {
         tuples: usize,
     }
 
+    struct Verdict {
+        has_failed: bool,
+        is_aborted: bool,
+        cause: String,
+    }
+
+    struct Parcel {
+        bytes: Vec<u8>,
+    }
+
     unsafe extern "C++" {
+        include!("ffi/controller.h");
         include!("ffi/observer.h");
+
+        type Controller;
+        #[cxx_name = "Rank"]
+        fn rank(self: &Controller) -> usize;
+        #[cxx_name = "Count"]
+        fn count(self: &Controller) -> usize;
+        #[cxx_name = "AllGather"]
+        fn all_gather(self: &Controller, own: &[u64], all: &mut [u64]);
+        #[cxx_name = "Send"]
+        fn send(self: &Controller, to: usize, words: &[u64]);
+        #[cxx_name = "Receive"]
+        fn receive(self: &Controller, from: usize, words: &mut [u64]);
 
         type Observer;
         #[cxx_name = "Proceed"]
@@ -156,10 +176,18 @@ mod shared {
     extern "Rust" {
         type Session;
         fn new_session() -> Box<Session>;
+        fn join(self: &mut Session, controller: UniquePtr<Controller>);
+        fn leave(self: &mut Session, own: &Verdict) -> Verdict;
+        fn rank(self: &Session) -> usize;
+        fn ranks(self: &Session) -> usize;
+        fn sum(self: &mut Session, counts: &[usize]) -> Result<Vec<usize>>;
+        fn gather(self: &mut Session, bytes: &[u8]) -> Result<Vec<Parcel>>;
+        fn traffic(self: &Session) -> String;
+
         fn complex(
             self: &mut Session,
             block: usize,
-            field: &Scalars,
+            pieces: &[Scalars],
             settings: &ComplexSettings,
             observer: Pin<&mut Observer>,
         ) -> Result<Box<Results>>;
@@ -169,17 +197,18 @@ mod shared {
         fn simplify(
             self: &mut Session,
             block: usize,
-            field: &Scalars,
+            pieces: &[Scalars],
             complex: &ComplexSettings,
             settings: &SimplifySettings,
             observer: Pin<&mut Observer>,
         ) -> Result<Box<Results>>;
 
         fn find_columns(names: &[String], frame_name: &str, needs_axes: bool) -> Result<ColumnPlaces>;
-        fn frame_times(particles: &Particles, time_step: f64) -> Result<Vec<f64>>;
+        fn frame_times(self: &mut Session, particles: &Particles, time_step: f64) -> Result<Vec<f64>>;
+        fn hand_image(self: &mut Session, pieces: &[Scalars], rank: usize) -> Result<()>;
         fn detect(
             self: &mut Session,
-            exposure: &Exposure,
+            image: &[Scalars],
             settings: &DetectSettings,
             observer: Pin<&mut Observer>,
         ) -> Result<Box<Results>>;

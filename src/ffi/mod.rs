@@ -2,9 +2,12 @@
 #![allow(unsafe_code)]
 
 mod bridge;
+mod gathered;
 mod observer;
 mod particles;
+mod ranks;
 mod reader;
 mod results;
+mod scalars;
 mod session;
 mod topology;

@@ -1,11 +1,11 @@
 //! The tracker's input and properties, as the filter hands them over.
 
-use super::bridge::{ColumnPlaces, DetectSettings, Exposure, Particles, TrackSettings};
-use super::session::{device_numbered, numbered};
-use crate::detection::{Detection, Picture, Shade};
-use crate::domain::{Placement, ScalarType};
-use crate::error::{fits_index, refuse};
+use super::bridge::{ColumnPlaces, DetectSettings, Particles, TrackSettings};
+use super::session::{Session, device_numbered, numbered};
+use crate::detection::{Detection, Shade};
+use crate::error::fits_index;
 use crate::jobs::{DetectOptions, TrackOptions};
+use crate::team::Message;
 use crate::tracking::{Clock, Columns, Detections, Method, Pairing, Schedule, Skirt, Timeline, Tracking};
 use crate::{Result, catch_panic};
 
@@ -19,13 +19,17 @@ pub fn find_columns(names: &[String], frame_name: &str, needs_axes: bool) -> Res
     Ok(ColumnPlaces { axes: columns.axes.map(place), frame: place(columns.frame), time: place(columns.time) })
 }
 
-/// The time that tracking will give each frame.
-pub fn frame_times(particles: &Particles, time_step: f64) -> Result<Vec<f64>> {
-    catch_panic(|| {
-        let Detections { positions, clock } = particles.detections()?;
-        let timeline = Timeline::new(clock, fits_index(positions.len() as u64, "detections")?, time_step)?;
-        Ok(timeline.frames.iter().map(|frame| frame.time).collect())
-    })
+impl Session {
+    /// The time that tracking will give each frame of rank 0's particles.
+    pub fn frame_times(&mut self, particles: &Particles, time_step: f64) -> Result<Vec<f64>> {
+        let times = || {
+            let Detections { positions, clock } = particles.detections()?;
+            let timeline = Timeline::new(clock, fits_index(positions.len() as u64, "detections")?, time_step)?;
+            Ok(Vec::from_iter(timeline.frames.iter().map(|frame| frame.time)))
+        };
+        let times = if self.team.rank() == 0 { catch_panic(times)? } else { Vec::new() };
+        Ok(self.team.broadcast(Message::of(&times))?.reader().take().to_vec())
+    }
 }
 
 impl Particles<'_> {
@@ -41,18 +45,6 @@ impl Particles<'_> {
     /// Equal numbers are one kind, and so are all NaNs.
     pub(super) fn kinds(&self) -> Vec<i64> {
         self.kinds.iter().map(|kind| if kind.is_nan() { -1 } else { (kind + 0.0).to_bits() as i64 }).collect()
-    }
-}
-
-impl Exposure<'_> {
-    pub(super) fn picture(&self) -> Result<Picture<'_>> {
-        let (grid, start) = Placement::split_extent(self.extent)?;
-        let Some(scalar) = ScalarType::from_name(&self.scalar_type) else {
-            refuse!("the image has the type {}, which is not a number", self.scalar_type);
-        };
-        let placement = Placement { start, origin: self.origin, spacing: self.spacing, direction: self.direction };
-        let picture = Picture::from_bytes(grid, scalar, self.bytes)?.placed(placement);
-        if self.hidden.is_empty() { Ok(picture) } else { picture.hiding(self.hidden) }
     }
 }
 

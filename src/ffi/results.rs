@@ -13,7 +13,8 @@ use crate::{Result, catch_panic};
 pub struct Results {
     device: &'static str,
     status: String,
-    arrays: Vec<(usize, Role, Array)>,
+    /// Each with its port and piece.
+    arrays: Vec<([usize; 2], Role, Array)>,
 }
 
 /// A share of each array that VTK holds. VTK gives one back by its address alone.
@@ -83,8 +84,25 @@ impl Results {
         Self { device: report.device, status: String::new(), arrays: Vec::new() }
     }
 
+    /// For a rank that has helped another, or waited for it.
+    pub(super) fn of_helper(device: &'static str) -> Self {
+        Self { device, status: "Rank 0 has the results".into(), arrays: Vec::new() }
+    }
+
+    /// Logs a sentence, and adds it to the status.
+    pub(super) fn announce(&mut self, sentence: &str) {
+        log::info!("{sentence}");
+        self.status += &format!(". {sentence}");
+    }
+
     pub(super) fn add(&mut self, port: usize, role: Role, arrays: impl IntoIterator<Item = Array>) {
-        self.arrays.extend(arrays.into_iter().map(|array| (port, role, array)));
+        self.arrays.extend(arrays.into_iter().map(|array| ([port, 0], role, array)));
+    }
+
+    /// The arrays of so many pieces, one piece after another.
+    pub(super) fn add_pieces(&mut self, port: usize, role: Role, arrays: Vec<Array>, pieces: usize) {
+        let each = arrays.len() / pieces.max(1);
+        self.arrays.extend(arrays.into_iter().enumerate().map(|(n, array)| ([port, n / each], role, array)));
     }
 
     pub(super) fn add_cells(&mut self, port: usize, cells: Cells) {
@@ -114,8 +132,9 @@ impl Results {
     }
 
     pub fn arrays(&self) -> Vec<ArrayInfo> {
-        let describe = |&(port, role, ref array): &(usize, Role, Array)| ArrayInfo {
+        let describe = |&([port, piece], role, ref array): &([usize; 2], Role, Array)| ArrayInfo {
             port,
+            piece,
             role,
             name: array.name().to_owned(),
             scalar_type: array.scalar().name().to_owned(),

@@ -2,21 +2,26 @@
 
 use std::pin::Pin;
 
-use super::bridge::{DetectSettings, Exposure, Observer, Particles, Role, TrackSettings};
+use super::bridge::{DetectSettings, Observer, Particles, Role, Scalars, TrackSettings};
+use super::gathered::Gathered;
 use super::observer::observed;
 use super::results::Results;
 use super::topology::Block;
-use crate::Result;
 use crate::device::Pooled;
 use crate::error::refuse;
 use crate::jobs::{DetectResult, DeviceChoice, Engine, TrackResult};
 use crate::output::{Array, names};
+use crate::team::Team;
+use crate::{Result, catch_panic};
 
 #[derive(Default)]
 pub struct Session {
     pub(super) engine: Engine,
     /// For each block of the last field. The filter says when that field has changed.
     pub(super) blocks: Vec<Block>,
+    pub(super) team: Team,
+    /// A camera's image that the ranks have handed to this one.
+    image: Gathered,
 }
 
 pub fn new_session() -> Box<Session> {
@@ -34,16 +39,27 @@ impl Session {
         self.blocks.clone_from(&other.blocks);
     }
 
-    /// Port 0 has a point for each particle.
+    /// Puts the pieces that all ranks have of an image together on one of them.
+    pub fn hand_image(&mut self, pieces: &[Scalars], rank: usize) -> Result<()> {
+        let gathered = catch_panic(|| Gathered::on(rank, &mut self.team, pieces))?;
+        if rank == self.team.rank() {
+            self.image = gathered;
+        }
+        Ok(())
+    }
+
+    /// Port 0 has a point for each particle. Without an `image`, it is the one that was handed to this rank.
     pub fn detect(
         &mut self,
-        exposure: &Exposure,
+        image: &[Scalars],
         settings: &DetectSettings,
         observer: Pin<&mut Observer>,
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
+            let handed = std::mem::take(&mut self.image);
+            let Some(image) = image.first().cloned().or(handed.whole()) else { refuse!("there is no image") };
             let DetectResult { particles, report } =
-                self.engine.detect(&exposure.picture()?, &settings.options()?, monitor)?;
+                self.engine.detect(&image.picture()?, &settings.options()?, monitor)?;
             let (mut results, coordinates) = (Results::unannounced(&report), particles.positions.as_flattened());
             results.add(
                 0,
@@ -56,6 +72,7 @@ impl Session {
     }
 
     /// Port 0 has a line of rows for each track, port 1 a cell of rows for each frame, and port 2 the new columns.
+    /// Only rank 0 has particles and results.
     pub fn track(
         &mut self,
         particles: &Particles,
@@ -63,8 +80,12 @@ impl Session {
         observer: Pin<&mut Observer>,
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
+            let (team, options) = (&mut self.team, &settings.options()?);
+            if team.rank() > 0 {
+                return Ok(Box::new(Results::of_helper(self.engine.follow_tracking(team, options, monitor)?.device)));
+            }
             let TrackResult { tracks, report } =
-                self.engine.track_kinds(&particles.detections()?, &particles.kinds(), &settings.options()?, monitor)?;
+                self.engine.lead_tracking(&particles.detections()?, &particles.kinds(), team, options, monitor)?;
             let mut results =
                 Results::new(&report, &format!("Made {} links in {} tracks", tracks.links(), tracks.count()));
             results.add_cells(0, tracks.lines);

@@ -1,115 +1,147 @@
-//! The two topology filters' input and properties, and their jobs.
+//! The two topology filters' properties, and their jobs.
 
 use std::pin::Pin;
 use std::sync::Arc;
 
 use super::bridge::{ComplexSettings, Observer, Role, Scalars, SimplifySettings};
+use super::gathered::Gathered;
 use super::observer::observed;
 use super::results::Results;
 use super::session::{Session, device_numbered, numbered};
 use crate::Result;
-use crate::domain::{Field, Grid, Mesh, MeshCells, Placement, ScalarType};
-use crate::error::refuse;
-use crate::jobs::{Analysis, ComplexOptions, Engine, Report, SimplifyOptions, Summary};
-use crate::morse::{GradientMethod, Outputs, Ports, WallOutputs};
+use crate::bricks::Pieces;
+use crate::domain::Mesh;
+use crate::jobs::{Analysis, ComplexOptions, Engine, SimplifyOptions, Summary};
+use crate::morse::{GradientMethod, Outputs, WallOutputs};
+use crate::output::Array;
 use crate::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 use crate::progress::Monitor;
+use crate::team::Team;
 
 /// What a session keeps of one block.
 #[derive(Clone, Default)]
 pub(super) struct Block {
+    gathered: Option<Arc<Gathered>>,
     mesh: Option<Arc<Mesh>>,
     analysis: Option<Analysis>,
 }
 
-/// What both jobs give.
-struct Outcome {
-    sentence: String,
-    ports: Ports,
-    report: Report,
-    analysis: Analysis,
+/// One filter's job.
+struct Job<'a> {
+    settings: &'a ComplexSettings,
+    simplification: Option<Simplification>,
+    monitor: &'a mut dyn Monitor,
 }
 
 impl Session {
+    /// `pieces` are those that this rank has of the block. There may be none.
     pub fn complex(
         &mut self,
         block: usize,
-        scalars: &Scalars,
+        pieces: &[Scalars],
         settings: &ComplexSettings,
         observer: Pin<&mut Observer>,
     ) -> Result<Box<Results>> {
-        observed(observer, |monitor| {
-            self.run(block, scalars, settings, monitor, |engine, field, _, monitor| {
-                let result = engine.complex(field, &settings.options()?, monitor)?;
-                let sentence = format!("Found {:?} critical points by index", result.summary.critical);
-                Ok(Outcome { sentence, ports: result.ports, report: result.report, analysis: result.analysis })
-            })
-        })
+        observed(observer, |monitor| self.run(block, pieces, Job { settings, simplification: None, monitor }))
     }
 
     pub fn simplify(
         &mut self,
         block: usize,
-        scalars: &Scalars,
+        pieces: &[Scalars],
         complex: &ComplexSettings,
         settings: &SimplifySettings,
         observer: Pin<&mut Observer>,
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
-            let options = SimplifyOptions { complex: complex.options()?, simplification: settings.simplification()? };
-            let mut diagram = None;
-            let mut results = self.run(block, scalars, complex, monitor, |engine, field, earlier, monitor| {
-                let result = engine.simplify(field, earlier, &options, monitor)?;
-                let (Summary { critical, arcs, .. }, name) = (result.summary, &scalars.name);
-                let mut sentence = format!("Simplified {name} to {critical:?} critical points by index");
-                if options.simplification.method != Method::Exact {
-                    sentence +=
-                        &format!(", {} arcs and {} strangulations", arcs.iter().sum::<usize>(), result.strangulations);
-                }
-                diagram = Some(result.diagram);
-                Ok(Outcome { sentence, ports: result.ports, report: result.report, analysis: result.analysis })
-            })?;
-            if let Some(diagram) = diagram {
-                results.add_poly_data(5, diagram.lines);
-                results.add(6, Role::RowData, diagram.curve);
-            }
-            Ok(results)
+            self.run(
+                block,
+                pieces,
+                Job { settings: complex, simplification: Some(settings.simplification()?), monitor },
+            )
         })
     }
 
-    /// Runs a job on a block, draws the walls that are wanted, and fills ports 0 to 4.
-    fn run(
-        &mut self,
-        block: usize,
-        scalars: &Scalars,
-        settings: &ComplexSettings,
-        monitor: &mut dyn Monitor,
-        job: impl FnOnce(&mut Engine, &Field, Option<&Analysis>, &mut dyn Monitor) -> Result<Outcome>,
-    ) -> Result<Box<Results>> {
+    /// Only an image can be worked on in pieces. Anything else is put together on rank 0.
+    fn run(&mut self, block: usize, pieces: &[Scalars], job: Job) -> Result<Box<Results>> {
+        self.engine.set_memory_limit(job.settings.memory_limit)?;
         self.blocks.resize(self.blocks.len().max(block + 1), Block::default());
-        let kept = &mut self.blocks[block];
-        if scalars.is_mesh && kept.mesh.is_none() {
-            let cells =
-                MeshCells { types: scalars.cell_types, offsets: scalars.offsets, connectivity: scalars.connectivity };
-            kept.mesh = Some(Arc::new(Mesh::new(scalars.coordinates.len() / 3, cells)?));
+        let (engine, team, kept) = (&mut self.engine, &mut self.team, &mut self.blocks[block]);
+        let is_lone = (team.count(), pieces.len()) == (1, 1);
+        let (mut results, labels) = if is_lone || team.all(pieces.iter().all(Scalars::is_image))? {
+            job.run(engine, team, kept, pieces)?
+        } else {
+            let gathered = match (team.all(kept.gathered.is_some())?, kept.gathered.clone()) {
+                (true, Some(gathered)) => gathered,
+                _ => {
+                    *kept = Block::default();
+                    kept.gathered.insert(Gathered::on(0, team, pieces)?.into()).clone()
+                }
+            };
+            let (mut results, labels) = match gathered.whole() {
+                Some(whole) => job.run(engine, &mut Team::default(), kept, &[whole])?,
+                None => (Results::of_helper("cpu"), Vec::new()),
+            };
+            if team.count() > 1 && team.rank() == 0 {
+                results.announce("Only images are shared among ranks, so this input was gathered on rank 0");
+            }
+            (results, gathered.scatter(team, &labels)?)
+        };
+        let is_on_cells = pieces.iter().any(|piece| piece.is_on_cells);
+        results.add_pieces(3, if is_on_cells { Role::CellData } else { Role::PointData }, labels, pieces.len());
+        Ok(Box::new(results))
+    }
+}
+
+impl Job<'_> {
+    /// Fills every port but 3, whose arrays it returns.
+    fn run(
+        self,
+        engine: &mut Engine,
+        team: &mut Team,
+        kept: &mut Block,
+        own: &[Scalars],
+    ) -> Result<(Results, Vec<Array>)> {
+        let Self { settings, simplification, monitor } = self;
+        let complex = settings.options()?;
+        if let (Some(piece), None) = (own.iter().find(|piece| piece.is_mesh), &kept.mesh) {
+            kept.mesh = Some(Arc::new(Mesh::new(piece.coordinates.len() / 3, piece.cells())?));
         }
-        let field =
-            scalars.field(kept.mesh.as_deref())?.periodic(settings.periodic)?.border_maxima(settings.border_maxima);
-        let Outcome { sentence, ports, mut report, analysis } =
-            job(&mut self.engine, &field, kept.analysis.as_ref(), monitor)?;
+        let fields = &own.iter().map(|piece| piece.field(kept.mesh.as_deref())).collect::<Result<Vec<_>>>()?;
+        let pieces = &Pieces { fields, periodic: settings.periodic, border_maxima: settings.border_maxima };
+        let (sentence, ports, diagram, mut report, analysis) = match simplification {
+            None => {
+                let result = engine.complex_of_pieces(pieces, team, &complex, monitor)?;
+                let sentence = format!("Found {:?} critical points by index", result.summary.critical);
+                (sentence, result.ports, None, result.report, result.analysis)
+            }
+            Some(simplification) => {
+                let options = &SimplifyOptions { complex, simplification };
+                let result = engine.simplify_pieces(pieces, team, kept.analysis.as_ref(), options, monitor)?;
+                let (Summary { critical, arcs, .. }, name) =
+                    (result.summary, own.first().map_or("the field", |it| &it.name));
+                let mut sentence = format!("Simplified {name} to {critical:?} critical points by index");
+                if simplification.method != Method::Exact {
+                    sentence +=
+                        &format!(", {} arcs and {} strangulations", arcs.iter().sum::<usize>(), result.strangulations);
+                }
+                (sentence, result.ports, Some(result.diagram), result.report, result.analysis)
+            }
+        };
 
         let (ascending, descending) = (settings.ascending_walls, settings.descending_walls);
         let mut surface = None;
         if ascending || descending {
             let outputs = WallOutputs { ascending, descending, maximum_geometry_size: settings.maximum_geometry_size };
             let (walls, drawing) =
-                self.engine.walls(&field, &analysis, device_numbered(settings.device)?, &outputs, monitor)?;
+                engine.walls_of_pieces(pieces, team, &analysis, complex.device, &outputs, monitor)?;
             report.seconds += drawing.seconds;
             surface = Some(walls.surface);
         }
         kept.analysis = Some(analysis);
 
-        let mut results = Results::new(&report, &sentence);
+        let mut results =
+            if team.rank() == 0 { Results::new(&report, &sentence) } else { Results::of_helper(report.device) };
         results.add_poly_data(0, ports.critical_points);
         results.add_poly_data(1, ports.separatrices);
         if let Some(surface) = surface {
@@ -118,33 +150,12 @@ impl Session {
             results.add(2, Role::Polygons, [surface.connectivity]);
             results.add(2, Role::CellData, surface.cell_data);
         }
-        results.add(3, if scalars.is_on_cells { Role::CellData } else { Role::PointData }, ports.segmentation);
         results.add_poly_data(4, ports.arcs);
-        Ok(Box::new(results))
-    }
-}
-
-impl Scalars<'_> {
-    fn field<'a>(&'a self, mesh: Option<&'a Mesh>) -> Result<Field<'a>> {
-        let (grid, start) = match mesh {
-            Some(mesh) => (Grid::new([mesh.points(), 1, 1])?, [0; 3]),
-            None => Placement::split_extent(self.extent)?,
-        };
-        let Some(scalar) = ScalarType::from_name(&self.scalar_type) else {
-            refuse!("array {:?} has the type {}, which is not a number", self.name, self.scalar_type);
-        };
-        let field = Field::from_bytes(&self.name, grid, scalar, self.bytes)?;
-        let field = if self.hidden.is_empty() { field } else { field.masked(self.hidden)? };
-        match mesh {
-            Some(mesh) => field.on_mesh(mesh, self.coordinates),
-            None if !self.coordinates.is_empty() => field.bent(self.coordinates),
-            None => Ok(field.placed(Placement {
-                start,
-                origin: self.origin,
-                spacing: self.spacing,
-                direction: self.direction,
-            })),
+        if let Some(diagram) = diagram {
+            results.add_poly_data(5, diagram.lines);
+            results.add(6, Role::RowData, diagram.curve);
         }
+        Ok((results, ports.segmentation))
     }
 }
 

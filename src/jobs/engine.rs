@@ -35,6 +35,15 @@ pub struct Report {
     pub peak_device_bytes: usize,
 }
 
+impl Report {
+    /// Adds to the description how the job was shared out, if it was.
+    pub(super) fn tell_shares(&mut self, bricks: usize, ranks: usize) {
+        let shares = [(", in", bricks, "bricks"), (", on", ranks, "ranks")].into_iter().filter(|share| share.1 > 1);
+        let words = String::from_iter(shares.map(|(word, count, what)| format!("{word} {count} {what}")));
+        self.description.insert_str(self.description.find(';').unwrap_or(self.description.len()), &words);
+    }
+}
+
 /// Runs jobs. It starts devices when they are first needed, and keeps them, with their pools, until it is dropped.
 #[derive(Default)]
 pub struct Engine {

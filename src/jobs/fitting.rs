@@ -53,11 +53,7 @@ impl Engine {
             let preferred = task.earlier.map(Analysis::device);
             match self.run_together(team, task.device, preferred, monitor, |run, team| task.fit(run, team, &job)) {
                 Ok(((result, analysis), mut report)) => {
-                    report.description += &match (analysis.brick_count(), team.count()) {
-                        (1, 1) => String::new(),
-                        (bricks, 1) => format!(", in {bricks} bricks"),
-                        (bricks, ranks) => format!(", in {bricks} bricks on {ranks} ranks"),
-                    };
+                    report.tell_shares(analysis.brick_count(), team.count());
                     return Ok((result, analysis, report));
                 }
                 Err(error) if error.is_of_memory() => {

@@ -3,7 +3,8 @@
 use super::{DeviceChoice, Engine, Report};
 use crate::Result;
 use crate::progress::Monitor;
-use crate::tracking::{Detections, Tracking, Tracks, track_kinds};
+use crate::team::Team;
+use crate::tracking::{Detections, Tracking, Tracks, follow, lead};
 
 /// The settings of [`Engine::track`].
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
@@ -38,9 +39,34 @@ impl Engine {
         options: &TrackOptions,
         monitor: &mut dyn Monitor,
     ) -> Result<TrackResult> {
-        let (tracks, report) =
-            self.run(options.device, None, monitor, |run| track_kinds(run, detections, kinds, &options.tracking))?;
+        self.lead_tracking(detections, kinds, &mut Team::default(), options, monitor)
+    }
+
+    /// Like [`track_kinds`](Self::track_kinds), on rank 0 of a team, and with the same result. The other ranks call
+    /// [`follow_tracking`](Self::follow_tracking) with the same options, and are given pairs of frames to work on.
+    pub fn lead_tracking(
+        &mut self,
+        detections: &Detections,
+        kinds: &[i64],
+        team: &mut Team,
+        options: &TrackOptions,
+        monitor: &mut dyn Monitor,
+    ) -> Result<TrackResult> {
+        let (tracks, mut report) = self.run_together(team, options.device, None, monitor, |run, team| {
+            lead(run, team, detections, kinds, &options.tracking)
+        })?;
+        report.tell_shares(1, team.count());
         tracks.warnings.iter().for_each(|warning| log::warn!("{warning}"));
         Ok(TrackResult { tracks, report })
+    }
+
+    /// Works on the pairs of frames that rank 0 hands out.
+    pub fn follow_tracking(
+        &mut self,
+        team: &mut Team,
+        options: &TrackOptions,
+        monitor: &mut dyn Monitor,
+    ) -> Result<Report> {
+        Ok(self.run_together(team, options.device, None, monitor, |run, team| follow(run, team, &options.tracking))?.1)
     }
 }

@@ -25,12 +25,18 @@ impl Message {
         &mut bytemuck::cast_slice_mut(&mut self.0[start..])[..bytes]
     }
 
+    /// Adds a whole message, as one array.
+    pub fn nest(&mut self, inner: &Self) -> &mut Self {
+        self.put(&inner.0)
+    }
+
     pub fn reader(&self) -> Reader<'_> {
         Reader(&self.0)
     }
 }
 
 /// Gives a message's arrays in order, and empty ones after those.
+#[derive(Clone, Copy)]
 pub(crate) struct Reader<'a>(&'a [u64]);
 
 impl<'a> Reader<'a> {
@@ -39,6 +45,10 @@ impl<'a> Reader<'a> {
         let (array, rest) = rest.split_at((bytes as usize).div_ceil(8));
         self.0 = rest;
         bytemuck::cast_slice(&bytemuck::cast_slice::<u64, u8>(array)[..bytes as usize])
+    }
+
+    pub fn nested(&mut self) -> Message {
+        Message(self.take().to_vec())
     }
 
     pub fn is_done(&self) -> bool {

@@ -104,7 +104,13 @@ impl Team {
 
     /// On rank 0, the message of each rank. The others get empty ones.
     pub(crate) fn gather(&mut self, own: Message) -> Result<Vec<Message>> {
-        self.exchange([own].into_iter().chain(std::iter::repeat_with(Message::default)).take(self.count()).collect())
+        self.gather_on(0, own)
+    }
+
+    pub(crate) fn gather_on(&mut self, rank: usize, own: Message) -> Result<Vec<Message>> {
+        let mut outgoing = vec![Message::default(); self.count()];
+        outgoing[rank] = own;
+        self.exchange(outgoing)
     }
 
     /// The message of each rank.

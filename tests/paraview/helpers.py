@@ -105,6 +105,11 @@ def contents(proxy):
     return [content(output(proxy, port)) for port in range(proxy.SMProxy.GetNumberOfOutputPorts())]
 
 
+def status_of(proxy):
+    proxy.UpdatePropertyInformation()
+    return proxy.GetPropertyValue("Status")
+
+
 def device_of(data):
     return data.GetFieldData().GetAbstractArray("Device").GetValue(0)
 

@@ -241,8 +241,8 @@ def bad_input(fault):
             return vtkImageData()
         case "Resample To Image":
             return vtkTable()
-        case "2 partitions":
-            return in_partitions(image, image_of(noise()))
+        case "pieces 0 and 1 of the image overlap":
+            return in_partitions(image, image_of(noise(seed=1)))
         case 'no point array "f"; its point arrays are: "g"':
             arrays.GetArray(0).SetName("g")
         case "3 components":
@@ -259,7 +259,7 @@ def bad_input(fault):
     [
         "no points",
         "Resample To Image",
-        "2 partitions",
+        "pieces 0 and 1 of the image overlap",
         'no point array "f"; its point arrays are: "g"',
         "3 components",
         "every point is NaN",

@@ -46,7 +46,8 @@ fn images(seeds: u64) -> impl Iterator<Item = (Sample, u64)> {
 /// Large enough for windows that are not the whole image, with long paths, plateaus, and in turn seams and holes.
 fn landscape(seed: u64) -> Sample {
     let mut rng = Rng::with_seed(seed);
-    let dims = if seed % 5 == 4 { [rng.usize(20..60), rng.usize(20..60), 1] } else { [(); 3].map(|()| rng.usize(12..20)) };
+    let dims =
+        if seed % 5 == 4 { [rng.usize(20..60), rng.usize(20..60), 1] } else { [(); 3].map(|()| rng.usize(12..20)) };
     let waves = [(); 4].map(|()| [(); 4].map(|()| 1.2 * rng.f64() - 0.6));
     let (height, noise) = ([3.0, 40.0, 1000.0][rng.usize(..3)], rng.i32(1..4));
     let mut sample = Sample::from_fn(dims, |[x, y, z]| {
@@ -57,7 +58,8 @@ fn landscape(seed: u64) -> Sample {
         sample.shape.periodic = [(); 3].map(|()| rng.u8(..3) > 0);
     }
     if seed % 3 == 2 {
-        sample.shape.hidden = sample.values.iter().map(|&value| u8::from(value.abs() < 1 && rng.bool() || rng.u8(..) < 2)).collect();
+        sample.shape.hidden =
+            sample.values.iter().map(|&value| u8::from(value.abs() < 1 && rng.bool() || rng.u8(..) < 2)).collect();
     }
     sample
 }
@@ -107,7 +109,7 @@ fn a_rank_that_stops_at_any_poll_stops_all() {
             assert_eq!(outcomes, vec![outcomes[0].as_ref().map(|_| expected); 3]);
             outcomes[0].is_none()
         };
-        assert!((quitter..).step_by(if choice() == thalweg::jobs::DeviceChoice::Gpu { 17 } else { 3 }).find(finishes).unwrap() > 20);
+        assert!((quitter..).step_by(5).find(finishes).unwrap() > 20);
     }
 }
 
@@ -125,7 +127,9 @@ fn pieces_that_make_no_image_are_refused_on_all_ranks() {
     for (other, cause) in cases {
         for error in on_ranks(2, |team| {
             let pieces = Pieces { fields: &[[cube, other][team.rank()]], periodic: [false; 3], border_maxima: false };
-            Engine::default().complex_of_pieces(&pieces, team, &Work::on(&[]).options.complex, &mut Unwatched).unwrap_err()
+            Engine::default()
+                .complex_of_pieces(&pieces, team, &Work::on(&[]).options.complex, &mut Unwatched)
+                .unwrap_err()
         }) {
             assert!(error.to_string().contains(cause), "{error}");
         }

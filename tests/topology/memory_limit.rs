@@ -52,7 +52,10 @@ fn a_job_that_cannot_fit_says_what_is_enough() {
             println!("{limit} of {}", expected.peak_device_bytes);
         };
         // The size of the graph is only known once the bricks fit.
-        assert!((1..=2).contains(&refusals) && limit < expected.peak_device_bytes, "{refusals} refusals, up to {limit}");
+        assert!(
+            (1..=2).contains(&refusals) && limit < expected.peak_device_bytes,
+            "{refusals} refusals, up to {limit}"
+        );
         work.compare(0, &found, &expected);
     }
 }

@@ -130,7 +130,10 @@ impl<'a> Work<'a> {
             assert_eq!(arrays.next(), None);
             let sets = |ports: &Ports| [&ports.critical_points, &ports.arcs, &ports.separatrices].map(Clone::clone);
             for (found, whole) in sets(found).iter().zip(&sets(whole)) {
-                assert_eq!(found.point_data.len() + found.cell_data.len(), whole.point_data.len() + whole.cell_data.len());
+                assert_eq!(
+                    found.point_data.len() + found.cell_data.len(),
+                    whole.point_data.len() + whole.cell_data.len()
+                );
                 match rank {
                     0 => {
                         found.point_data.iter().zip(&whole.point_data).for_each(|(own, all)| assert_eq!(own, all));

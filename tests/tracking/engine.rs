@@ -13,7 +13,7 @@ fn options(tracking: Tracking) -> TrackOptions {
     TrackOptions { device: choice(), tracking }
 }
 
-fn dirty(count: usize, dimension: usize, frames: usize) -> Film {
+pub fn dirty(count: usize, dimension: usize, frames: usize) -> Film {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut film = Film::swirl(count, dimension, frames, 1).seen(|_, _| rng.f64() > 0.2);
     film.positions.iter_mut().flat_map(|point| &mut point[..dimension]).for_each(|x| *x += 0.2 * rng.f64());

@@ -10,5 +10,8 @@ mod images;
 mod kinds;
 mod outcome;
 mod paper;
+#[path = "../common/ranks.rs"]
+mod ranks;
 mod sequences;
 mod serial;
+mod shares;

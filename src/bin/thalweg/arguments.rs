@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use thalweg::domain::{Field, ScalarType};
 use thalweg::io::{ReadOptions, Volume, parse_dims};
-use thalweg::jobs::{ComplexOptions, DeviceChoice, SimplifyOptions};
+use thalweg::jobs::{ComplexOptions, DeviceChoice, Engine, SimplifyOptions};
 use thalweg::morse::{GradientMethod, Outputs, WallOutputs};
 use thalweg::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
@@ -57,6 +57,12 @@ pub struct ComplexArguments {
     /// Leave out the separatrices if they have more steps than this, and the walls if they have more polygons
     #[arg(long, value_name = "STEPS", default_value_t = Outputs::default().maximum_geometry_size)]
     maximum_geometry_size: u64,
+    /// Use at most this much device memory, by taking the field in bricks [default: what is free]
+    #[arg(long, value_name = "GIB", default_value_t = 0.0, hide_default_value = true, allow_hyphen_values = true)]
+    memory_limit: f64,
+    /// Make no label volumes and no simplified field
+    #[arg(long)]
+    no_labels: bool,
     /// The point array of a VTK file [default: the active scalars]
     #[arg(long, value_name = "NAME")]
     array: Option<String>,
@@ -195,6 +201,12 @@ fn axes(text: &str) -> Result<[bool; 3], &'static str> {
 }
 
 impl ComplexArguments {
+    pub fn engine(&self) -> thalweg::Result<Engine> {
+        let mut engine = Engine::with_threads(self.job.threads);
+        engine.set_memory_limit(self.memory_limit)?;
+        Ok(engine)
+    }
+
     pub fn field_in<'a>(&self, volume: &'a Volume) -> thalweg::Result<Field<'a>> {
         Ok(volume.field()?.periodic(self.periodic.unwrap_or_default())?.border_maxima(self.border_maxima))
     }
@@ -221,7 +233,13 @@ impl ComplexArguments {
                 Gradient::LowerStar => GradientMethod::LowerStar,
                 Gradient::TwoPass => GradientMethod::TwoPass,
             },
-            outputs: Outputs { maximum_geometry_size: self.maximum_geometry_size, ..outputs },
+            outputs: Outputs {
+                ascending_segmentation: !self.no_labels,
+                descending_segmentation: !self.no_labels,
+                morse_smale_segmentation: outputs.morse_smale_segmentation && !self.no_labels,
+                maximum_geometry_size: self.maximum_geometry_size,
+                ..outputs
+            },
         }
     }
 }
@@ -245,7 +263,7 @@ impl SimplifyArguments {
                 MethodName::Cancellation => Method::Cancellation(cancellation),
             },
             smoothing: self.smoothing,
-            field: self.complex.output.is_some(),
+            field: self.complex.output.is_some() && !self.complex.no_labels,
         };
         SimplifyOptions { complex: self.complex.options(), simplification }
     }

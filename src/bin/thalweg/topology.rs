@@ -13,9 +13,9 @@ use crate::arguments::{ComplexArguments, SimplifyArguments};
 use crate::timing::{Timing, measure};
 
 pub fn complex(arguments: &ComplexArguments) -> Result<String> {
+    let mut engine = arguments.engine()?;
     let volume = Volume::read(&arguments.field, &arguments.read_options())?;
     let (field, options) = (arguments.field_in(&volume)?, arguments.options());
-    let mut engine = Engine::with_threads(arguments.job.threads);
     let job = || engine.complex(&field, &options, &mut Unwatched);
     let (result, timing) = measure(arguments.job.repeat, job, |result| &result.report)?;
 
@@ -26,7 +26,7 @@ pub fn complex(arguments: &ComplexArguments) -> Result<String> {
         folder.finish()?;
     }
     Ok(if arguments.job.json {
-        to_json(&result.summary, &timing).to_string()
+        to_json(&result.summary, &result.analysis, &timing).to_string()
     } else {
         to_text(&result.summary, &timing)
     })
@@ -35,8 +35,9 @@ pub fn complex(arguments: &ComplexArguments) -> Result<String> {
 pub fn simplify(arguments: &SimplifyArguments) -> Result<String> {
     let (mut options, ComplexArguments { field, output, job, .. }) = (arguments.options(), &arguments.complex);
     options.simplification.validate()?;
+    let mut engine = arguments.complex.engine()?;
     let volume = Volume::read(field, &arguments.complex.read_options())?;
-    let (field, mut engine) = (arguments.complex.field_in(&volume)?, Engine::with_threads(job.threads));
+    let field = arguments.complex.field_in(&volume)?;
     let (result, timing) =
         measure(job.repeat, || engine.simplify(&field, None, &options, &mut Unwatched), |result| &result.report)?;
 
@@ -54,7 +55,7 @@ pub fn simplify(arguments: &SimplifyArguments) -> Result<String> {
         return Ok(format!("pairs of the input by dimension: {pairs:?}\nstrangulations: {strangulations}\n{left}"));
     }
 
-    let mut object = to_json(&result.summary, &timing);
+    let mut object = to_json(&result.summary, &result.analysis, &timing);
     object["pairs"] = json!(pairs);
     object["total_persistence"] = json!(result.diagram.total_persistence);
     object["strangulations"] = json!(strangulations);
@@ -103,10 +104,11 @@ fn add_walls(
     folder.add_surface("walls.vtp", &walls.surface)
 }
 
-fn to_json(summary: &Summary, timing: &Timing) -> serde_json::Value {
+fn to_json(summary: &Summary, analysis: &Analysis, timing: &Timing) -> serde_json::Value {
     let mut object = timing.to_json();
     object["critical"] = json!(summary.critical);
     object["arcs"] = json!(summary.arcs);
+    object["bricks"] = json!(analysis.brick_count());
     object["junctions"] = json!(summary.dag.junctions);
     object["waves"] = json!(summary.dag.waves);
     object["matrix_entries"] = json!(summary.dag.matrix_entries);

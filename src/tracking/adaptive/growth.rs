@@ -16,7 +16,7 @@ const FREEDOM: u32 = 6;
 const MOST_PASSES: usize = 2000;
 
 /// The links of one coherent motion.
-pub(super) struct Flow {
+pub(in crate::tracking) struct Flow {
     pub winners: Buffer<Winner>,
     pub log_odds: f64,
 }

@@ -15,6 +15,7 @@ use super::space::{Cloud, Tree, length, median, sample};
 use crate::Result;
 use crate::device::Buffer;
 use crate::progress::Run;
+pub(super) use growth::Flow;
 use growth::Growth;
 pub(super) use map::Map;
 
@@ -27,12 +28,44 @@ pub(super) struct Scene {
     pub tree: Tree,
 }
 
-/// The links, and how many passes they took. `habits` is empty, or has one for each source. `radius` is the
-/// recording's.
+/// The flow that a map finds, if any, and how many passes that took.
+pub(super) type Found = (Option<Flow>, usize);
+
+/// Neighbours of the sources and the targets that are left for a motion. `radius` is the recording's.
+fn clouds<'a>(run: &mut Run, [sources, targets]: [&'a Tree; 2], motion: usize, radius: f64) -> Result<[Cloud<'a>; 2]> {
+    let least = |tree: &Tree| if motion > 0 { Cloud::least_spacing(tree, radius) } else { 0.0 };
+    run.stage("neighbours", 0.0, |run| {
+        let cloud = Cloud::new(run.device, sources, Cloud::WIDEST, least(sources))?;
+        Ok([cloud, Cloud::new(run.device, targets, PATTERN, least(targets))?])
+    })
+}
+
+/// The frame has `all` sources.
+fn find_flow(run: &mut Run, [cloud, goals]: [&Cloud; 2], motion: usize, all: usize, limit: f32) -> Result<Found> {
+    // A map needs whole circles of neighbours, and among leftovers a few more than that.
+    if cloud.len().min(goals.len()) <= if motion == 0 { CIRCLE as usize } else { SPARSE } {
+        return Ok((None, 0));
+    }
+    // A few leftovers are most likely ghosts, and not worth a wide search.
+    let effort = if 3 * cloud.len() > all { usize::MAX } else { 2 };
+    let mut growth = run.stage("neighbours", 0.0, |run| Growth::new(run.device, cloud, goals, limit))?;
+    run.stage("growth", 0.0, |run| growth.grow(run, effort))?;
+    run.stage("finish", 0.0, |run| growth.finish(run))
+}
+
+/// The first motion's flow, which is most of the work, and depends on no other frame.
+pub(super) fn first_flow(run: &mut Run, [from, to]: [&Scene; 2], radius: f64, limit: f32) -> Result<Found> {
+    let clouds = clouds(run, [&from.tree, &to.tree], 0, radius)?;
+    find_flow(run, clouds.each_ref(), 0, from.tree.len(), limit)
+}
+
+/// The links, and how many passes they took. `habits` is empty, or has one for each source. `first` is the
+/// [`first_flow`], if that is known.
 pub(super) fn link(
     run: &mut Run,
     [from, to]: [&Scene; 2],
     habits: &[Habit],
+    mut first: Option<Found>,
     radius: f64,
     limit: f32,
 ) -> Result<(Links, usize)> {
@@ -43,24 +76,10 @@ pub(super) fn link(
     let (mut left, mut passes): (Option<(Tree, Tree)>, _) = (None, 0);
     for motion in 0..MOST_MOTIONS {
         let (sources, targets) = left.as_ref().map_or((&from.tree, &to.tree), |(sources, targets)| (sources, targets));
-        let (cloud, goals) = run.stage("neighbours", 0.0, |_| {
-            let least = |tree: &Tree| if motion > 0 { Cloud::least_spacing(tree, radius) } else { 0.0 };
-            Ok((
-                Cloud::new(device, sources, Cloud::WIDEST, least(sources))?,
-                Cloud::new(device, targets, PATTERN, least(targets))?,
-            ))
-        })?;
-
-        let mut flow = None;
-        // A map needs whole circles of neighbours, and among leftovers a few more than that.
-        if sources.len().min(targets.len()) > if motion == 0 { CIRCLE as usize } else { SPARSE } {
-            // A few leftovers are most likely ghosts, and not worth a wide search.
-            let effort = if 3 * sources.len() > from.tree.len() { usize::MAX } else { 2 };
-            let mut growth = run.stage("neighbours", 0.0, |_| Growth::new(device, &cloud, &goals, limit))?;
-            run.stage("growth", 0.0, |run| growth.grow(run, effort))?;
-            let (found, taken) = run.stage("finish", 0.0, |run| growth.finish(run))?;
-            (flow, passes) = (found, passes + taken);
-        }
+        let [cloud, goals] = clouds(run, [sources, targets], motion, radius)?;
+        let (flow, taken) =
+            first.take().map_or_else(|| find_flow(run, [&cloud, &goals], motion, from.tree.len(), limit), Ok)?;
+        passes += taken;
         let verdicts = run.stage("nearest", 0.0, |_| {
             // Leftovers gather wherever a map failed, which a wide spread would take for a motion.
             let widest = if motion == 0 { 0.7 } else { 0.15 };

@@ -5,6 +5,8 @@ use super::{centre, dot, length, median, minus, sample, times};
 /// Squared distances between such coordinates fit a float.
 const FARTHEST: f64 = 1e15;
 
+#[repr(C)]
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 pub(in crate::tracking) struct Projection {
     origin: [f64; 3],
     /// Unit vectors. The last is zero for a plane.
