@@ -33,7 +33,7 @@ impl Plan {
         Ok(Self {
             most_vertices: most_vertices.max(least_vertices),
             least_vertices,
-            stays_resident: 12 * image.own_vertices() <= room,
+            stays_resident: 9 * image.own_vertices() <= room,
             is_hopeless: false,
             bytes_per_vertex,
         })
@@ -61,7 +61,8 @@ impl Plan {
         if !team.all(!self.is_hopeless)? {
             return Err(error);
         } else if is_tightest {
-            let least = 2 * self.bytes_per_vertex * self.least_vertices;
+            // In noise, most vertices have a critical point.
+            let least = 2 * BYTES_PER_NODE * self.least_vertices;
             return Err(match error {
                 Error::OverLimit { needed, limit } => Error::OverLimit { needed: least.max(2 * needed), limit },
                 other => other,
