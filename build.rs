@@ -1,4 +1,5 @@
 //! Builds `kernels/` for the CPU and, where there is an nvcc, for CUDA; then the C++ half of the cxx bridge.
+//! It also writes the header of the C interface.
 //!
 //! Every `kernels.rs` under `src/` declares argument structs and names them in one `kernels![...]` list. From that list
 //! come the C++ header (cbindgen), each CPU entry and each CUDA entry. The macro itself writes the launchers.
@@ -16,6 +17,10 @@ fn main() {
     println!("cargo::rerun-if-changed=kernels");
     println!("cargo::rustc-check-cfg=cfg(cuda)");
 
+    // Without a name of its own, programs would look for the shared library where it was when they were linked.
+    println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libthalweg.so,-z,nodelete");
+
+    write_c_header(&out);
     write_entries(&out);
     std::thread::scope(|scope| {
         scope.spawn(|| compile_for_cpu(&out));
@@ -45,6 +50,13 @@ fn files_in(folder: impl AsRef<Path>) -> Vec<PathBuf> {
         entries.flat_map(|path| if path.is_dir() { files_in(path) } else { vec![path] }).collect();
     files.sort();
     files
+}
+
+fn write_c_header(out: &Path) {
+    ["cbindgen.toml", "src/ffi/c"].iter().for_each(|path| println!("cargo::rerun-if-changed={path}"));
+    let config = cbindgen::Config::from_file("cbindgen.toml").expect("cbindgen.toml is valid");
+    let header = cbindgen::Builder::new().with_config(config).with_src("src/ffi/c/mod.rs");
+    header.generate().expect("the interface is plain C").write_to_file(out.join("thalweg.h"));
 }
 
 fn listed_kernels(source: &str) -> Vec<String> {

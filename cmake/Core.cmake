@@ -3,6 +3,7 @@
 option(THALWEG_RUN_CARGO "Build the Rust library, and not just take it from Cargo's target folder" ON)
 set(THALWEG_CARGO_DIR "${PROJECT_BINARY_DIR}/cargo" CACHE PATH "Cargo's target folder")
 set(core_library "${THALWEG_CARGO_DIR}/release/libthalweg.a")
+set(THALWEG_SYSTEM_LIBRARIES dl pthread rt m)
 set(bridge_headers "${THALWEG_CARGO_DIR}/cxxbridge")
 
 file(MAKE_DIRECTORY "${bridge_headers}")
@@ -23,7 +24,7 @@ endif()
 set_target_properties(thalweg_core PROPERTIES
   IMPORTED_LOCATION "${core_library}"
   INTERFACE_INCLUDE_DIRECTORIES "${bridge_headers};${PROJECT_SOURCE_DIR}/src"
-  INTERFACE_LINK_LIBRARIES "dl;pthread;rt;m"
+  INTERFACE_LINK_LIBRARIES "${THALWEG_SYSTEM_LIBRARIES}"
   # Rust's and CUDA's symbols stay private. The library is never unloaded: VTK may free a lent array at any time.
   INTERFACE_LINK_OPTIONS "LINKER:--exclude-libs,ALL;LINKER:-z,nodelete;LINKER:--gc-sections")
 

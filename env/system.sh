@@ -1,6 +1,7 @@
 # Sourced by ./run, after activate.sh: the plugin for the system's own ParaView, which has MPI, and running that.
 
 system_build=$build/system-plugin
+system_plugins=$system_build/lib/Thalweg
 
 # A list of folders without those under the second argument.
 without() { tr : '\n' <<<"$1" | { grep -vF "$2" || true; } | paste -sd:; }
@@ -25,7 +26,7 @@ build_system_plugin() {
 exec_on_system() {
   local others
   others=$(without "${PV_PLUGIN_PATH:-}" "$build")
-  export PATH=$system_path PV_PLUGIN_PATH=$system_build/lib/Thalweg${others:+:$others}
+  export PATH=$system_path PV_PLUGIN_PATH=$system_plugins${others:+:$others}
   unset THALWEG_ACTIVE CONDA_PREFIX PYTHONHOME
   # It draws only through an X server, and aborts if that resets.
   if [ -z "${DISPLAY:-}" ] && type -P xvfb-run >/dev/null; then

@@ -41,7 +41,8 @@ def open_series(images: Iterable[NDArray[Any]], name: str, folder: Path, suffix:
     """Writes each 2D image as a `png` or `vti` file, and opens them all. A third axis holds a pixel's colours."""
     paths: list[str] = []
     for values in images:
-        image = vtkImageData(dimensions=(values.shape[1], values.shape[0], 1))
+        image = vtkImageData()
+        image.SetDimensions(values.shape[1], values.shape[0], 1)
         image.GetPointData().SetScalars(numpy_to_vtk(values.reshape(image.GetNumberOfPoints(), -1), deep=True))
         image.GetPointData().GetScalars().SetName(name)
         paths.append(str(folder / f"{name}_{len(paths):04}.{suffix}"))

@@ -1,6 +1,11 @@
+# A server may have no Qt.
+if(PARAVIEW_USE_QT)
+  set(icons UI_RESOURCES Icons.qrc)
+endif()
+
 paraview_add_plugin(Thalweg
   VERSION "${PROJECT_VERSION}"
   MODULES Thalweg::Filters
-  MODULE_FILES "${CMAKE_CURRENT_SOURCE_DIR}/filters/vtk.module"
   SERVER_MANAGER_XML Reader.xml Topology.xml Tracking.xml
+  ${icons}
   XML_DOCUMENTATION OFF)

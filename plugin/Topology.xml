@@ -77,6 +77,11 @@
           data must not hold the first twice.
         </Documentation>
         <Hints>
+          <ShowComponentLabels>
+            <ComponentLabel component="0" label="X"/>
+            <ComponentLabel component="1" label="Y"/>
+            <ComponentLabel component="2" label="Z"/>
+          </ShowComponentLabels>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
                                    name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
         </Hints>
@@ -237,7 +242,7 @@
         CPU cores, with the same result.
       </Documentation>
       <Hints>
-        <ShowInMenu category="Thalweg"/>
+        <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/complex.svg" show_in_toolbar="1"/>
         <View type="None" port="2"/>
         <View type="None" port="4"/>
       </Hints>
@@ -405,7 +410,7 @@
       <OutputPort index="5" name="Persistence Diagram"/>
       <OutputPort index="6" name="Persistence Curve"/>
       <Hints>
-        <ShowInMenu category="Thalweg"/>
+        <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/simplify.svg" show_in_toolbar="1"/>
         <View type="None" port="2"/>
         <View type="None" port="4"/>
         <View type="None" port="5"/>

@@ -297,7 +297,7 @@
       <OutputPort index="1" name="Particles"/>
       <OutputPort index="2" name="Table"/>
       <Hints>
-        <ShowInMenu category="Thalweg"/>
+        <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/tracker.svg" show_in_toolbar="1"/>
         <View type="RenderView" port="0"/>
         <View type="RenderView" port="1"/>
         <View type="None" port="2"/>

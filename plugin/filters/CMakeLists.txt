@@ -6,5 +6,5 @@ list(FILTER public INCLUDE REGEX "^vtk")
 list(FILTER private EXCLUDE REGEX "^vtk")
 
 vtk_module_add_module(Thalweg::Filters CLASSES ${public} PRIVATE_CLASSES ${private})
-vtk_module_link(Thalweg::Filters PRIVATE thalweg_core)
+vtk_module_link(Thalweg::Filters PRIVATE $<BUILD_INTERFACE:thalweg_core>)
 vtk_module_compile_options(Thalweg::Filters PRIVATE ${THALWEG_WARNINGS})

@@ -3,6 +3,7 @@
 #include <vtkFieldData.h>
 #include <vtkInformation.h>
 #include <vtkPolyData.h>
+#include <vtkStreamingDemandDrivenPipeline.h>
 
 #include <algorithm>
 
@@ -27,6 +28,32 @@ std::vector<size_t> Count(Session& session, const std::vector<Domain>& domains,
   for (const Domain& domain : domains) own.push_back(std::count_if(domain.Pieces.begin(), domain.Pieces.end(), test));
   const auto sums = session.sum({own.data(), own.size()});
   return {sums.begin(), sums.end()};
+}
+
+// Null unless it is a grid.
+const int* ExtentOf(vtkDataSet* piece) {
+  return piece->GetExtentType() == VTK_3D_EXTENT ? piece->GetInformation()->Get(vtkDataObject::DATA_EXTENT()) : nullptr;
+}
+
+bool IsThick(vtkDataSet* piece, int axis) {
+  const int* extent = ExtentOf(piece);
+  return !extent || extent[2 * axis] < extent[2 * axis + 1];
+}
+
+// A rank may have failed to read its piece, or have been asked for the whole by a filter that cannot give it.
+void RefusePart(Session& session, const std::vector<Domain>& domains, const int* whole) {
+  for (int end = 0; end < 6; ++end) {
+    const auto reaches = [&](vtkDataSet* piece) {
+      const int* extent = ExtentOf(piece);
+      if (!extent || !whole || whole[0] > whole[1]) return true;
+      return end % 2 == 0 ? extent[end] <= whole[end] : extent[end] >= whole[end];
+    };
+    if (Count(session, domains, reaches)[0] > 0) continue;
+    Refuse(session.ranks() > 1
+               ? "the pieces of all ranks together do not reach the ends of the input's whole extent"
+               : "a filter further down has asked each rank for the whole result, but this one has only a piece of "
+                 "the input; save the result and open it, or run on one rank");
+  }
 }
 
 template <class Work>
@@ -55,15 +82,25 @@ FieldInput::FieldInput(Session& session, vtkInformation* input, const ArrayChoic
   if (filled == 0) Refuse("the input has no points");
   if (!this->Data->IsA("vtkDataObjectTree") && this->Data->IsA("vtkCompositeDataSet") && pieces[0] > 1)
     Refuse("the input is AMR in " + std::to_string(pieces[0]) + " partitions; join them with Resample To Image");
+  if (ProcessCount() > 1 && this->Data->IsA("vtkDataSet"))
+    RefusePart(session, domains, input->Get(vtkStreamingDemandDrivenPipeline::WHOLE_EXTENT()));
   this->HasOtherBlocks = filled > 1;
+  std::vector<size_t> thick[3];
+  for (int axis = 0; axis < 3; ++axis)
+    thick[axis] = Count(session, domains, [&](vtkDataSet* piece) { return IsThick(piece, axis); });
 
   for (size_t number = 0; number < domains.size(); ++number) {
     if (chosen[number] == 0) continue;
-    Block& block = this->Blocks.emplace_back(Block{number, domains[number].FlatIndex, {}});
+    Block& block = this->Blocks.emplace_back(Block{number, domains[number].FlatIndex, {}, {}});
     NamingBlock(this->HasOtherBlocks, block.FlatIndex, [&] {
       if (clouds[number] == pieces[number]) Refuse("the input is loose points, not a grid or a mesh; " + advice);
-      for (vtkDataSet* piece : domains[number].Pieces) {
+      for (size_t place = 0; place < domains[number].Pieces.size(); ++place) {
+        vtkDataSet* piece = domains[number].Pieces[place];
         const FoundArray found = FindArray(piece, choice);
+        // Such a piece is a face of another, and has none of the whole's cells.
+        const auto isFlatter = [&](int axis) { return thick[axis][number] > 0 && !IsThick(piece, axis); };
+        if (found.IsOnCells && (isFlatter(0) || isFlatter(1) || isFlatter(2))) continue;
+        block.Places.push_back(place);
         if (!found.Array) Refuse("in one of its pieces, " + DescribeMissing(piece, choice));
         block.Pieces.emplace_back(piece, found, choice.Component);
         this->ArrayTimes.push_back(found.Array->GetMTime());
@@ -90,7 +127,7 @@ std::string FieldInput::Run(const Job& job, int labelledPort, const std::vector<
       for (const FieldBlock& piece : block.Pieces) pieces.push_back(piece.Describe());
       const auto results = job(number, {pieces.data(), pieces.size()});
       for (size_t piece = 0; piece < pieces.size(); ++piece)
-        FillOutput(labelled[block.Domain].Pieces[piece], *results, labelledPort, piece);
+        FillOutput(labelled[block.Domain].Pieces[block.Places[piece]], *results, labelledPort, piece);
       for (int port = 0; port < int(outputs.size()); ++port) {
         NameDevice(outputs[port], *results);
         if (port == labelledPort) continue;

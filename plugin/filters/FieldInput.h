@@ -28,6 +28,8 @@ private:
     size_t Domain;
     unsigned FlatIndex;
     std::vector<FieldBlock> Pieces;
+    // Of each among the domain's.
+    std::vector<size_t> Places;
   };
 
   // A shallow copy, which a filter further down may use after the pipeline has released the input.

@@ -89,7 +89,7 @@ void FillOutput(vtkDataObject* output, const Results& results, int port, size_t 
       case Role::CellData:
         AddArray(output, vtkDataObject::CELL, array);
         break;
-      case Role::RowData:
+      default:
         AddArray(output, vtkDataObject::ROW, array);
         break;
     }

@@ -190,7 +190,12 @@ void ParticleInput::GatherParts(Session& session) {
   Packer own;
   for (const Part& part : std::exchange(this->Parts, {}))
     own << part.Step << part.IsTable << part.Arrays << part.Points;
-  for (const Parcel& parcel : session.gather(own.Bytes())) {
+  const auto parcels = session.gather(own.Bytes());
+  for (const Parcel& parcel : parcels) {
+    // A source that knows nothing of pieces gives all of its particles to every rank.
+    const auto& first = parcels[0].bytes;
+    const bool isCopy = &parcel != &parcels[0] && parcel.bytes.size() == first.size();
+    if (isCopy && std::equal(first.data(), first.data() + first.size(), parcel.bytes.data())) continue;
     for (Unpacker from(parcel.bytes); !from.IsDone();)
       this->Parts.push_back({from.Number(), from.Number() == 1, from.SomeRows(), from.SomeRows()});
   }

@@ -1,5 +1,6 @@
 #include "vtkThalwegAlgorithm.h"
 
+#include <vtkAlgorithmOutput.h>
 #include <vtkDataObject.h>
 #include <vtkErrorCode.h>
 #include <vtkInformation.h>
@@ -61,6 +62,29 @@ vtkThalwegAlgorithm::vtkThalwegAlgorithm() : Core(std::make_unique<Internals>())
 vtkThalwegAlgorithm::~vtkThalwegAlgorithm() = default;
 
 thalweg::Session& vtkThalwegAlgorithm::GetSession() { return *this->Core->Session; }
+
+// The executive skips a filter whose input has failed. If that happened on some ranks only, the others would wait for
+// them. So the inputs are updated here first, and all ranks fail alike.
+int vtkThalwegAlgorithm::ModifyRequest(vtkInformation* request, int when) {
+  if (when != vtkExecutive::BeforeForward || !request->Has(vtkDemandDrivenPipeline::REQUEST_DATA())) return 1;
+  const int pieces = vtkStreamingDemandDrivenPipeline::GetUpdateNumberOfPieces(this->GetInputInformation());
+  if (pieces < 2 || pieces != thalweg::ProcessCount() || this->HasResultsFor(pieces)) return 1;
+  if (RequestOf(this, this->GetInputInformation()) == this->Core->LastFailure) return 1;
+
+  bool hasFailed = false;
+  const int asking = request->Get(vtkExecutive::FROM_OUTPUT_PORT());
+  for (int n = 0; n < this->GetNumberOfInputConnections(0); ++n) {
+    vtkExecutive* producer = this->GetInputExecutive(0, n);
+    request->Set(vtkExecutive::FROM_OUTPUT_PORT(), this->GetInputConnection(0, n)->GetIndex());
+    hasFailed |= !producer->ProcessRequest(request, producer->GetInputInformation(), producer->GetOutputInformation());
+  }
+  request->Set(vtkExecutive::FROM_OUTPUT_PORT(), asking);
+  const thalweg::Verdict verdict = thalweg::RunOnRanks(this, this->GetSession(), pieces, [&] {
+    if (hasFailed) throw std::runtime_error("the input failed on rank " + std::to_string(this->GetSession().rank()));
+  });
+  if (verdict.has_failed) this->Status = "Failed: " + std::string(verdict.cause);
+  return !verdict.has_failed;
+}
 
 // Failure returns 1 as well. On 0 the executive adds an error of its own, and ParaView runs again for every port.
 int vtkThalwegAlgorithm::RequestData(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector* outputs) {

@@ -42,6 +42,8 @@ public:
   /** Where the last run took place and how long it took, or why it failed. */
   const char* GetStatus() const { return this->Status.c_str(); }
 
+  int ModifyRequest(vtkInformation* request, int when) override;
+
 protected:
   vtkThalwegAlgorithm();
   ~vtkThalwegAlgorithm() override;

@@ -150,13 +150,20 @@ impl<'a> Image<'a> {
         Ok(image)
     }
 
-    /// Two images in one place are no pieces of one. The ranks compare hashes of what they have there.
+    /// Two images in one place are no pieces of one, and two values on a face that pieces share are doubtful. The ranks
+    /// compare hashes of what they have there.
     fn compare_overlaps(&self, team: &mut Team) -> Result<()> {
         let is_thick = |shared: &Extent| (0..3).all(|axis| shared.dims()[axis] >= self.grid.dims()[axis].min(2));
-        let overlaps = Vec::from_iter(self.pieces.iter().enumerate().filter_map(|(later, piece)| {
-            let shared = |earlier: usize| self.pieces[earlier].core.shared_with(&piece.core).filter(is_thick);
-            (0..later).find_map(|earlier| Some(([earlier, later], shared(earlier)?)))
-        }));
+        let mut overlaps = Vec::new();
+        for (later, piece) in self.pieces.iter().enumerate() {
+            for (earlier, other) in self.pieces[..later].iter().enumerate() {
+                let shared = other.core.shared_with(&piece.core);
+                overlaps.extend(shared.map(|shared| ([earlier, later], shared)));
+                if shared.as_ref().is_some_and(is_thick) {
+                    break;
+                }
+            }
+        }
         let first = self.pieces.partition_point(|piece| piece.rank < team.rank());
         let hash = |number: usize, shared: &Extent| {
             let field = self.own.get(number.checked_sub(first)?)?;
@@ -164,11 +171,22 @@ impl<'a> Image<'a> {
         };
         let own = overlaps.iter().map(|(two, shared)| two.map(|number| hash(number, shared).unwrap_or(0)));
         let all = team.all_gather(Message::of(&Vec::from_iter(own)))?;
-        for (n, &([earlier, later], _)) in overlaps.iter().enumerate() {
+        let mut doubt = None;
+        for (n, &([earlier, later], shared)) in overlaps.iter().enumerate() {
             let told = |number: usize| all[self.pieces[number].rank].reader().take::<[u64; 2]>()[n];
             if told(earlier)[0] != told(later)[1] {
-                refuse!("pieces {earlier} and {later} of the image overlap, and array {:?} differs there", self.name);
+                let fault = format!(
+                    "pieces {earlier} and {later} of the image overlap, and array {:?} differs there",
+                    self.name
+                );
+                if is_thick(&shared) {
+                    refuse!("{fault}");
+                }
+                doubt = doubt.or(Some(fault));
             }
+        }
+        if let (Some(fault), 0) = (doubt, team.rank()) {
+            log::warn!("{fault}; the first one's values count, but a filter before this one may need Piece Invariant");
         }
         Ok(())
     }

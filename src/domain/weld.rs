@@ -9,13 +9,22 @@ pub(crate) struct Patch<'a> {
     pub points: &'a [[f64; 3]],
     /// What all pieces call each point, or empty.
     pub ids: &'a [i64],
+    /// For each point, or empty: not 0 if it is there for ghost cells alone.
+    pub ghosts: &'a [u8],
     pub cells: MeshCells<'a>,
+}
+
+impl Patch<'_> {
+    pub fn is_ghost(&self, point: usize) -> bool {
+        self.ghosts.get(point).is_some_and(|&flag| flag != 0)
+    }
 }
 
 /// For each patch, the place of each of its points in the whole mesh; and how many that has.
 ///
 /// Points with one id are one, in the order of the ids. If a patch has no ids, a point is joined to one of an earlier
-/// patch in the same place, give or take the rounding of floats. Two of one patch are then not joined to each other.
+/// patch in the same place, give or take the rounding of floats. Two of one patch are then not joined to each other,
+/// unless one is a ghost.
 pub(crate) fn weld(patches: &[Patch]) -> (Vec<Vec<u32>>, usize) {
     if patches.len() > 1 && patches.iter().all(|patch| patch.ids.len() == patch.points.len()) {
         let mut all = Vec::from_iter(patches.iter().flat_map(|patch| patch.ids).copied());
@@ -28,21 +37,24 @@ pub(crate) fn weld(patches: &[Patch]) -> (Vec<Vec<u32>>, usize) {
     let (reach, mut count) = (tolerance(patches), 0);
     let bin = |point: [f64; 3]| point.map(|x| (x / (2.0 * reach)).floor() as i64);
     let mut earlier = FxHashMap::<[i64; 3], ([f64; 3], u32)>::default();
-    let place_all = |(number, patch): (usize, &Patch)| {
-        let places = Vec::from_iter(patch.points.iter().map(|&point| {
-            let corner = |side: usize| [0, 1, 2].map(|axis| point[axis] + [-reach, reach][side >> axis & 1]);
-            let mut near = (0..8).take(8 * number).filter_map(|side| earlier.get(&bin(corner(side))));
-            near.find(|(other, _)| distance(point, *other) <= reach).map(|&(_, place)| place).unwrap_or_else(|| {
-                count += 1;
-                count - 1
-            })
-        }));
-        for (&point, &place) in patch.points.iter().zip(&places).filter(|_| number + 1 < patches.len()) {
-            earlier.entry(bin(point)).or_insert((point, place));
+    let mut places = Vec::from_iter(patches.iter().map(|patch| vec![0; patch.points.len()]));
+    for takes_ghosts in [false, true] {
+        for (patch, places) in patches.iter().zip(&mut places) {
+            let taken =
+                || (0..patch.points.len()).filter(|&n| takes_ghosts == (patches.len() > 1 && patch.is_ghost(n)));
+            for (n, point) in taken().map(|n| (n, patch.points[n])) {
+                let corner = |side: usize| [0, 1, 2].map(|axis| point[axis] + [-reach, reach][side >> axis & 1]);
+                let mut near = (0..8).take(8 * earlier.len()).filter_map(|side| earlier.get(&bin(corner(side))));
+                let twin = near.find(|(other, _)| distance(point, *other) <= reach);
+                places[n] = twin.map_or(count, |&(_, place)| place);
+                count += u32::from(twin.is_none());
+            }
+            for n in taken().take_while(|_| patches.len() > 1) {
+                earlier.entry(bin(patch.points[n])).or_insert((patch.points[n], places[n]));
+            }
         }
-        places
-    };
-    (patches.iter().enumerate().map(place_all).collect(), count as usize)
+    }
+    (places, count as usize)
 }
 
 /// Along the axis where it is greatest.

@@ -125,6 +125,8 @@ mod shared {
         PointData,
         CellData,
         RowData,
+        /// Only the C interface's reader has any.
+        PointTexts,
     }
 
     struct ArrayInfo {

@@ -182,16 +182,28 @@ fn pack_joined(
 
 fn join_meshes(pieces: &[Scalars], out: &mut Message) -> Result<Vec<Places>> {
     fits_index(pieces.iter().map(|piece| piece.coordinates.len() as u64 / 3).sum::<u64>(), "points in the pieces")?;
-    let patches =
-        pieces.iter().map(|it| Patch { points: it.coordinates.as_chunks().0, ids: it.global_ids, cells: it.cells() });
-    let (vertices, count) = weld(&Vec::from_iter(patches));
+    let patches = Vec::from_iter(pieces.iter().map(|it| Patch {
+        points: it.coordinates.as_chunks().0,
+        ids: it.global_ids,
+        ghosts: it.ghosts,
+        cells: it.cells(),
+    }));
+    let (vertices, count) = weld(&patches);
     let (mut types, mut offsets, mut connectivity) = (Vec::new(), vec![0], Vec::new());
-    for (piece, vertices) in pieces.iter().zip(&vertices) {
-        let MeshCells { types: kinds, offsets: starts, connectivity: corners } = piece.cells();
-        types.extend(kinds);
-        offsets.extend(starts.iter().skip(1).map(|end| end.wrapping_add(connectivity.len() as i64)));
-        connectivity
-            .extend(corners.iter().map(|&corner| vertices.get(corner as usize).map_or(-1, |&it| i64::from(it))));
+    for (patch, vertices) in patches.iter().zip(&vertices) {
+        let MeshCells { types: kinds, offsets: starts, connectivity: corners } = patch.cells;
+        for (&kind, ends) in kinds.iter().zip(starts.windows(2)) {
+            let Some(corners) = corners.get(ends[0] as usize..ends[1] as usize) else {
+                refuse!("the offsets of a cell lie outside the connectivity");
+            };
+            // Another piece has the cell itself, and a ghost of it may have points twice.
+            if pieces.len() == 1 || !corners.iter().any(|&corner| patch.is_ghost(corner as usize)) {
+                connectivity
+                    .extend(corners.iter().map(|&it| vertices.get(it as usize).map_or(-1, |&it| i64::from(it))));
+                types.push(kind);
+                offsets.push(connectivity.len() as i64);
+            }
+        }
     }
     let places =
         pieces.iter().zip(vertices).map(|(piece, vertices)| Places { vertices, ghosts: piece.ghosts.to_vec() });

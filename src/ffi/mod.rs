@@ -1,7 +1,8 @@
-//! The cxx bridge to `plugin/`: the only place that knows of C++. No panic crosses it.
+//! The cxx bridge to `plugin/`, and the C interface: the only place that knows of C and C++. No panic crosses either.
 #![allow(unsafe_code)]
 
 mod bridge;
+mod c;
 mod gathered;
 mod observer;
 mod particles;

@@ -1,4 +1,4 @@
-//! Passing progress and `log` records to the C++ caller.
+//! Passing progress and `log` records to the caller.
 
 use std::cell::RefCell;
 use std::pin::Pin;
@@ -6,6 +6,22 @@ use std::pin::Pin;
 use super::bridge::Observer;
 use crate::progress::Monitor;
 use crate::{Result, catch_panic};
+
+/// Who hears of a job.
+pub trait Watcher {
+    fn go_on(&mut self, fraction: f64, stage: &str) -> bool;
+    fn tell(&mut self, is_warning: bool, message: &str);
+}
+
+impl Watcher for Pin<&mut Observer> {
+    fn go_on(&mut self, fraction: f64, stage: &str) -> bool {
+        self.as_mut().proceed(fraction, stage)
+    }
+
+    fn tell(&mut self, is_warning: bool, message: &str) {
+        if is_warning { self.as_mut().warn(message) } else { self.as_mut().inform(message) }
+    }
+}
 
 thread_local! {
     /// Jobs log on their caller's thread, so each caller gets its own records.
@@ -29,20 +45,11 @@ impl log::Log for Collector {
 }
 
 /// Runs `job` under the eyes of `observer`. A panic becomes an error.
-pub(super) fn observed<T>(
-    mut observer: Pin<&mut Observer>,
-    job: impl FnOnce(&mut dyn Monitor) -> Result<T>,
-) -> Result<T> {
+pub(super) fn observed<T>(mut observer: impl Watcher, job: impl FnOnce(&mut dyn Monitor) -> Result<T>) -> Result<T> {
     if log::set_logger(&Collector).is_ok() {
         log::set_max_level(log::LevelFilter::Info);
     }
-    let outcome = catch_panic(|| job(&mut |fraction, stage: &str| observer.as_mut().proceed(fraction, stage)));
-    for (level, message) in RECORDS.take() {
-        if level <= log::Level::Warn {
-            observer.as_mut().warn(&message);
-        } else {
-            observer.as_mut().inform(&message);
-        }
-    }
+    let outcome = catch_panic(|| job(&mut |fraction, stage: &str| observer.go_on(fraction, stage)));
+    RECORDS.take().into_iter().for_each(|(level, message)| observer.tell(level <= log::Level::Warn, &message));
     outcome
 }

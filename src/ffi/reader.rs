@@ -51,9 +51,9 @@ mod shared {
 }
 
 pub struct ParticleTable {
-    cloud: Cloud,
-    status: String,
-    warnings: Vec<String>,
+    pub(super) cloud: Cloud,
+    pub(super) status: String,
+    pub(super) warnings: Vec<String>,
 }
 
 fn as_path(bytes: &CxxString) -> &Path {
@@ -65,23 +65,25 @@ fn is_particle_table(path: &CxxString) -> bool {
 }
 
 fn read_particle_table(paths: &CxxVector<CxxString>, settings: &ReaderSettings) -> Result<Box<ParticleTable>> {
-    catch_panic(|| {
-        if paths.is_empty() {
-            refuse!("there is no file name");
-        }
-        let [x, y, z, frame, time] =
-            settings.columns.clone().map(|name| Some(name).filter(|name| !name.trim().is_empty()));
-        let marks = [None, Some(DecimalMark::Point), Some(DecimalMark::Comma)];
-        let decimal_mark = super::session::numbered("DecimalMark", settings.decimal_mark, &marks)?;
-        let options = TableOptions { x, y, z, frame, time, decimal_mark };
-        let table = Table::open(&Vec::from_iter(paths.iter().map(as_path)), &options)?;
-        let cloud = table.cloud();
-        let status = format!("Read {} rows, with {}", cloud.points.len(), table.choices());
-        Ok(Box::new(ParticleTable { cloud, status, warnings: table.warnings().to_vec() }))
-    })
+    let paths = Vec::from_iter(paths.iter().map(as_path));
+    catch_panic(|| ParticleTable::read(&paths, settings.columns.clone(), settings.decimal_mark).map(Box::new))
 }
 
 impl ParticleTable {
+    /// The settings are those of the reader.
+    pub(super) fn read(paths: &[&Path], columns: [String; 5], decimal_mark: i32) -> Result<Self> {
+        if paths.is_empty() {
+            refuse!("there is no file name");
+        }
+        let [x, y, z, frame, time] = columns.map(|name| Some(name).filter(|name| !name.trim().is_empty()));
+        let marks = [None, Some(DecimalMark::Point), Some(DecimalMark::Comma)];
+        let decimal_mark = super::session::numbered("DecimalMark", decimal_mark, &marks)?;
+        let table = Table::open(paths, &TableOptions { x, y, z, frame, time, decimal_mark })?;
+        let cloud = table.cloud();
+        let status = format!("Read {} rows, with {}", cloud.points.len(), table.choices());
+        Ok(Self { cloud, status, warnings: table.warnings().to_vec() })
+    }
+
     fn status(&self) -> &str {
         &self.status
     }

@@ -14,7 +14,9 @@ pub struct Results {
     device: &'static str,
     status: String,
     /// Each with its port and piece.
-    arrays: Vec<([usize; 2], Role, Array)>,
+    pub(super) arrays: Vec<([usize; 2], Role, Array)>,
+    /// By index, if the job was on a field.
+    pub(super) critical: [usize; 4],
 }
 
 /// A share of each array that VTK holds. VTK gives one back by its address alone.
@@ -81,12 +83,17 @@ impl Results {
 
     /// For one step of many, which has no status of its own.
     pub(super) fn unannounced(report: &Report) -> Self {
-        Self { device: report.device, status: String::new(), arrays: Vec::new() }
+        Self { device: report.device, ..Self::of_host(String::new()) }
+    }
+
+    /// For work that needs no device.
+    pub(super) fn of_host(status: String) -> Self {
+        Self { device: "cpu", status, arrays: Vec::new(), critical: [0; 4] }
     }
 
     /// For a rank that has helped another, or waited for it.
     pub(super) fn of_helper(device: &'static str) -> Self {
-        Self { device, status: "Rank 0 has the results".into(), arrays: Vec::new() }
+        Self { device, ..Self::of_host("Rank 0 has the results".into()) }
     }
 
     /// Logs a sentence, and adds it to the status.

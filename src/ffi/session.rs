@@ -1,10 +1,8 @@
 //! The Rust side of one VTK filter.
 
-use std::pin::Pin;
-
-use super::bridge::{DetectSettings, Observer, Particles, Role, Scalars, TrackSettings};
+use super::bridge::{DetectSettings, Particles, Role, Scalars, TrackSettings};
 use super::gathered::Gathered;
-use super::observer::observed;
+use super::observer::{Watcher, observed};
 use super::results::Results;
 use super::topology::Block;
 use crate::device::Pooled;
@@ -53,7 +51,7 @@ impl Session {
         &mut self,
         image: &[Scalars],
         settings: &DetectSettings,
-        observer: Pin<&mut Observer>,
+        observer: impl Watcher,
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
             let handed = std::mem::take(&mut self.image);
@@ -77,7 +75,7 @@ impl Session {
         &mut self,
         particles: &Particles,
         settings: &TrackSettings,
-        observer: Pin<&mut Observer>,
+        observer: impl Watcher,
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
             let (team, options) = (&mut self.team, &settings.options()?);

@@ -1,11 +1,10 @@
 //! The two topology filters' properties, and their jobs.
 
-use std::pin::Pin;
 use std::sync::Arc;
 
-use super::bridge::{ComplexSettings, Observer, Role, Scalars, SimplifySettings};
+use super::bridge::{ComplexSettings, Role, Scalars, SimplifySettings};
 use super::gathered::Gathered;
-use super::observer::observed;
+use super::observer::{Watcher, observed};
 use super::results::Results;
 use super::session::{Session, device_numbered, numbered};
 use crate::Result;
@@ -40,7 +39,7 @@ impl Session {
         block: usize,
         pieces: &[Scalars],
         settings: &ComplexSettings,
-        observer: Pin<&mut Observer>,
+        observer: impl Watcher,
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| self.run(block, pieces, Job { settings, simplification: None, monitor }))
     }
@@ -51,7 +50,7 @@ impl Session {
         pieces: &[Scalars],
         complex: &ComplexSettings,
         settings: &SimplifySettings,
-        observer: Pin<&mut Observer>,
+        observer: impl Watcher,
     ) -> Result<Box<Results>> {
         observed(observer, |monitor| {
             self.run(
@@ -109,11 +108,11 @@ impl Job<'_> {
         }
         let fields = &own.iter().map(|piece| piece.field(kept.mesh.as_deref())).collect::<Result<Vec<_>>>()?;
         let pieces = &Pieces { fields, periodic: settings.periodic, border_maxima: settings.border_maxima };
-        let (sentence, ports, diagram, mut report, analysis) = match simplification {
+        let (sentence, critical, ports, diagram, mut report, analysis) = match simplification {
             None => {
                 let result = engine.complex_of_pieces(pieces, team, &complex, monitor)?;
                 let sentence = format!("Found {:?} critical points by index", result.summary.critical);
-                (sentence, result.ports, None, result.report, result.analysis)
+                (sentence, result.summary.critical, result.ports, None, result.report, result.analysis)
             }
             Some(simplification) => {
                 let options = &SimplifyOptions { complex, simplification };
@@ -125,7 +124,7 @@ impl Job<'_> {
                     sentence +=
                         &format!(", {} arcs and {} strangulations", arcs.iter().sum::<usize>(), result.strangulations);
                 }
-                (sentence, result.ports, Some(result.diagram), result.report, result.analysis)
+                (sentence, critical, result.ports, Some(result.diagram), result.report, result.analysis)
             }
         };
 
@@ -142,6 +141,7 @@ impl Job<'_> {
 
         let mut results =
             if team.rank() == 0 { Results::new(&report, &sentence) } else { Results::of_helper(report.device) };
+        results.critical = critical;
         results.add_poly_data(0, ports.critical_points);
         results.add_poly_data(1, ports.separatrices);
         if let Some(surface) = surface {

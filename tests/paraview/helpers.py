@@ -16,6 +16,20 @@ TOOL = os.environ.get("THALWEG_TOOL", ROOT / "build/cargo/release/thalweg")
 TYPES = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"]
 
 
+def made(kind, **properties):
+    """As `kind(**properties)`, which older versions of VTK lack."""
+    thing = kind()
+    for name, value in properties.items():
+        getattr(thing, "Set" + name.title().replace("_", ""))(*value if isinstance(value, tuple) else [value])
+    return thing
+
+
+def filtered(kind, data):
+    algorithm = made(kind, input_data=data)
+    algorithm.Update()
+    return algorithm.GetOutput()
+
+
 def noise(shape=(6, 7, 8), seed=0, dtype="float32"):
     return np.random.default_rng(seed).integers(0, 100, shape).astype(dtype)
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import ptv_cases
-from helpers import add_array, tool_json
+from helpers import add_array, made, tool_json
 from ptv_cases import CASES, Case, generate, spacing
 from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonCore import vtkPoints
@@ -83,7 +83,9 @@ def scores(frames, folder, *options):
 def cloud_of(points, **arrays):
     """A point set without cells."""
     points = np.asarray(points, float).reshape(len(points), -1 if len(points) else 3)
-    cloud = vtkPolyData(points=vtkPoints(data=numpy_to_vtk(np.pad(points, [(0, 0), (0, 3 - points.shape[1])]), True)))
+    cloud = made(
+        vtkPolyData, points=made(vtkPoints, data=numpy_to_vtk(np.pad(points, [(0, 0), (0, 3 - points.shape[1])]), True))
+    )
     for name, values in arrays.items():
         add_array(cloud.GetPointData(), name, values)
     return cloud

@@ -2,7 +2,7 @@
 
 import gudhi
 import numpy as np
-from helpers import add_array, columns, output
+from helpers import add_array, columns, made, output
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkUnstructuredGrid
@@ -32,7 +32,7 @@ def cells_of(data):
 def mesh_of(points, cells):
     """`cells` are pairs of a VTK type and point ids."""
     mesh = vtkUnstructuredGrid()
-    mesh.SetPoints(vtkPoints(data=numpy_to_vtk(np.array(points, dtype=float), deep=True)))
+    mesh.SetPoints(made(vtkPoints, data=numpy_to_vtk(np.array(points, dtype=float), deep=True)))
     for kind, ids in cells:
         mesh.InsertNextCell(kind, len(ids), ids)
     return mesh

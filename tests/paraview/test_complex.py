@@ -14,6 +14,7 @@ from helpers import (
     counts,
     device_of,
     image_of,
+    made,
     noise,
     output,
     replace_data,
@@ -198,8 +199,8 @@ def test_a_request_for_part_of_the_image_gets_the_whole_complex():
 @pytest.mark.parametrize("kind", ["rectilinear", "curvilinear"])
 def test_a_bent_grid_has_the_images_complex_at_its_own_cell_centres(kind):
     image, axes = image_of(noise()), [np.arange(size) ** 2.0 for size in (8, 7, 6)]
-    grid = vtkRectilinearGrid(extent=(2, 9, 0, 6, -1, 4))
-    grid.x_coordinates, grid.y_coordinates, grid.z_coordinates = (numpy_to_vtk(axis, deep=True) for axis in axes)
+    x, y, z = (numpy_to_vtk(axis, deep=True) for axis in axes)
+    grid = made(vtkRectilinearGrid, extent=(2, 9, 0, 6, -1, 4), x_coordinates=x, y_coordinates=y, z_coordinates=z)
     grid.GetPointData().ShallowCopy(image.GetPointData())
     source, shift = source_of(grid), [0, 0, 0]
     if kind == "curvilinear":

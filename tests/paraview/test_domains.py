@@ -2,7 +2,19 @@
 
 import numpy as np
 import pytest
-from helpers import columns, complex_of, contents, counts, image_of, noise, output, random_field, simplify, source_of
+from helpers import (
+    columns,
+    complex_of,
+    contents,
+    counts,
+    image_of,
+    made,
+    noise,
+    output,
+    random_field,
+    simplify,
+    source_of,
+)
 from paraview import simple
 from shapes import (
     betti_numbers,
@@ -57,7 +69,7 @@ def test_masked_diagrams_equal_gudhis(shape, periodic):
 
 
 def solid(kind, blocks=(4, 3, 3)):
-    source = vtkCellTypeSource(cell_type=kind, blocks_dimensions=blocks)
+    source = made(vtkCellTypeSource, cell_type=kind, blocks_dimensions=blocks)
     source.Update()
     return source.GetOutput()
 

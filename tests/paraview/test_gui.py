@@ -8,7 +8,7 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 import ptv_cases
 import pytest
-from helpers import ROOT, add_array, columns, counts, output
+from helpers import ROOT, add_array, columns, counts, made, output
 from paraview import simple
 from test_reader import LAYOUTS, saved
 from vtkmodules.vtkCommonDataModel import vtkImageData
@@ -35,10 +35,10 @@ def save_xwd(dump, picture):
     header = np.frombuffer(dump, ">u4", 25)
     width, height = int(header[4]), int(header[5])
     pixels = np.frombuffer(dump, "u1", 4 * width * height, int(header[0] + 12 * header[19])).reshape(height, width, 4)
-    image = vtkImageData(dimensions=(width, height, 1))
+    image = made(vtkImageData, dimensions=(width, height, 1))
     add_array(image.GetPointData(), "rgb", pixels[::-1, :, 2::-1], components=3)
     image.GetPointData().SetActiveScalars("rgb")
-    vtkPNGWriter(input_data=image, file_name=str(picture)).Write()
+    made(vtkPNGWriter, input_data=image, file_name=str(picture)).Write()
 
 
 def play(events, report, folder, picture):

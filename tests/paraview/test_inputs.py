@@ -11,6 +11,7 @@ from helpers import (
     counts,
     device_of,
     image_of,
+    made,
     noise,
     output,
     replace_data,
@@ -42,7 +43,7 @@ def test_cells_are_the_points_of_a_grid_at_their_centres(shape, is_bent):
 
 
 def test_a_hidden_cell_is_a_hole_in_a_cell_array():
-    values, image = noise((4, 5, 6)), vtkImageData(dimensions=(7, 6, 5))
+    values, image = noise((4, 5, 6)), made(vtkImageData, dimensions=(7, 6, 5))
     add_array(image.GetCellData(), "f", values)
     image.BlankCell(44)
     values.flat[44] = np.nan
@@ -76,7 +77,7 @@ def test_a_component_or_the_magnitude_of_a_vector_is_a_field(by_name):
 
 
 def test_a_vector_field_takes_the_place_of_the_scalars():
-    vectors, image = noise((6, 7, 8, 2)), vtkImageData(dimensions=(9, 8, 7))
+    vectors, image = noise((6, 7, 8, 2)), made(vtkImageData, dimensions=(9, 8, 7))
     add_array(image.GetCellData(), "v", vectors, components=2)
     add_array(image.GetPointData(), "f", noise((7, 8, 9)))
     proxy = simplify(image)
@@ -90,14 +91,14 @@ def test_a_vector_field_takes_the_place_of_the_scalars():
 
 @pytest.mark.parametrize("scale", [2.0**700, 2.0**-700])
 def test_a_magnitude_neither_overflows_nor_underflows(scale):
-    image = vtkImageData(dimensions=(8, 7, 6))
+    image = made(vtkImageData, dimensions=(8, 7, 6))
     add_array(image.GetPointData(), "v", noise(dtype="float64")[..., None] * [3 * scale, 4 * scale], components=2)
     found = columns(output(complex_of(image, VectorField=["POINTS", "v"])).GetPointData())
     assert found["v_Magnitude"].tolist() == (noise(dtype="float64").ravel()[found["VertexId"]] * 5 * scale).tolist()
 
 
 def test_without_active_scalars_the_first_plain_point_array_is_taken():
-    image = vtkImageData(dimensions=(8, 7, 6))
+    image = made(vtkImageData, dimensions=(8, 7, 6))
     add_array(image.GetCellData(), "a", noise((5, 6, 7)))
     add_array(image.GetPointData(), "g", noise(seed=1))
     add_array(image.GetPointData(), "b", noise((336, 3)), components=3)

@@ -10,6 +10,7 @@ from helpers import (
     complex_of,
     content,
     contents,
+    filtered,
     image_of,
     noise,
     output,
@@ -92,10 +93,19 @@ def test_the_values_of_ghosts_do_not_count(kind):
 def test_partitions_of_a_mesh_are_joined_where_they_meet_or_overlap():
     values = np.random.default_rng(1).normal(size=(1, 12, 10))
     whole, *parts = (
-        vtkDataSetTriangleFilter(input_data=piece(values, (0, start, 0), (1, end, 10))).update().output
+        filtered(vtkDataSetTriangleFilter, piece(values, (0, start, 0), (1, end, 10)))
         for start, end in [(0, 12), (0, 5), (4, 9), (6, 12)]
     )
     assert_same_but_for_labels(simplify(in_partitions(*parts)), simplify(whole))
+
+
+def test_two_values_on_a_shared_face_get_a_warning(messages):
+    values = noise((9, 8, 10))
+    data = in_partitions(piece(values, (0, 0, 0), (5, 8, 10)), piece(values, (4, 0, 0), (9, 8, 10)))
+    data.GetPartition(1).GetPointData().GetScalars().SetValue(3, 1000)
+    assert_same_but_for_labels(complex_of(data), complex_of(image_of(values)))
+    (message,) = messages.take()
+    assert message.startswith("Warning") and "differs there" in message
 
 
 def test_partitions_with_a_gap_are_refused(messages):
@@ -105,6 +115,7 @@ def test_partitions_with_a_gap_are_refused(messages):
     assert "only 200 of the 225 points" in message
 
 
+@pytest.mark.once
 def test_the_tool_keeps_to_a_limit(tmp_path):
     np.save(tmp_path / "waves.npy", WAVES)
     whole, limited = (

@@ -19,12 +19,12 @@ from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter, vtkVertexGlyp
 from vtkmodules.vtkIOLegacy import vtkStructuredPointsWriter
 from vtkmodules.vtkIOXML import vtkXMLDataSetWriter
 
-pytestmark = pytest.mark.skipif(
-    not shutil.which("paraview-config", path="/usr/bin:/usr/local/bin"), reason="the system has no ParaView with MPI"
-)
+HAS_MPI = shutil.which("paraview-config", path="/usr/bin:/usr/local/bin")
+pytestmark = [pytest.mark.once, pytest.mark.skipif(not HAS_MPI, reason="the system has no ParaView with MPI")]
 
 SCRIPTS = ROOT / "tests/paraview/on_ranks"
 IMAGES = ["plateaus", "holes", "periodic", "picture", "cells", "empty ranks", "serial reader", "limit", "ghosts"]
+IMAGES += ["flat piece"]
 GATHERED = ["bent grid", "mesh on one rank", "mesh with ids"]
 SEVERAL = pytest.mark.parametrize("ranks", [2, 3, 4])
 
@@ -83,7 +83,8 @@ def results(folder):
     found = {}
     for ranks in (1, 2, 3, 4):
         log = run("pvbatch", "-n", ranks, "--symmetric", SCRIPTS / "jobs.py", folder).stderr
-        assert len(re.findall(r"ERR\|.*no point array", log)) == log.count("ERR|") == 1, log
+        errors = re.findall(r"vtkThalwegAlgorithm.*ERR\|.*", log)
+        assert len([error for error in errors if "only a piece" not in error]) == 1 and "WARN|" not in log, errors
         found[ranks] = [pickle.loads((folder / f"{rank} of {ranks}").read_bytes()) for rank in range(ranks)]
     return found
 
@@ -127,7 +128,7 @@ def test_the_pieces_of_a_sphere_make_a_sphere(results, ranks):
 
 
 @SEVERAL
-@pytest.mark.parametrize("job", ["table", "camera", "extrema"])
+@pytest.mark.parametrize("job", ["table", "camera", "extrema", "on every rank"])
 def test_tracks_equal_those_of_one_rank(results, ranks, job):
     (alone, together), (_, later) = steps(results, ranks, job)
     assert_equal(alone, together)
@@ -149,12 +150,26 @@ def test_a_particle_that_changes_rank_keeps_its_id(results, ranks):
 
 @SEVERAL
 @pytest.mark.parametrize(
-    ("job", "word"), [("failure", "no point array"), ("abort", "Aborted"), ("tracker's abort", "Aborted")]
+    ("job", "word"),
+    [("failure", "no point array"), ("failed input", ""), ("abort", "Aborted"), ("tracker's abort", "Aborted")],
 )
 def test_what_stops_one_rank_stops_all_and_can_be_mended(results, ranks, job, word):
     (_, stopped), mended = steps(results, ranks, job)
     assert all(word in rank["status"] and sum(rank["sizes"]) == 0 for rank in stopped)
     assert_equal(*mended)
+
+
+@SEVERAL
+def test_ghost_cells_add_nothing_to_a_mesh(results, ranks):
+    ((alone, together),) = steps(results, ranks, "ghost cells")
+    assert together[0]["sizes"][0] == alone["sizes"][0] > 100
+    assert all(row[0] >= 0 for rank in together for row in rank["labels"].values())
+
+
+@SEVERAL
+def test_a_piece_is_never_taken_for_the_whole(results, ranks):
+    ((alone, together),) = steps(results, ranks, "seeds")
+    assert "Found" in alone["status"] and all("only a piece" in rank["status"] for rank in together)
 
 
 def test_each_of_four_ranks_adds_under_45_percent_of_the_memory_of_one():

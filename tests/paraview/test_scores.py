@@ -6,6 +6,8 @@ import pytest
 from helpers import tool
 from particles import MAKERS, scores, unrelated
 
+pytestmark = pytest.mark.once
+
 SEEDS = range(101, 106)
 REQUIRED = dict.fromkeys(ptv_cases.CASES, 99) | dict.fromkeys(MAKERS.keys() - ptv_cases.CASES.keys(), 95)
 REQUIRED |= {"laminar": 99.8, "dirty": 93, "storm": 97, "gaps": 93, "brownian": 91, "streams": (85, 95)}

@@ -28,6 +28,8 @@ from paraview import simple
 from vtkmodules.vtkIOLegacy import vtkStructuredPointsWriter
 from vtkmodules.vtkIOXML import vtkXMLImageDataReader, vtkXMLImageDataWriter
 
+pytestmark = pytest.mark.once
+
 FILES = {0: "critical_points.vtp", 1: "separatrices.vtp", 3: "segmentation.vti", 4: "arcs.vtp"}
 
 

@@ -7,6 +7,8 @@ import pytest
 from helpers import columns, output, tool, tool_error, tool_json
 from paraview import simple
 
+pytestmark = pytest.mark.once
+
 RESULTS = ["track_id", "time", "velocity_x", "velocity_y", "acceleration_x", "acceleration_y", "confidence"]
 TEXTS = ['=HYPERLINK("x")', 'a "b", c', "<b>&amp;</b>", "two\nlines", "007", "größe"]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from drawing import draw_tracks, save_row
-from helpers import columns, content, contents, device_of, output, replace_data, source_of, tool_json
+from helpers import columns, content, contents, device_of, made, output, replace_data, source_of, tool_json
 from paraview import simple
 from particles import cloud_of, stacked, table_of
 from ptv_cases import Case, generate
@@ -36,7 +36,7 @@ def particles_at(tracker, time):
 
 def series_of(clouds, times, folder):
     for n, cloud in enumerate(clouds):
-        vtkXMLPolyDataWriter(input_data=cloud, file_name=str(folder / f"{n}.vtp")).Write()
+        made(vtkXMLPolyDataWriter, input_data=cloud, file_name=str(folder / f"{n}.vtp")).Write()
     steps = "".join(f'<DataSet timestep="{time}" file="{n}.vtp"/>' for n, time in enumerate(times))
     (folder / "all.pvd").write_text(f'<VTKFile type="Collection"><Collection>{steps}</Collection></VTKFile>')
     return simple.OpenDataFile(str(folder / "all.pvd"))

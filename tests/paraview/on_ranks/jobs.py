@@ -96,6 +96,44 @@ def failure():
     return [failed, result(proxy)]
 
 
+def failed_input():
+    """Only rank 0 has rows, so only there are the columns missed."""
+    points = simple.TableToPoints(Input=simple.CSVReader(FileName=str(FOLDER / "particles.csv")))
+    points.XColumn, points.YColumn, points.ZColumn = "x", "y", "mistyped"
+    tracker = simple.SOMParticleTracker(Input=points)
+    failed = {"sizes": [port_of(tracker).GetNumberOfPoints()], "status": status_of(tracker)}
+    points.ZColumn, points.a2DPoints = "x", 1
+    return [failed, result(tracker)]
+
+
+def seeds():
+    """Stream Tracer asks each rank for all seeds, and Resample To Image gives each only its piece."""
+    image = simple.ResampleToImage(Input=opened("floats.vti"), SamplingDimensions=[12, 10, 9])
+    proxy = simple.GPUMorseSmaleComplex(Input=image, ScalarField=["POINTS", "f"])
+    proxy.UpdatePipeline()
+    proxy.GetClientSideObject().UpdatePiece(0, 1, 0)
+    return [{"status": status_of(proxy)}]
+
+
+def counted(source):
+    """For a mesh whose points the ranks number differently."""
+    proxy = simple.PersistenceSimplify(Input=source, ScalarField=["POINTS", "f"])
+    return [result(proxy)]
+
+
+def ghost_cells():
+    square = simple.ExtractSubset(Input=opened("floats.vti"), VOI=[0, 11, 0, 9, 0, 8])
+    return counted(simple.GhostCellsGenerator(Input=simple.Tetrahedralize(Input=square), BuildIfRequired=0))
+
+
+def everywhere():
+    script = f"""import numpy
+rows = numpy.loadtxt({str(FOLDER / "particles.csv")!r}, delimiter=",", skiprows=1)
+for name, column in zip(["frame", "x", "y"], rows.T):
+    output.RowData.append(column.copy(), name)"""
+    return tracks(simple.ProgrammableSource(OutputDataSetType="vtkTable", Script=script))
+
+
 def abort(proxy, stage):
     algorithm = proxy.GetClientSideObject()
 
@@ -131,6 +169,13 @@ JOBS = {
     "spread particles": lambda: tracks(spread(opened("cloud*.vtp"))),
     "camera": lambda: tracks(opened("frame*.vti")),
     "extrema": lambda: tracks(simple.PersistenceSimplify(Input=opened("frame*.vti"), Threshold=0.2)),
+    "flat piece": lambda: topology(
+        simple.ExtractSubset(Input=opened("cells.vti"), VOI=[5, 11, 4, 8, 4, 9]), ScalarField=["CELLS", "f"]
+    ),
+    "ghost cells": ghost_cells,
+    "on every rank": everywhere,
+    "seeds": seeds,
+    "failed input": failed_input,
     "failure": failure,
     "abort": lambda: abort(simple.GPUMorseSmaleComplex(Input=opened("plateaus.vti")), "gradient"),
     "tracker's abort": lambda: abort(simple.SOMParticleTracker(Input=opened("frame*.vti")), "detecting"),

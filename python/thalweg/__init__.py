@@ -1,0 +1,26 @@
+"""Exact Morse-Smale complexes, their simplification, and particle tracking, for NumPy arrays.
+
+`thalweg.filters` has the same as VTK algorithms, and `python -m thalweg install-plugin` puts those into ParaView.
+"""
+
+from ._geometry import Geometry
+from ._library import Cancelled, ThalwegError, ThalwegWarning, gpu_problem, has_gpu_code, version
+from ._topology import Complex, SimplifiedComplex, morse_smale
+from ._tracking import Tracks, detect, read_particles, track
+
+__all__ = [
+    "Cancelled",
+    "Complex",
+    "Geometry",
+    "SimplifiedComplex",
+    "ThalwegError",
+    "ThalwegWarning",
+    "Tracks",
+    "detect",
+    "gpu_problem",
+    "has_gpu_code",
+    "morse_smale",
+    "read_particles",
+    "track",
+    "version",
+]

@@ -1,0 +1,72 @@
+"""NumPy arrays as the library's fields."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _engine, _library
+from ._engine import Values
+from ._library import ThalwegError
+
+# By the number of corners, as in vtkCellType.h.
+SIMPLICES = {2: 3, 3: 5, 4: 10}
+
+
+def numbers_of(array: ArrayLike, holes: ArrayLike | None) -> tuple[Values, Values | None]:
+    """The values in a type that the library has, and their holes with those of a masked array."""
+    values, masked = np.asarray(array), np.ma.getmask(array)
+    if values.dtype.kind not in "biuf" or values.dtype.itemsize > 8:
+        raise ThalwegError(f"the values are {values.dtype}, but must be integers or floats of up to 64 bits")
+    if values.size == 0:
+        raise ThalwegError("the array has no values")
+    if holes is not None and np.shape(holes) != values.shape:
+        raise ThalwegError(f"the holes have the shape {np.shape(holes)}, and the values {values.shape}")
+    hidden = masked if holes is None else np.logical_or(holes, masked)
+    values = values.astype({"b1": "u1", "f2": "f4"}.get(values.dtype.str[1:], values.dtype), copy=False)
+    return values, np.asarray(hidden) if np.any(hidden) else None
+
+
+def along_xyz(name: str, values: ArrayLike, axes: int, otherwise: float) -> list[Any]:
+    """From one value, or one for each axis of an array, to one for x, y and z."""
+    if np.shape(values) not in [(), (axes,)]:
+        raise ThalwegError(f"{name} must be one value, or one for each of the {axes} axes")
+    return [*np.broadcast_to(values, axes).tolist()[::-1], *[otherwise] * (3 - axes)]
+
+
+def image(name: str, values: Values, hidden: Values | None, spacing: ArrayLike, origin: ArrayLike) -> _library.Field:
+    if values.ndim > 3:
+        raise ThalwegError(f"the array has {values.ndim} axes, and a field has at most 3")
+    dims = along_xyz("the shape", values.shape, values.ndim, 1)
+    spacing, origin = along_xyz("spacing", spacing, values.ndim, 1), along_xyz("origin", origin, values.ndim, 0)
+    return _engine.field(name, values, dims, hidden=hidden, spacing=spacing, origin=origin)
+
+
+def in_space(points: ArrayLike) -> Values:
+    """Points with two or three coordinates, as those with three."""
+    points = np.asarray(points, float)
+    if points.size == 0:
+        return np.zeros((0, 3))
+    if points.ndim != 2 or points.shape[1] not in (2, 3):
+        raise ThalwegError(f"the points have the shape {points.shape}, but each must be a row of 2 or 3 coordinates")
+    return points if points.shape[1] == 3 else np.pad(points, [(0, 0), (0, 1)])
+
+
+def mesh(name: str, values: Values, hidden: Values | None, points: ArrayLike, cells: ArrayLike) -> _library.Field:
+    corners = np.asarray(cells)
+    if corners.ndim != 2 or corners.shape[1] not in SIMPLICES or corners.dtype.kind not in "iu":
+        raise ThalwegError("each of the cells must be a row with the indices of 2, 3 or 4 points")
+    count, size = corners.shape
+    types, offsets = np.full(count, SIMPLICES[size]), size * np.arange(count + 1)
+    return _engine.field(
+        name,
+        values,
+        [values.size, 1, 1],
+        hidden=hidden,
+        coordinates=in_space(points),
+        cell_types=types,
+        offsets=offsets,
+        connectivity=corners,
+    )

@@ -1,0 +1,154 @@
+"""The Morse-Smale complex of an array, and its simplification."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _images, _library
+from ._engine import Engine, Progress, Result, Setting, Values
+from ._geometry import Geometry
+from ._library import ThalwegError
+
+SWITCHES = {
+    "separatrices": ["Ascending1Separatrices", "Descending1Separatrices", "SaddleConnectors"],
+    "walls": ["Ascending2Separatrices", "Descending2Separatrices"],
+    "labels": ["AscendingSegmentation", "DescendingSegmentation", "MorseSmaleComplexSegmentation"],
+}
+
+
+class _Source(NamedTuple):
+    """What a complex was computed from."""
+
+    field: _library.Field
+    values: Values
+    checksum: int
+    settings: dict[str, Setting]
+
+
+def _checksum(values: Values) -> int:
+    """Of up to 100,000 values, spread over the array."""
+    return zlib.crc32(values.flat[np.linspace(0, values.size - 1, min(values.size, 100_000)).astype(int)].tobytes())
+
+
+def _spelt_out(settings: dict[str, Setting]) -> dict[str, Setting]:
+    """The library's settings for the shorthands among these. Later ones win."""
+    switches = {name: settings[short] for short, names in SWITCHES.items() if short in settings for name in names}
+    return switches | {name: value for name, value in settings.items() if name not in SWITCHES}
+
+
+class Complex:
+    """What `morse_smale` gives. The arrays are those of the filter's ports."""
+
+    critical: list[int]
+    """The number of critical points of each index, from 0 to 3."""
+    critical_points: Geometry
+    separatrices: Geometry
+    walls: Geometry
+    arcs: Geometry
+    labels: dict[str, Values]
+    """DescendingManifold, AscendingManifold and MorseSmaleManifold, each in the shape of the input."""
+    device: str
+    """gpu or cpu."""
+    status: str
+    """What was made, where, and how quickly."""
+
+    def __init__(self, result: Result, source: _Source) -> None:
+        self._complex, self._source = result.complex, source
+        self.critical, self.device, self.status = result.critical, result.device, result.status
+        self.critical_points, self.separatrices, self.walls, self.arcs = (
+            Geometry(result.of_port(n)) for n in (0, 1, 2, 4)
+        )
+        self.labels = {output.name: output.values.reshape(source.values.shape) for output in result.of_port(3)}
+
+    def simplify(
+        self,
+        threshold: float | None = None,
+        *,
+        absolute: float | None = None,
+        keep_maxima: int | None = None,
+        keep_minima: int | None = None,
+        progress: Progress | None = None,
+        **settings: Setting,
+    ) -> SimplifiedComplex:
+        """Cancels pairs of low persistence, always starting from the unsimplified complex.
+
+        Give one of: `threshold`, as a fraction of the range, which is 0.05 by default; `absolute`, in the field's
+        units; or the number of maxima or minima to keep. `settings` are further properties of Persistence Simplify.
+        The array that the complex came from must not have been changed.
+        """
+        goals = [
+            (mode, goal)
+            for mode, goal in enumerate([threshold, absolute, keep_maxima, keep_minima])
+            if goal is not None
+        ]
+        if len(goals) > 1:
+            raise ThalwegError("give only one of threshold, absolute, keep_maxima and keep_minima")
+        field, values, checksum, inherited = self._source
+        if _checksum(values) != checksum:
+            raise ThalwegError("the array has been changed since its complex was computed; compute that from a copy")
+        chosen = inherited.copy()
+        for mode, goal in goals:
+            chosen |= {"ThresholdMode": mode, "Threshold" if mode < 2 else "Count": goal}
+        result = Engine.of_thread(progress).simplify([field], self._complex, chosen | _spelt_out(settings))
+        return SimplifiedComplex(result, self._source)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.status}>"
+
+
+class SimplifiedComplex(Complex):
+    """What `Complex.simplify` gives."""
+
+    field: Values | None
+    """The simplified values, unless `simplified_field` was off."""
+    diagram: Geometry
+    """The persistence of the input: a cell for each pair, with Birth, Persistence, PairType and IsFinite."""
+    curve: dict[str, Values]
+    """The columns of the persistence curve."""
+
+    def __init__(self, result: Result, source: _Source) -> None:
+        super().__init__(result, source)
+        self.field = next((self.labels.pop(name) for name in list(self.labels) if name.endswith("_Simplified")), None)
+        self.diagram, self.curve = Geometry(result.of_port(5)), Geometry(result.of_port(6)).point_data
+
+
+def morse_smale(
+    array: ArrayLike,
+    *,
+    periodic: bool | Sequence[bool] = False,
+    holes: ArrayLike | None = None,
+    spacing: ArrayLike = 1.0,
+    origin: ArrayLike = 0.0,
+    points: ArrayLike | None = None,
+    cells: ArrayLike | None = None,
+    name: str = "Scalars",
+    progress: Progress | None = None,
+    **settings: Setting,
+) -> Complex:
+    """The exact Morse-Smale complex of an array with up to three axes, or of values on a mesh.
+
+    `periodic`, `spacing` and `origin` are one value, or one for each axis in the array's order. NaN, masked values and
+    those where `holes` is true are left out. A mesh has `points`, and rows of 2, 3 or 4 of their indices as `cells`.
+
+    `settings` are the properties of GPU Morse-Smale Complex, as in `border_maxima=True` or `device="cpu"`, and the
+    shorthands `separatrices`, `walls` and `labels`, which switch all of a kind. `progress` hears the share that is done
+    and the stage, and may return False to cancel.
+    """
+    values, hidden = _images.numbers_of(array, holes)
+    if points is not None and cells is not None:
+        field = _images.mesh(name, values, hidden, points, cells)
+    elif points is None and cells is None:
+        field = _images.image(name, values, hidden, spacing, origin)
+    else:
+        raise ThalwegError("a mesh needs both points and cells")
+    if isinstance(periodic, str):
+        raise ThalwegError("periodic must be True or False, or one of those for each axis")
+    repeats = _images.along_xyz("periodic", periodic, min(values.ndim, 3), False)
+    chosen = {f"Periodic{axis}": is_on for axis, is_on in zip("XYZ", repeats)} | _spelt_out(settings)
+    source = _Source(field, values, _checksum(values), chosen)
+    return Complex(Engine.of_thread(progress).morse_smale([field], chosen), source)

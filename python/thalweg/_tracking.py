@@ -1,0 +1,140 @@
+"""Finding, reading and linking particles."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from typing import Any, Union
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from . import _engine, _images, _library
+from ._engine import Engine, Progress, Result, Setting, Values
+from ._geometry import Geometry
+from ._library import ThalwegError
+
+Path = Union[str, "os.PathLike[str]"]
+
+
+class Tracks(Geometry):
+    """What `track` gives: a point for each row of the input, and a cell of rows for each track.
+
+    The arrays are ParticleId, Frame, Time, Velocity, Acceleration and Confidence.
+    """
+
+    ids: Values
+    """For each row its track, or -1."""
+    count: int
+    """The number of tracks."""
+    links: int
+    device: str
+    """gpu or cpu."""
+    status: str
+    """What was made, where, and how quickly."""
+
+    def __init__(self, result: Result, positions: Values) -> None:
+        super().__init__(result.of_port(0) + result.of_port(2))
+        self.points, self.ids, self.device, self.status = positions, self["ParticleId"], result.device, result.status
+        self.count = len(self.offsets) - 1
+        self.links = len(self.connectivity) - self.count
+
+    def __repr__(self) -> str:
+        return f"<Tracks: {self.status}>"
+
+
+def _columns_of(table: Any) -> tuple[Values, ArrayLike | None, ArrayLike | None]:
+    """The positions, frames and times."""
+    names = [name for name in (table.dtype.names if hasattr(table, "dtype") else table) if np.ndim(table[name]) == 1]
+    places = _engine.find_columns([str(name) for name in names], "", needs_axes=not isinstance(table, Geometry))
+    *axes, frames, times = (None if place < 0 else np.asarray(table[names[place]]) for place in places)
+    # Beside frame numbers, a time may be a date.
+    times = None if frames is not None and times is not None and times.dtype.kind not in "iuf" else times
+    if isinstance(table, Geometry):
+        return table.points, frames, times
+    return _images.in_space(np.transpose([axis for axis in axes if axis is not None])), frames, times
+
+
+def _described(particles: Any, frames: Any, times: Any, kinds: Any) -> tuple[Values, _library.Particles]:
+    if hasattr(particles, "keys") or getattr(getattr(particles, "dtype", None), "names", None):
+        positions, own_frames, own_times = _columns_of(particles)
+        frames, times = own_frames if frames is None else frames, own_times if times is None else times
+    elif frames is not None or (
+        len(particles) > 0 and np.ndim(getattr(particles[0], "points", particles[0])) == 1 and len(particles[0]) > 0
+    ):
+        positions = _images.in_space(particles)
+    else:
+        parts = [_images.in_space(getattr(frame, "points", frame)) for frame in particles]
+        if times is not None and np.shape(times) != (len(parts),):
+            raise ThalwegError(f"there are {len(parts)} frames, but {np.size(times)} times")
+        steps = list(zip(map(len, parts), range(len(parts)) if times is None else times))
+        positions = np.concatenate([np.zeros((0, 3)), *parts])
+        return positions, _engine.particles(positions, steps, kinds=kinds)
+    if frames is None and times is None:
+        raise ThalwegError(
+            "the particles have no frames; give frames or times, or a list with the points of each frame"
+        )
+    return positions, _engine.particles(positions, frames=frames, times=times, kinds=kinds)
+
+
+def track(
+    particles: Any,
+    frames: ArrayLike | None = None,
+    *,
+    times: ArrayLike | None = None,
+    kinds: ArrayLike | None = None,
+    progress: Progress | None = None,
+    **settings: Setting,
+) -> Tracks:
+    """Links particles from frame to frame, with no tuning.
+
+    `particles` is one of:
+    - rows of 2 or 3 coordinates, with a number in `frames`, or in `times`, for each;
+    - a list with such rows, or what `detect` gives, for each frame, and perhaps one of the `times` for each;
+    - a table with the columns x, y, perhaps z, and frame or time: a DataFrame, a dict, or what `read_particles` gives.
+
+    Only rows of equal `kinds` are linked. `settings` are the properties of SOM Particle Tracker, as in `maximum_gap=2`.
+    """
+    positions, described = _described(particles, frames, times, kinds)
+    return Tracks(Engine.of_thread(progress).track(described, settings), positions)
+
+
+def detect(
+    image: ArrayLike,
+    *,
+    holes: ArrayLike | None = None,
+    spacing: ArrayLike = 1.0,
+    origin: ArrayLike = 0.0,
+    progress: Progress | None = None,
+    **settings: Setting,
+) -> Geometry:
+    """A point for each particle in a grey image with two or three axes, of which the last is x.
+
+    `settings` are the tracker's `particle_shade`, `persistence_threshold`, `particle_size` and `device`.
+    """
+    field = _images.image("Scalars", *_images.numbers_of(image, holes), spacing, origin)
+    return Geometry(Engine.of_thread(progress).detect(field, settings).of_port(0))
+
+
+def read_particles(
+    paths: Path | Sequence[Path],
+    *,
+    x: str = "",
+    y: str = "",
+    z: str = "",
+    frame: str = "",
+    time: str = "",
+    decimal_mark: str = "",
+) -> Geometry:
+    """A point for each row of a table, or of a series of them, with the columns as arrays.
+
+    Columns that are not named, and the decimal mark unless it is "." or ",", are found from the file.
+    """
+    if decimal_mark not in ("", ".", ","):
+        raise ThalwegError(f'the decimal mark is {decimal_mark!r}, but must be "." or ","')
+    files = [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
+    result = Engine.of_thread(None).read_particles(files, [x, y, z, frame, time], ["", ".", ","].index(decimal_mark))
+    table, sizes = Geometry(result.of_port(0)), result.of_port(1)[0].values
+    if len(sizes) > 1 and max(_engine.find_columns(list(table), "", needs_axes=False)[3:]) < 0:
+        table.point_data["frame"] = np.repeat(np.arange(len(sizes)), sizes)
+    return table

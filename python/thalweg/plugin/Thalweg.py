@@ -1,0 +1,27 @@
+"""The Python plugin for ParaView. It lies inside the package `thalweg`, or beside a copy of that."""
+
+import importlib.util
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+
+def _import_package() -> None:
+    """Its folder stays off the path, where it could bring another Python's NumPy and VTK with it."""
+    here = Path(__file__).resolve().parent
+    package = here / "thalweg" if (here / "thalweg").is_dir() else here.parent
+    spec = importlib.util.spec_from_file_location("thalweg", package / "__init__.py")
+    assert spec and spec.loader
+    sys.modules["thalweg"] = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(sys.modules["thalweg"])
+
+
+if "thalweg" not in sys.modules:
+    _import_package()
+
+from thalweg._xml import for_paraview  # noqa: E402
+
+paraview_plugin_name = "Thalweg"
+
+# ParaView takes the XML of whatever has this attribute.
+globals().update({f"proxies_{n}": SimpleNamespace(_pvsm_proxy_xml=text) for n, text in enumerate(for_paraview())})

@@ -1,0 +1,111 @@
+//! The jobs on particles.
+
+use super::engine::{ThalwegEngine, run_job};
+use super::field::ThalwegField;
+use super::result::{ThalwegResult, deliver};
+use super::settings::{ThalwegSettings, of_tracker};
+use super::status::ThalwegStatus;
+use super::{given, optional, required};
+use crate::Result;
+use crate::error::refuse;
+use crate::ffi::bridge::{Particles, Role};
+use crate::ffi::results::Results;
+use crate::ffi::session::Session;
+use crate::output::{Array, names};
+
+/// Detections, one in each row. Start from all zeros: `count`, `positions` and `frames` are then enough.
+#[repr(C)]
+pub struct ThalwegParticles {
+    pub count: usize,
+    /// x, y and z of each. In 2D, z is 0.
+    pub positions: *const f64,
+    /// Optional: the frame number of each.
+    pub frames: *const f64,
+    /// Optional: the time of each. Without `frames`, each distinct time is a frame.
+    pub times: *const f64,
+    /// Optional: a number for each. Only rows with equal ones are linked.
+    pub kinds: *const f64,
+    /// If this is not 0, the rows come frame after frame. `frames` and `times` then only count if they rise with those.
+    pub step_count: usize,
+    /// The number of rows in each of those frames.
+    pub step_sizes: *const usize,
+    /// Their times.
+    pub step_times: *const f64,
+}
+
+/// # Safety
+/// As for the callers.
+unsafe fn particles_at<'a>(particles: *const ThalwegParticles) -> Result<Particles<'a>> {
+    // SAFETY: by the contract.
+    unsafe {
+        let &ThalwegParticles { count, positions, frames, times, kinds, step_count, step_sizes, step_times } =
+            given(particles, "the particles")?;
+        if count > 0 && step_count == 0 && frames.is_null() && times.is_null() {
+            refuse!("the particles have no frames, no times and no steps");
+        }
+        Ok(Particles {
+            coordinates: required(positions, count.saturating_mul(3), "positions")?,
+            step_sizes: required(step_sizes, step_count, "step_sizes")?,
+            step_times: required(step_times, step_count, "step_times")?,
+            frames: optional(frames, count, "frames")?,
+            times: optional(times, count, "times")?,
+            columns_rule: step_count == 0,
+            kinds: optional(kinds, count, "kinds")?,
+        })
+    }
+}
+
+/// Links detections into tracks. Port 0 has a line of rows for each track, port 1 a cell of rows for each frame, and
+/// port 2 the columns that SOM Particle Tracker adds, such as "ParticleId".
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn thalweg_track(
+    engine: *mut ThalwegEngine,
+    particles: *const ThalwegParticles,
+    settings: *const ThalwegSettings,
+    result: *mut *mut ThalwegResult,
+) -> ThalwegStatus {
+    // SAFETY: by the header's contract.
+    unsafe {
+        run_job(engine, result, |session, callbacks| {
+            session.track(&particles_at(particles)?, &settings.as_ref().unwrap_or(&of_tracker()).track()?, callbacks)
+        })
+    }
+}
+
+/// Finds the particles in an image. Port 0 has a point for each.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn thalweg_detect(
+    engine: *mut ThalwegEngine,
+    image: *const ThalwegField,
+    settings: *const ThalwegSettings,
+    result: *mut *mut ThalwegResult,
+) -> ThalwegStatus {
+    // SAFETY: by the header's contract.
+    unsafe {
+        run_job(engine, result, |session, callbacks| {
+            let image = given(image, "the image")?.scalars()?;
+            if !image.is_image() {
+                refuse!("particles are detected in images, and this field has coordinates");
+            }
+            session.detect(&[image], &settings.as_ref().unwrap_or(&of_tracker()).detect()?, callbacks)
+        })
+    }
+}
+
+/// Without tracking, gives the time that each frame will have, as the column "Time" of port 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn thalweg_frame_times(
+    particles: *const ThalwegParticles,
+    time_step: f64,
+    result: *mut *mut ThalwegResult,
+) -> ThalwegStatus {
+    // SAFETY: by the header's contract.
+    unsafe {
+        deliver(result, || {
+            let times = Session::default().frame_times(&particles_at(particles)?, time_step)?;
+            let mut results = Results::of_host(String::new());
+            results.add(0, Role::RowData, [Array::of(names::TIME, &times)?]);
+            Ok(ThalwegResult::new(results, None))
+        })
+    }
+}
