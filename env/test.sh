@@ -36,10 +36,10 @@ install_vtk_environment() {
 }
 
 install_system_tools() {
-  local version
-  version=$(exec_on_system pvpython -c 'import sys; print("%d.%d" % sys.version_info[:2])')
+  local interpreter
+  interpreter=$(exec_on_system pvpython -c 'import sys; print(sys.base_prefix + "/bin/python%d.%d" % sys.version_info[:2])')
   rm -rf "$prefix/system-tools"
-  pip_quietly python --target "$prefix/system-tools" --python-version "$version" --only-binary :all: \
+  quietly python -m pip --python "$interpreter" install --target "$prefix/system-tools" \
     --requirement "$root/env/requirements-system.txt"
 }
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from drawing import GOLD, INK, look_down, new_view, save_row
+from drawing import BEHIND, GOLD, INK, change, look_down, new_view, save_row
 from paraview import simple
 from paraview.servermanager import Proxy
 from recordings import Floats, gaussians, lighting, open_series
@@ -40,16 +40,16 @@ def velocity_field(tracker: Proxy) -> Proxy:
         Origin=[16, 16, 0], Point1=[SIDE - 16, 16, 0], Point2=[16, SIDE - 16, 0], XResolution=23, YResolution=23
     )
     field = simple.PointDatasetInterpolator(Input=tracker, Source=grid, Kernel="GaussianKernel")
-    field.Kernel.Set(KernelFootprint="Radius", Radius=20, Sharpness=3)
+    change(field.Kernel, KernelFootprint="Radius", Radius=20, Sharpness=3)
     return field
 
 
 def draw_frame(camera: Proxy, tracker: Proxy) -> Proxy:
     view, greys = new_view("A frame, and the particles found in it"), simple.GetColorTransferFunction("PNGImage")
-    greys.Set(RGBPoints=[0, 0, 0, 0, 170, 1, 1, 1], ColorSpace="RGB", AutomaticRescaleRangeMode="Never")
-    simple.Show(camera, view, ColorArrayName=("POINTS", "PNGImage"), LookupTable=greys, Translation=[0, 0, -1])
+    change(greys, RGBPoints=[0, 0, 0, 0, 170, 1, 1, 1], ColorSpace="RGB", AutomaticRescaleRangeMode="Never")
+    simple.Show(camera, view, ColorArrayName=("POINTS", "PNGImage"), LookupTable=greys, **BEHIND)
     rings = simple.Glyph(Input=simple.OutputPort(tracker, 1), GlyphType="2D Glyph", GlyphMode="All Points")
-    rings.Set(ScaleArray=["POINTS", "Size"], ScaleFactor=2.2, OrientationArray=["POINTS", "No orientation array"])
+    change(rings, ScaleArray=["POINTS", "Size"], ScaleFactor=2.2, OrientationArray=["POINTS", "No orientation array"])
     rings.GlyphType.GlyphType = "Circle"
     simple.Show(rings, view, ColorArrayName=("POINTS", ""), Ambient=1, Diffuse=0, AmbientColor=GOLD, Opacity=0.7)
     return view
@@ -57,14 +57,14 @@ def draw_frame(camera: Proxy, tracker: Proxy) -> Proxy:
 
 def draw_speed(source: Proxy, title: str, has_legend: bool) -> Proxy:
     view, colours = new_view(title), simple.GetColorTransferFunction("Velocity")
-    colours.Set(RGBPoints=[0, 0.55, 0.7, 0.85, 4, 0.1, 0.35, 0.85, 9, 0.85, 0.15, 0.15], ColorSpace="Lab")
-    colours.Set(VectorMode="Magnitude", AutomaticRescaleRangeMode="Never")
+    change(colours, RGBPoints=[0, 0.55, 0.7, 0.85, 4, 0.1, 0.35, 0.85, 9, 0.85, 0.15, 0.15], ColorSpace="Lab")
+    change(colours, VectorMode="Magnitude", AutomaticRescaleRangeMode="Never")
     simple.Show(
         source, view, ColorArrayName=("POINTS", "Velocity"), LookupTable=colours, Ambient=1, Diffuse=0, LineWidth=1.5
     )
     bar = simple.GetScalarBar(colours, view)
-    bar.Set(Title="pixels a frame", ComponentTitle="", TitleColor=INK, LabelColor=INK, AddRangeLabels=False)
-    bar.Set(Visibility=has_legend, WindowLocation="Any Location", Position=[0.87, 0.25], ScalarBarLength=0.45)
+    change(bar, Title="pixels a frame", ComponentTitle="", TitleColor=INK, LabelColor=INK, AddRangeLabels=False)
+    change(bar, Visibility=has_legend, WindowLocation="Any Location", Position=[0.87, 0.25], ScalarBarLength=0.45)
     return view
 
 
@@ -74,7 +74,7 @@ def main(picture: Path, folder: Path) -> Proxy:
     field = velocity_field(tracker)
 
     arrows = simple.Glyph(Input=field, GlyphType="2D Glyph", GlyphMode="All Points", ScaleFactor=3)
-    arrows.Set(OrientationArray=["POINTS", "Velocity"], ScaleArray=["POINTS", "Velocity"])
+    change(arrows, OrientationArray=["POINTS", "Velocity"], ScaleArray=["POINTS", "Velocity"])
     views = [
         draw_frame(camera, tracker),
         draw_speed(tracker, "Trajectories through eight frames", has_legend=False),

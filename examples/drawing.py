@@ -8,6 +8,14 @@ from paraview.servermanager import Proxy
 
 INK = [0.13, 0.15, 0.2]
 BLUE, TEAL, GOLD, RED = [0.1, 0.35, 0.85], [0.2, 0.7, 0.65], [0.98, 0.75, 0.2], [0.85, 0.15, 0.15]
+# Puts a flat image below what is drawn on it.
+BEHIND = {"Position" if simple.servermanager.vtkSMProxyManager.GetVersionMajor() < 6 else "Translation": [0, 0, -1]}
+
+
+def change(proxy: Proxy, **properties: object) -> None:
+    """As `proxy.Set`, which ParaView 5 lacks."""
+    for name, value in properties.items():
+        setattr(proxy, name, value)
 
 
 def new_view(title: str) -> Proxy:
@@ -46,7 +54,7 @@ def show_regions(source: Proxy, view: Proxy, labels: str, on: str = "POINTS", **
 
 def with_value(source: Proxy, array: str, value: int, on: str = "POINTS") -> Proxy:
     chosen = simple.Threshold(Input=source, Scalars=[on, array])
-    chosen.Set(LowerThreshold=value, UpperThreshold=value)
+    change(chosen, LowerThreshold=value, UpperThreshold=value)
     return chosen
 
 
@@ -76,7 +84,7 @@ def draw_map(topology: Proxy, array: str, title: str, radius: float) -> Proxy:
     table.RGBPoints = [-3, 0.45, 0.62, 0.8, 0, 0.97, 0.96, 0.92, 3, 0.8, 0.55, 0.38]
     table.AutomaticRescaleRangeMode = "Never"
     field = simple.OutputPort(topology, 3)
-    simple.Show(field, view, ColorArrayName=("POINTS", array), LookupTable=table, Translation=[0, 0, -1])
+    simple.Show(field, view, ColorArrayName=("POINTS", array), LookupTable=table, **BEHIND)
     show_skeleton(topology, view, radius, is_flat=True)
     look_down(view, field)
     return view
@@ -87,8 +95,8 @@ def look_down(view: Proxy, port: Proxy, margin: float = 0.0) -> None:
     left, right, bottom, top, _, _ = bounds_of(port)
     size = max(top - bottom, (right - left) / (1 - margin))
     centre = [(left + right + margin * size) / 2, (bottom + top) / 2 + 0.035 * size]
-    view.Set(CameraParallelProjection=True, CameraParallelScale=0.56 * size, CameraViewUp=[0, 1, 0])
-    view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, size])
+    change(view, CameraParallelProjection=True, CameraParallelScale=0.56 * size, CameraViewUp=[0, 1, 0])
+    change(view, CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, size])
 
 
 def look_across(view: Proxy, port: Proxy, direction: list[float]) -> None:
@@ -96,13 +104,13 @@ def look_across(view: Proxy, port: Proxy, direction: list[float]) -> None:
     bounds = bounds_of(port)
     centre = [(bounds[2 * axis] + bounds[2 * axis + 1]) / 2 for axis in range(3)]
     position = [at + (bounds[1] - bounds[0]) * part for at, part in zip(centre, direction, strict=True)]
-    view.Set(CameraFocalPoint=centre, CameraPosition=position, CameraViewUp=[0, 0, 1])
+    change(view, CameraFocalPoint=centre, CameraPosition=position, CameraViewUp=[0, 0, 1])
 
 
 def draw_particles(tracker: Proxy, title: str) -> Proxy:
     """The detections of the first two frames, in blue and red."""
     view, points = new_view(title), simple.TableToPoints(Input=simple.OutputPort(tracker, 2))
-    points.Set(XColumn="x", YColumn="y", ZColumn="x", a2DPoints=True)
+    change(points, XColumn="x", YColumn="y", ZColumn="x", a2DPoints=True)
     two = simple.Threshold(
         Input=simple.ConvertToPointCloud(Input=points, CellGenerationMode="Vertex cells"),
         Scalars="Frame",
@@ -121,7 +129,7 @@ def draw_tracks(tracker: Proxy, title: str) -> Proxy:
     simple.ColorBy(shown, ("POINTS", "Velocity", "Magnitude"), separate=True)
     shown.RescaleTransferFunctionToDataRange()
     bar = simple.GetScalarBar(shown.LookupTable, view)
-    bar.Set(Title="speed", ComponentTitle="", TitleColor=INK, LabelColor=INK, AddRangeLabels=False, Visibility=True)
+    change(bar, Title="speed", ComponentTitle="", TitleColor=INK, LabelColor=INK, AddRangeLabels=False, Visibility=True)
     look_down(view, tracker, margin=0.12)
     return view
 
@@ -141,12 +149,12 @@ def draw_diagram(simplified: Proxy, title: str) -> Proxy:
     show_classes(diagram, view, ("CELLS", "PairType"), [BLUE, RED], LineWidth=2)
     low, _, _, high, _, _ = bounds_of(diagram)
     simple.Show(simple.Line(Point1=[low, low, 0], Point2=[high, high, 0]), view, AmbientColor=INK, DiffuseColor=INK)
-    view.AxesGrid.Set(Visibility=True, XTitle="birth", YTitle="death  ", GridColor=INK, AxesToLabel=3)
+    change(view.AxesGrid, Visibility=True, XTitle="birth", YTitle="death  ", GridColor=INK, AxesToLabel=3)
     for part in ("XTitle", "YTitle", "XLabel", "YLabel"):
-        view.AxesGrid.Set(**{f"{part}Color": INK, f"{part}FontSize": 15})
+        change(view.AxesGrid, **{f"{part}Color": INK, f"{part}FontSize": 15})
     centre = [(low + high) / 2 - 0.07 * (high - low), (low + high) / 2]
-    view.Set(CameraParallelProjection=True, CameraParallelScale=0.66 * (high - low), CameraViewUp=[0, 1, 0])
-    view.Set(CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, high - low])
+    change(view, CameraParallelProjection=True, CameraParallelScale=0.66 * (high - low), CameraViewUp=[0, 1, 0])
+    change(view, CameraFocalPoint=[*centre, 0], CameraPosition=[*centre, high - low])
     return view
 
 

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from drawing import BLUE, GOLD, RED, look_down, new_view, save_row, show_classes
+from drawing import BEHIND, BLUE, GOLD, RED, look_down, new_view, save_row, show_classes
 from paraview import simple
 from paraview.servermanager import Proxy
 from recordings import Floats, gaussians, open_series
@@ -42,7 +42,7 @@ def draw(field: Proxy, tracker: Proxy, title: str, with_paths: bool) -> Proxy:
     view, colours = new_view(title), simple.GetColorTransferFunction("pressure")
     colours.RGBPoints = [-1, 0.45, 0.62, 0.8, 0, 0.97, 0.96, 0.92, 1, 0.85, 0.55, 0.42]
     colours.AutomaticRescaleRangeMode = "Never"
-    simple.Show(field, view, ColorArrayName=("POINTS", "pressure"), LookupTable=colours, Translation=[0, 0, -1])
+    simple.Show(field, view, ColorArrayName=("POINTS", "pressure"), LookupTable=colours, **BEHIND)
     kind, now = ("POINTS", "CellDimension"), only_extrema(simple.OutputPort(tracker, 1))
     show_classes(now, view, kind, [BLUE, GOLD, RED], PointSize=14, RenderPointsAsSpheres=True)
     if with_paths:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from drawing import GOLD, RED, look_across, new_view, save_row, show_balls, with_value
+from drawing import GOLD, RED, change, look_across, new_view, save_row, show_balls, with_value
 from fields import as_source
 from numpy.typing import NDArray
 from paraview import simple
@@ -35,7 +35,7 @@ def main(picture: Path) -> Proxy:
     volume = as_source(density(), "density")
     # Atoms are maxima. A bond is the two lines that rise from a 2-saddle, unless that lies on the side of the box.
     molecule = simple.PersistenceSimplify(Input=volume, SeparatrixSmoothing=60)
-    molecule.Set(Descending1Separatrices=False, SaddleConnectors=False)
+    change(molecule, Descending1Separatrices=False, SaddleConnectors=False)
     inner = with_value(simple.OutputPort(molecule, 1), "NumberOfCriticalPointsOnBoundary", 0, on="CELLS")
     bonds = simple.Tube(Input=simple.ExtractSurface(Input=inner), Radius=1.3, NumberofSides=20)
 

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from drawing import INK, RED, TEAL, look_across, new_view, save_row, show_balls, show_regions, with_value
+from drawing import INK, RED, TEAL, change, look_across, new_view, save_row, show_balls, show_regions, with_value
 from fields import as_source, waves
 from paraview import simple
 from paraview.servermanager import Proxy
@@ -16,7 +16,7 @@ def main(picture: Path) -> Proxy:
     box = as_source(waves(shape, 24, seed=2) + 0.03 * waves(shape, 6, seed=3), "density")
     # Filaments rise from 2-saddles to maxima, and the walls of the 1-saddles part the voids.
     web = simple.PersistenceSimplify(Input=box, Periodic=[1, 1, 1], Threshold=0.04, SeparatrixSmoothing=30)
-    web.Set(Descending1Separatrices=False, SaddleConnectors=False, Ascending2Separatrices=True)
+    change(web, Descending1Separatrices=False, SaddleConnectors=False, Ascending2Separatrices=True)
 
     filaments, walls = new_view("Filaments, cut where they leave the box"), new_view("The walls between voids")
     tubes = simple.Tube(Input=simple.OutputPort(web, 1), Radius=0.55, NumberofSides=12)

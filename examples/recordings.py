@@ -46,8 +46,13 @@ def open_series(images: Iterable[NDArray[Any]], name: str, folder: Path, suffix:
         image.GetPointData().SetScalars(numpy_to_vtk(values.reshape(image.GetNumberOfPoints(), -1), deep=True))
         image.GetPointData().GetScalars().SetName(name)
         paths.append(str(folder / f"{name}_{len(paths):04}.{suffix}"))
-        writer = vtkPNGWriter if suffix == "png" else vtkXMLImageDataWriter
-        writer(input_data=image, file_name=paths[-1]).Write()
+        writer = vtkPNGWriter() if suffix == "png" else vtkXMLImageDataWriter()
+        if suffix == "vti":
+            # Debian's ParaView cannot read the default, appended data.
+            writer.SetDataModeToBinary()
+        writer.SetInputData(image)
+        writer.SetFileName(paths[-1])
+        writer.Write()
     # By default ParaView stacks pictures into one volume.
     return (
         simple.PNGSeriesReader(FileNames=paths, ReadAsImageStack=False)

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from drawing import look_down, new_view, save_row, show_regions
+from drawing import change, look_down, new_view, save_row, show_regions
 from fields import as_source, waves
 from numpy.typing import NDArray
 from paraview import simple
@@ -33,7 +33,7 @@ def main(picture: Path) -> Proxy:
     # Each cell is the basin of one lasting maximum, even if that lies on the border.
     basins = simple.PersistenceSimplify(Input=image, BorderMaxima=True, Threshold=0.2)
     cells = simple.Threshold(Input=simple.OutputPort(basins, 3), Scalars=["POINTS", "brightness"])
-    cells.Set(ThresholdMethod="Above Upper Threshold", UpperThreshold=0.12)
+    change(cells, ThresholdMethod="Above Upper Threshold", UpperThreshold=0.12)
 
     before, after = new_view("The image"), new_view("Its cells")
     greys = simple.GetColorTransferFunction("brightness", RGBPoints=[0, 0, 0, 0, 1, 1, 1, 1], ColorSpace="RGB")

@@ -52,7 +52,7 @@ typedef struct ThalwegEngine ThalwegEngine;
 // Owns a job's arrays. That of a field also holds the complex on its device, for `thalweg_simplify`.
 typedef struct ThalwegResult ThalwegResult;
 
-// The values of a filter's properties. docs/reference.md lists them.
+// The values of a filter's properties. The manual lists them.
 typedef struct ThalwegSettings ThalwegSettings;
 
 // Hears the share of a job that is done, and its stage. Returning false cancels the job.

@@ -77,11 +77,6 @@
           data must not hold the first twice.
         </Documentation>
         <Hints>
-          <ShowComponentLabels>
-            <ComponentLabel component="0" label="X"/>
-            <ComponentLabel component="1" label="Y"/>
-            <ComponentLabel component="2" label="Z"/>
-          </ShowComponentLabels>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1"
                                    name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
         </Hints>
@@ -114,36 +109,6 @@
                                    name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
         </Hints>
       </IntVectorProperty>
-
-      <IntVectorProperty name="Device" command="SetDevice" number_of_elements="1" default_values="0">
-        <EnumerationDomain name="enum">
-          <Entry value="0" text="Auto"/>
-          <Entry value="1" text="GPU"/>
-          <Entry value="2" text="CPU"/>
-        </EnumerationDomain>
-        <Documentation>
-          Where to run. The result is the same on both. Auto takes an NVIDIA GPU if there is one with enough memory,
-          and otherwise the CPU. GPU gives an error instead.
-        </Documentation>
-      </IntVectorProperty>
-
-      <DoubleVectorProperty name="MemoryLimit" label="Memory Limit" command="SetMemoryLimit"
-                            number_of_elements="1" default_values="0" panel_visibility="advanced">
-        <DoubleRangeDomain name="range" min="0"/>
-        <Documentation>
-          The most device memory to use, in GiB, on each rank. An image that needs more is taken in bricks, with the
-          same results. 0 is what is free; Persistence Simplify then keeps to the limit of the complex before it.
-        </Documentation>
-      </DoubleVectorProperty>
-
-      <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1"
-                            default_values="" panel_visibility="default">
-        <SimpleStringInformationHelper/>
-        <Hints>
-          <Widget type="one_liner_wrapped"/>
-        </Hints>
-        <Documentation>Where the last run took place and how long it took, or why it failed.</Documentation>
-      </StringVectorProperty>
 
       <IntVectorProperty name="Ascending1Separatrices" label="Ascending 1-Separatrices" command="SetAscending1Separatrices"
                          number_of_elements="1" default_values="1">
@@ -202,6 +167,36 @@
         <Documentation>Add MorseSmaleManifold: an id for each point's pair of minimum and maximum.</Documentation>
       </IntVectorProperty>
 
+      <IntVectorProperty name="Device" command="SetDevice" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="GPU"/>
+          <Entry value="2" text="CPU"/>
+        </EnumerationDomain>
+        <Documentation>
+          Where to run. The result is the same on both. Auto takes an NVIDIA GPU if there is one with enough memory,
+          and otherwise the CPU. GPU gives an error instead.
+        </Documentation>
+      </IntVectorProperty>
+
+      <DoubleVectorProperty name="MemoryLimit" label="Memory Limit" command="SetMemoryLimit"
+                            number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>
+          The most device memory to use, in GiB, on each rank. An image that needs more is taken in bricks, with the
+          same results. 0 is what is free; Persistence Simplify then keeps to the limit of the complex before it.
+        </Documentation>
+      </DoubleVectorProperty>
+
+      <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1"
+                            default_values="" panel_visibility="default">
+        <SimpleStringInformationHelper/>
+        <Hints>
+          <Widget type="one_liner_wrapped"/>
+        </Hints>
+        <Documentation>Where the last run took place and how long it took, or why it failed.</Documentation>
+      </StringVectorProperty>
+
       <PropertyGroup label="Field">
         <Property name="ScalarField"/>
         <Property name="VectorField"/>
@@ -223,6 +218,11 @@
         <Property name="DescendingSegmentation"/>
         <Property name="MorseSmaleComplexSegmentation"/>
       </PropertyGroup>
+      <PropertyGroup label="Run">
+        <Property name="Device"/>
+        <Property name="MemoryLimit"/>
+        <Property name="Status"/>
+      </PropertyGroup>
 
       <OutputPort index="0" name="Critical Points"/>
       <OutputPort index="1" name="1-Separatrices"/>
@@ -243,6 +243,9 @@
       </Documentation>
       <Hints>
         <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/complex.svg" show_in_toolbar="1"/>
+        <RepresentationType view="RenderView" type="Point Gaussian" port="0"/>
+        <!-- Lines of noise are slow to draw, and would stay in front of those of Persistence Simplify. -->
+        <View type="None" port="1"/>
         <View type="None" port="2"/>
         <View type="None" port="4"/>
       </Hints>
@@ -411,6 +414,7 @@
       <OutputPort index="6" name="Persistence Curve"/>
       <Hints>
         <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/simplify.svg" show_in_toolbar="1"/>
+        <RepresentationType view="RenderView" type="Point Gaussian" port="0"/>
         <View type="None" port="2"/>
         <View type="None" port="4"/>
         <View type="None" port="5"/>

@@ -277,6 +277,7 @@
         </Hints>
       </PropertyGroup>
       <PropertyGroup label="Linking">
+        <Property name="Pairing"/>
         <Property name="Method"/>
         <Property name="InitialRadius"/>
         <Property name="FinalRadius"/>
@@ -292,6 +293,10 @@
         <Property name="TimeStep"/>
         <Property name="LengthScale"/>
       </PropertyGroup>
+      <PropertyGroup label="Run">
+        <Property name="Device"/>
+        <Property name="Status"/>
+      </PropertyGroup>
 
       <OutputPort index="0" name="Trajectories"/>
       <OutputPort index="1" name="Particles"/>
@@ -300,7 +305,9 @@
         <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/tracker.svg" show_in_toolbar="1"/>
         <View type="RenderView" port="0"/>
         <View type="RenderView" port="1"/>
+        <RepresentationType view="RenderView" type="Point Gaussian" port="1"/>
         <View type="None" port="2"/>
+        <PipelineIcon name="SpreadSheetView" port="2"/>
       </Hints>
     </SourceProxy>
   </ProxyGroup>

@@ -27,6 +27,8 @@ def messages():
     yield collected
     for source in reversed(sorted(simple.GetSources().items(), key=lambda item: int(item[0][1]))):
         simple.Delete(source[1])
+    for view in simple.GetViews():
+        simple.Delete(view)
     vtkOutputWindow.SetInstance(before)
     assert collected.take() == []
 

@@ -10,7 +10,10 @@ from paraview import simple
 from vtkmodules.util.numpy_support import numpy_to_vtk, vtk_to_numpy
 from vtkmodules.vtkCommonCore import vtkStringArray
 from vtkmodules.vtkCommonDataModel import vtkImageData
+from vtkmodules.vtkIOImage import vtkPNGReader
+from vtkmodules.vtkIOXML import vtkXMLDataSetWriter
 
+IS_PARAVIEW_5 = simple.servermanager.vtkSMProxyManager.GetVersionMajor() == 5
 ROOT = Path(__file__).parents[2]
 TOOL = os.environ.get("THALWEG_TOOL", ROOT / "build/cargo/release/thalweg")
 TYPES = ["int8", "uint8", "int16", "uint16", "int32", "uint32", "int64", "uint64", "float32", "float64"]
@@ -28,6 +31,19 @@ def filtered(kind, data):
     algorithm = made(kind, input_data=data)
     algorithm.Update()
     return algorithm.GetOutput()
+
+
+def save(path, data):
+    """As XML, but not as appended data, which Debian's ParaView cannot read."""
+    made(vtkXMLDataSetWriter, input_data=data, file_name=str(path), data_mode=vtkXMLDataSetWriter.Binary).Write()
+
+
+def hide(data, kind, index):
+    """Hides a point or a cell."""
+    arrays = data.GetAttributes(kind)
+    if not arrays.HasArray("vtkGhostType"):
+        add_array(arrays, "vtkGhostType", np.zeros(data.GetNumberOfElements(kind), "uint8"))
+    arrays.GetArray("vtkGhostType").SetValue(index, arrays.HIDDENPOINT if kind == data.POINT else arrays.HIDDENCELL)
 
 
 def noise(shape=(6, 7, 8), seed=0, dtype="float32"):
@@ -128,8 +144,14 @@ def device_of(data):
     return data.GetFieldData().GetAbstractArray("Device").GetValue(0)
 
 
+def pixels_of(picture):
+    reader = made(vtkPNGReader, file_name=str(picture))
+    reader.Update()
+    return vtk_to_numpy(reader.GetOutput().GetPointData().GetScalars()).astype(int)
+
+
 def assert_drawn(picture, messages):
-    pixels = columns(output(simple.OpenDataFile(str(picture))).GetPointData())["PNGImage"].astype(int)
+    pixels = pixels_of(picture)
     assert (abs(pixels[:, 0] - pixels[:, 2]) > 100).sum() > 1000
     assert all("X server" in message for message in messages.take())
 

@@ -18,6 +18,7 @@ from helpers import (
     noise,
     output,
     replace_data,
+    save,
     source_of,
     tool_json,
 )
@@ -94,6 +95,8 @@ def test_every_type_keeps_its_order(dtype):
 @pytest.mark.parametrize("kind", ["bits", "chars", "ids", "split", "implicit"])
 def test_unusual_arrays_are_read(kind):
     values = np.arange(60) if kind == "implicit" else noise((60,), dtype="int32") % 2
+    if kind == "implicit" and not hasattr(core, "vtkAffineFloatArray"):
+        pytest.skip("this VTK has no implicit arrays")
     if kind == "implicit":
         array = core.vtkAffineFloatArray()
         array.ConstructBackend(1, 0)
@@ -180,7 +183,7 @@ def test_each_time_step_gets_its_own_complex(tmp_path):
     images = [image_of(noise(seed=seed)) for seed in range(2)]
     paths = [str(tmp_path / f"step{n}.vti") for n in range(2)]
     for image, path in zip(images, paths, strict=True):
-        simple.SaveData(path, source_of(image))
+        save(path, image)
     proxy = simple.GPUMorseSmaleComplex(Input=simple.OpenDataFile(paths))
     for step in (1, 0, 1):
         proxy.UpdatePipeline(step)

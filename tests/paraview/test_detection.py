@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from drawing import change
 from helpers import add_array, columns, contents, image_of, output, source_of
 from paraview import simple
 from particles import cloud_of
@@ -82,7 +83,7 @@ def test_a_series_of_files_is_tracked_and_its_state_replays(tmp_path):
     assert contents(several) == contents(tracker) and list(several.TimestepValues) == [0, 1, 2]
 
     simple.Delete(several)
-    tracker.Set(ParticleShade="Bright", ParticleSize=7, ImageArray="light")
+    change(tracker, ParticleShade="Bright", ParticleSize=7, ImageArray="light")
     expected = contents(tracker)
     simple.SaveState(str(tmp_path / "state.pvsm"))
     simple.Delete(tracker)
@@ -131,7 +132,7 @@ def test_a_changed_property_equals_a_fresh_filter():
     tracker, fresh = tracker_of(images), {}
     for name, value in {"PersistenceThreshold": 70, "ParticleSize": 9, "ImageArray": "other"}.items():
         before, fresh[name] = contents(tracker), value
-        tracker.Set(**{name: value})
+        change(tracker, **{name: value})
         assert before != contents(tracker) == contents(tracker_of(images, **fresh))
         assert detections_of(tracker)["Persistence"].min() > 70
 

@@ -2,11 +2,14 @@
 
 import numpy as np
 import pytest
+from drawing import change
 from helpers import (
+    IS_PARAVIEW_5,
     columns,
     complex_of,
     contents,
     counts,
+    hide,
     image_of,
     made,
     noise,
@@ -57,7 +60,7 @@ def test_masked_diagrams_equal_gudhis(shape, periodic):
         values, is_hole = random_field(shape, seed), np.random.default_rng(seed + 9).random(shape) < share
         image, with_nan = image_of(values), np.where(is_hole, np.nan, values)
         for point in np.flatnonzero(is_hole):
-            image.BlankPoint(point)
+            hide(image, image.POINT, point)
         expected = cubical_diagram(with_nan, periodic)
         for data in (image, image_of(with_nan)):
             proxy = simplify(data, Periodic=periodic, BorderMaxima=False)
@@ -69,6 +72,8 @@ def test_masked_diagrams_equal_gudhis(shape, periodic):
 
 
 def solid(kind, blocks=(4, 3, 3)):
+    if IS_PARAVIEW_5 and kind in (model.VTK_POLYGON, model.VTK_POLYHEDRON):
+        pytest.skip("this VTK has no source of such cells")
     source = made(vtkCellTypeSource, cell_type=kind, blocks_dimensions=blocks)
     source.Update()
     return source.GetOutput()
@@ -134,7 +139,7 @@ def test_slices_and_clips_are_taken_as_they_come(how):
         part = simple.Threshold(Input=source, LowerThreshold=0, UpperThreshold=1.8)
     else:
         part = simple.Slice(Input=source, Triangulatetheslice=how == "triangles")
-        part.SliceType.Set(Origin=[6.1, 6.2, 6.3], Normal=[0.05, 0.1, 1])
+        change(part.SliceType, Origin=[6.1, 6.2, 6.3], Normal=[0.05, 0.1, 1])
     diagram = diagram_of(simple.PersistenceSimplify(Input=part, ScalarField=["POINTS", "f"]))
     assert betti_numbers(diagram) == [1, int(how in ("clip", "threshold")), 0, 0]
     assert max(life for dimension, _, life in diagram if dimension == 1) > 2.5
@@ -154,13 +159,13 @@ def test_polygons_may_share_a_side_with_a_point_in_its_middle():
 
 def test_a_hidden_cell_between_visible_points_is_a_hole():
     image = image_of(noise((5, 5, 5)))
-    image.BlankCell(21)
+    hide(image, image.CELL, 21)
     assert betti_numbers(diagram_of(simplify(image))) == [1, 0, 1, 0]
 
 
 def test_what_resampling_leaves_outside_is_a_hole():
     ring = simple.Threshold(Input=source_of(image_of(np.hypot(*(np.indices((9, 21, 21))[1:] - 10)))))
-    ring.Set(LowerThreshold=4, UpperThreshold=10)
+    change(ring, LowerThreshold=4, UpperThreshold=10)
     image = simple.ResampleToImage(Input=ring, SamplingDimensions=[25, 25, 6])
     assert betti_numbers(diagram_of(simple.PersistenceSimplify(Input=image, ScalarField="f"))) == [1, 1, 0, 0]
 
@@ -230,7 +235,7 @@ def test_each_kind_of_wall_has_its_switch_and_changes_nothing_else(make):
 
 def test_too_many_polygons_are_a_warning(messages):
     proxy = complex_of(image_of(noise()), Descending2Separatrices=True, SaddleConnectors=False)
-    proxy.Set(Ascending1Separatrices=False, Descending1Separatrices=False)
+    change(proxy, Ascending1Separatrices=False, Descending1Separatrices=False)
     polygons = output(proxy, 2).GetNumberOfPolys()
     proxy.MaximumGeometrySize = polygons - 1
     assert output(proxy, 2).GetNumberOfCells() == 0 and output(proxy, 4).GetNumberOfCells() > 0

@@ -8,7 +8,7 @@ from xml.sax.saxutils import quoteattr
 import numpy as np
 import ptv_cases
 import pytest
-from helpers import ROOT, add_array, columns, counts, made, output
+from helpers import ROOT, add_array, contents, counts, made, pixels_of
 from paraview import simple
 from test_reader import LAYOUTS, saved
 from vtkmodules.vtkCommonDataModel import vtkImageData
@@ -41,7 +41,7 @@ def save_xwd(dump, picture):
     made(vtkPNGWriter, input_data=image, file_name=str(picture)).Write()
 
 
-def play(events, report, folder, picture):
+def play(events, report, folder, picture, *options):
     """Plays the events in a fresh ParaView, saves a picture of its window, and returns the value of `report` there."""
     if not shutil.which("xvfb-run"):
         pytest.skip("needs xvfb-run")
@@ -55,17 +55,15 @@ def play(events, report, folder, picture):
     ]
     (folder / "test.xml").write_text("<pqevents>" + "\n".join(lines) + "</pqevents>")
     display = ["xvfb-run", "--auto-servernum", f"--server-args=-screen 0 1400x1200x24 -fbdir {folder}"]
-    paraview = ["paraview", "--dr", "--geometry", "1400x1200+0+0", "--test-script=test.xml", "--exit"]
+    paraview = ["paraview", "--dr", "--geometry", "1400x1200+0+0", "--test-script=test.xml", "--exit", *options]
     result = subprocess.run(display + paraview, cwd=folder, capture_output=True, text=True, timeout=300)
-    assert result.returncode == 0, result.stdout + result.stderr
+    assert result.returncode == 0 and "ERR|" not in result.stderr, result.stdout + result.stderr
     save_xwd((folder / "screen").read_bytes(), picture)
     return ast.literal_eval((folder / "report").read_text())
 
 
 def colours_in(picture):
-    return len(
-        np.unique(next(iter(columns(output(simple.OpenDataFile(str(picture))).GetPointData()).values())), axis=0)
-    )
+    return len(np.unique(pixels_of(picture), axis=0))
 
 
 def test_the_demo_prints_counts_and_draws(pictures):
@@ -80,40 +78,76 @@ def test_the_demo_prints_counts_and_draws(pictures):
     assert min(colours_in(pictures / name) for name in ("morse-smale.png", "simplify.png", "tracking.png")) > 1000
 
 
-def test_the_filter_is_applied_from_its_own_menu(tmp_path, pictures):
-    events = [menu("menuSources/Alphabetical", "RTAnalyticSource"), APPLY, *applied("GPUMorseSmaleComplex")]
-    report = "GetActiveSource().GetDataInformation().GetNumberOfPoints()"
-    points = play(events, report, tmp_path, pictures / "gui-morse-smale.png")
-    assert points == sum(counts(simple.GPUMorseSmaleComplex(Input=simple.Wavelet()))) > 1
-    assert colours_in(pictures / "gui-morse-smale.png") > 1000
+def built_and_reloaded(events, report, folder, pictures, name):
+    """Plays the events, saves the state from the menu, and loads that in a second ParaView, which must report the same.
 
-
-def test_simplify_follows_from_the_menu_and_opens_a_chart(tmp_path, pictures):
-    events = [
-        menu("menuSources/Alphabetical", "RTAnalyticSource"),
-        APPLY,
-        *applied("GPUMorseSmaleComplex"),
-        *applied("PersistenceSimplify"),
+    Returns the report, and the source that the Python trace of the events makes here.
+    """
+    shell = menu("menu_View", "Python Shell")
+    trace = [shell, python("from paraview import smtrace; _ = smtrace.start_trace()"), shell]
+    stop = [shell, python("_ = open('trace.py', 'w').write(smtrace.stop_trace())"), shell]
+    saving = [
+        menu("menu_File", "actionFileSaveServerState"),
+        (f"{WINDOW}/FileSaveServerStateDialog", "filesSelected", "state.pvsm"),
     ]
-    report = "(GetActiveSource().GetDataInformation().GetNumberOfPoints(), GetActiveView().GetXMLName(), "
-    report += "[(shown.XArrayName, shown.UseIndexForXAxis) for shown in GetActiveView().Representations])"
-    points, view, axes = play(events, report, tmp_path, pictures / "gui-simplify.png")
-    assert points == sum(counts(simple.PersistenceSimplify(Input=simple.Wavelet()))) > 1
-    assert (view, axes) == ("XYChartView", [("bin_extents", 0)])
+    report = f"(lambda last: {report})(max(GetSources().items(), key=lambda item: int(item[0][1]))[1])"
+    built = play([*trace, *events, *stop, *saving], report, folder, pictures / f"gui-{name}.png")
+    assert play([], report, folder, pictures / f"gui-{name}-reloaded.png", "--state=state.pvsm") == built
+    assert min(colours_in(pictures / f"gui-{name}{end}.png") for end in ("", "-reloaded")) > 1000
+
+    names = {}
+    exec((folder / "trace.py").read_text(), names)
+    return built, max(simple.GetSources().items(), key=lambda item: int(item[0][1]))[1]
 
 
-def test_the_tracker_follows_a_table_from_the_menu_and_plays(tmp_path, pictures):
-    ptv_cases.write(ptv_cases.generate(ptv_cases.Case("oseen", 2, 500, 1.0, frames=6)), tmp_path / "seen.csv")
+WAVELET = [menu("menuSources/Alphabetical", "RTAnalyticSource"), APPLY]
+PANEL = f"{WINDOW}/propertiesDock/propertiesPanel/scrollArea/qt_scrollarea_viewport"
+PANEL += "/scrollAreaWidgetContents/PropertiesFrame/ProxyPanel"
+POINTS = "last.GetDataInformation().GetNumberOfPoints()"
+
+
+def test_the_complex_is_built_from_its_own_menu(tmp_path, pictures, messages):
     events = [
-        menu("menu_View", "Python Shell"),
-        python("SetActiveSource(OpenDataFile('seen.csv')); UpdatePipeline()"),
-        menu("menu_View", "Python Shell"),
+        *WAVELET,
+        *applied("GPUMorseSmaleComplex"),
+        (f"{PANEL}/Gradient/ComboBox", "activated", "Two Pass"),
+        APPLY,
+    ]
+    points, traced = built_and_reloaded(events, POINTS, tmp_path, pictures, "morse-smale")
+    expected = simple.GPUMorseSmaleComplex(Input=simple.Wavelet(), Gradient="Two Pass")
+    assert points == sum(counts(expected)) > 1 and contents(traced) == contents(expected)
+    assert all("X server" in message for message in messages.take())
+
+
+def test_simplify_follows_from_the_menu_and_opens_a_chart(tmp_path, pictures, messages):
+    events = [*WAVELET, *applied("GPUMorseSmaleComplex"), *applied("PersistenceSimplify")]
+    charts = "[(it.XArrayName, it.UseIndexForXAxis) for view in GetViews() "
+    charts += "if view.GetXMLName() == 'XYChartView' for it in view.Representations]"
+    (points, axes), traced = built_and_reloaded(events, f"({POINTS}, {charts})", tmp_path, pictures, "simplify")
+    expected = simple.PersistenceSimplify(Input=simple.Wavelet())
+    assert points == sum(counts(expected)) > 1 and contents(traced) == contents(expected)
+    assert axes == [("bin_extents", 0)] and all("X server" in message for message in messages.take())
+
+
+def test_the_tracker_follows_a_table_from_the_menu_and_plays(tmp_path, pictures, messages):
+    table = tmp_path / "particles.0"
+    ptv_cases.write(ptv_cases.generate(ptv_cases.Case("oseen", 2, 500, 1.0, frames=6)), table)
+    events = [
+        menu("menu_File", "actionFileOpen"),
+        (f"{WINDOW}/FileOpenDialog", "filesSelected", str(table)),
+        APPLY,
         *applied("SOMParticleTracker"),
         (f"{WINDOW}/VCRToolbar/actionVCRLastFrame", "activate", ""),
     ]
-    report = "(GetTimeKeeper().TimestepValues[:], GetActiveSource()[1].PointData['Frame'].GetRange(), "
-    report += "GetDisplayProperties().ColorArrayName[1])"
-    assert play(events, report, tmp_path, pictures / "gui-tracker.png") == ([0, 1, 2, 3, 4, 5], (5, 5), "Velocity")
+    report = "(GetTimeKeeper().TimestepValues[:], last[1].PointData['Frame'].GetRange(), "
+    report += "GetDisplayProperties(last, GetRenderViews()[0]).ColorArrayName[1])"
+    found, traced = built_and_reloaded(events, report, tmp_path, pictures, "tracker")
+    assert found == ([0, 1, 2, 3, 4, 5], (5, 5), "Velocity")
+    assert (
+        contents(traced)[0]
+        == contents(simple.SOMParticleTracker(Input=simple.ParticleTableReader(FileName=str(table))))[0]
+    )
+    assert all("X server" in message for message in messages.take())
 
 
 def test_a_series_of_particle_files_opens_from_the_file_menu(tmp_path, pictures):

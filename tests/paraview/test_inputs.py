@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from drawing import change
 from helpers import (
     add_array,
     columns,
@@ -10,11 +11,13 @@ from helpers import (
     contents,
     counts,
     device_of,
+    hide,
     image_of,
     made,
     noise,
     output,
     replace_data,
+    save,
     simplify,
     source_of,
 )
@@ -45,7 +48,7 @@ def test_cells_are_the_points_of_a_grid_at_their_centres(shape, is_bent):
 def test_a_hidden_cell_is_a_hole_in_a_cell_array():
     values, image = noise((4, 5, 6)), made(vtkImageData, dimensions=(7, 6, 5))
     add_array(image.GetCellData(), "f", values)
-    image.BlankCell(44)
+    hide(image, image.CELL, 44)
     values.flat[44] = np.nan
     assert counts(complex_of(image, ScalarField=["CELLS", "f"])) == counts(complex_of(image_of(values)))
 
@@ -64,7 +67,7 @@ def test_a_component_or_the_magnitude_of_a_vector_is_a_field(by_name):
     proxy = simplify(image, ScalarField=["POINTS", "v"], Component="X")
     lengths = np.sqrt((vectors.astype(float) ** 2).sum(axis=3))
     for name, values in [("Y", vectors[..., 1]), ("Magnitude", lengths), ("Z", vectors[..., 2])]:
-        proxy.Set(**{"ScalarField": ["POINTS", f"v_{name}"]} if by_name else {"Component": name})
+        change(proxy, **{"ScalarField": ["POINTS", f"v_{name}"]} if by_name else {"Component": name})
         found, expected = (
             columns(output(proxy).GetPointData()),
             columns(output(simplify(image_of(values))).GetPointData()),
@@ -161,7 +164,7 @@ def test_each_time_step_may_have_its_own_mesh(tmp_path):
     meshes = [with_values(simple.Sphere(ThetaResolution=size, PhiResolution=28 - size)) for size in (10, 16)]
     paths = [str(tmp_path / f"step{n}.vtp") for n in range(2)]
     for mesh, path in zip(meshes, paths, strict=True):
-        simple.SaveData(path, source_of(mesh))
+        save(path, mesh)
     proxy = simple.PersistenceSimplify(Input=simple.OpenDataFile(paths))
     for step in (1, 0, 1):
         proxy.UpdatePipeline(step)

@@ -10,14 +10,13 @@ import subprocess
 import numpy as np
 import ptv_cases
 import pytest
-from helpers import ROOT, add_array, assert_drawn, content, image_of, noise, output, source_of
+from helpers import ROOT, add_array, assert_drawn, content, image_of, noise, output, save, source_of
 from paraview import simple
 from particles import cloud_of
 from recordings import gaussians
 from vtkmodules.vtkCommonDataModel import vtkImageData
 from vtkmodules.vtkFiltersGeneral import vtkDataSetTriangleFilter, vtkVertexGlyphFilter
 from vtkmodules.vtkIOLegacy import vtkStructuredPointsWriter
-from vtkmodules.vtkIOXML import vtkXMLDataSetWriter
 
 HAS_MPI = shutil.which("paraview-config", path="/usr/bin:/usr/local/bin")
 pytestmark = [pytest.mark.once, pytest.mark.skipif(not HAS_MPI, reason="the system has no ParaView with MPI")]
@@ -70,8 +69,7 @@ FRAMES = ptv_cases.generate(ptv_cases.Case("poiseuille", 2, 300, 0.5, frames=6),
 def folder(tmp_path_factory):
     folder, files = tmp_path_factory.mktemp("ranks"), inputs()
     for name, data in files.items():
-        # Debian's ParaView cannot read appended data.
-        vtkXMLDataSetWriter(input_data=data, file_name=str(folder / name), data_mode=vtkXMLDataSetWriter.Binary).Write()
+        save(folder / name, data)
     vtkStructuredPointsWriter(input_data=files["plateaus.vti"], file_name=str(folder / "plateaus.vtk")).Write()
     ptv_cases.write(FRAMES, str(folder / "particles.csv"))
     return folder

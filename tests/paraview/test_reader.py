@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 import ptv_cases
 import pytest
-from helpers import columns, content, output, tool_json
+from drawing import change
+from helpers import IS_PARAVIEW_5, columns, content, output, tool_json
 from paraview import simple
 from particles import stacked
 from test_track_tool import TEXTS, written
@@ -64,7 +65,11 @@ def points_of(data):
 def tracked_alike(reader, files, folder, *flags):
     """The filter's table, which must be the command's to the bit."""
     table = columns(output(simple.SOMParticleTracker(Input=reader), 2).GetRowData())
-    tool_json("track", *files, *flags, "-o", folder / "out.vtp")
+    summary = tool_json("track", *files, *flags, "-o", folder / "out.vtp")
+    assert summary["tracks"] == table["ParticleId"].max() + 1
+    if IS_PARAVIEW_5:
+        # Debian's cannot read the appended data that the command writes.
+        return table
     data = output(simple.OpenDataFile(str(folder / "out.vtp")))
     arrays = columns(data.GetPointData()) | {"Points": points_of(data)}
     for name in [*RESULTS, "Points"]:
@@ -148,12 +153,12 @@ def test_a_failure_is_one_error_and_the_panel_mends_it(tmp_path, messages):
         csv.writer(file, delimiter=";").writerows([["u", "v", "z", "frame", "t", "shot"], *rows])
     reader = simple.ParticleTableReader(FileName=str(tmp_path / "a.csv"))
     for settings, cause in [({}, 'no column "x"'), ({"XColumn": "u", "YColumn": "2"}, 'line 2: "1,250"')]:
-        reader.Set(**settings)
+        change(reader, **settings)
         assert output(reader).GetNumberOfPoints() == 0
         reader.UpdatePropertyInformation()
         assert cause in reader.GetPropertyValue("Status")
         assert [cause in message for message in messages.take()] == [True]
-    reader.Set(DecimalMark="Comma", ZColumn="none", FrameColumn="shot", TimeColumn="none")
+    change(reader, DecimalMark="Comma", ZColumn="none", FrameColumn="shot", TimeColumn="none")
     flags = "--x-column u --y-column 2 --z-column none --frame-column shot --time-column none --decimal-mark comma"
     table = tracked_alike(reader, [tmp_path / "a.csv"], tmp_path, *flags.split())
     assert (table["Velocity"] == [1, 0, 0]).all() and table["frame_Input"].tolist() == [1, 1, 0, 0]

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from helpers import (
+    IS_PARAVIEW_5,
     add_array,
     columns,
     complex_of,
@@ -15,6 +16,7 @@ from helpers import (
     output,
     random_field,
     replace_data,
+    save,
     simplify,
     source_of,
     tool_error,
@@ -169,7 +171,7 @@ def test_each_time_step_is_simplified_anew(tmp_path, reuses):
         [str(tmp_path / f"step{n}.vti") for n in range(2)],
     )
     for image, path in zip(images, paths, strict=True):
-        simple.SaveData(path, source_of(image))
+        save(path, image)
     series = simple.OpenDataFile(paths)
     proxy = simple.PersistenceSimplify(Input=simple.GPUMorseSmaleComplex(Input=series) if reuses else series)
     for step in (1, 0, 1):
@@ -237,7 +239,7 @@ def test_bad_settings_give_one_error(settings, cause, messages):
 
 def test_a_saved_field_keeps_its_extrema_at_threshold_0(tmp_path):
     proxy = simplify(image_of(random_field((12, 13, 14), 0)), Threshold=0.08)
-    simple.SaveData(str(tmp_path / "saved.vti"), simple.OutputPort(proxy, 3))
+    simple.SaveData(str(tmp_path / "saved.vti"), simple.OutputPort(proxy, 3), DataMode="Binary")
     reloaded = simple.OpenDataFile(str(tmp_path / "saved.vti"))
     again = simple.PersistenceSimplify(Input=reloaded, ScalarField=["POINTS", "f_Simplified"], Threshold=0)
     old, new = (columns(output(filter).GetPointData()) for filter in (proxy, again))
@@ -246,6 +248,7 @@ def test_a_saved_field_keeps_its_extrema_at_threshold_0(tmp_path):
         assert sorted(new["VertexId"][new["CellDimension"] == index]) == expected and len(expected) > 3
 
 
+@pytest.mark.skipif(IS_PARAVIEW_5, reason="Debian's cannot read the appended data that the command writes")
 @pytest.mark.parametrize(
     ("options", "settings"),
     [

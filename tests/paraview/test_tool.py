@@ -7,6 +7,7 @@ from xml.sax.saxutils import quoteattr
 
 import numpy as np
 import pytest
+from drawing import change
 from helpers import (
     TYPES,
     add_array,
@@ -149,7 +150,7 @@ def test_holes_seams_peaks_and_walls_are_as_in_the_filters(tmp_path, writer, fil
     options = ["--periodic", "zx", "--border-maxima", "--walls", "ascending,descending"]
     tool_json(job, write(writer, image, tmp_path / file), "-o", tmp_path, *options)
     proxy = (complex_of if job == "complex" else simplify)(image, Periodic=[1, 0, 1], BorderMaxima=True)
-    proxy.Set(Ascending2Separatrices=True, Descending2Separatrices=True)
+    change(proxy, Ascending2Separatrices=True, Descending2Separatrices=True)
     for port, name in (FILES | {2: "walls.vtp"}).items():
         assert content(output(simple.OpenDataFile(str(tmp_path / name)))) == content(output(proxy, port))
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from drawing import draw_tracks, save_row
-from helpers import columns, content, contents, device_of, made, output, replace_data, source_of, tool_json
+from drawing import change, draw_tracks, save_row
+from helpers import columns, content, contents, device_of, output, replace_data, save, source_of, tool_json
 from paraview import simple
 from particles import cloud_of, stacked, table_of
 from ptv_cases import Case, generate
@@ -14,7 +14,6 @@ from vtkmodules.util.numpy_support import vtk_to_numpy
 from vtkmodules.util.vtkAlgorithm import VTKPythonAlgorithmBase
 from vtkmodules.vtkCommonDataModel import vtkMultiBlockDataSet
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
-from vtkmodules.vtkIOXML import vtkXMLPolyDataWriter
 
 ADDED = {"ParticleId", "Frame", "Time", "Velocity", "Acceleration", "Confidence"}
 FRAMES = generate(Case("oseen", 2, 300, 1.0, frames=4))
@@ -36,7 +35,7 @@ def particles_at(tracker, time):
 
 def series_of(clouds, times, folder):
     for n, cloud in enumerate(clouds):
-        made(vtkXMLPolyDataWriter, input_data=cloud, file_name=str(folder / f"{n}.vtp")).Write()
+        save(folder / f"{n}.vtp", cloud)
     steps = "".join(f'<DataSet timestep="{time}" file="{n}.vtp"/>' for n, time in enumerate(times))
     (folder / "all.pvd").write_text(f'<VTKFile type="Collection"><Collection>{steps}</Collection></VTKFile>')
     return simple.OpenDataFile(str(folder / "all.pvd"))
@@ -182,9 +181,9 @@ def test_a_changed_property_or_input_equals_a_fresh_filter():
     for name, value in changes.items():
         old = tracker.GetPropertyValue(name)
         old = getattr(old, "GetData", lambda old=old: old)()
-        tracker.Set(**{name: value})
+        change(tracker, **{name: value})
         assert first != contents(tracker) == contents(tracker_of(data, **{name: value}))
-        tracker.Set(**{name: old})
+        change(tracker, **{name: old})
         assert contents(tracker) == first
     shorter = cloud_of(POINTS[NUMBERS < 3], frame=NUMBERS[NUMBERS < 3])
     replace_data(tracker.Input[0], shorter)

@@ -5,13 +5,15 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
-from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints
+from vtkmodules.vtkCommonCore import vtkIdList, vtkPoints, vtkVersion
 from vtkmodules.vtkCommonDataModel import vtkGenericCell, vtkPolygon
 from vtkmodules.vtkFiltersCore import vtkAppendFilter
 
 from .._engine import Values
 from ._columns import values_of
 from ._grids import DUPLICATE, HIDDEN_CELL, flagged
+
+VTK_VERSION = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion())
 
 # As in vtkCellType.h.
 POLY_VERTEX, POLY_LINE, STRIP, POLYGON, QUAD, LAST_PLAIN, QUADRATIC_TETRA = 2, 4, 6, 7, 9, 16, 24
@@ -58,11 +60,7 @@ def _listed(data: Any) -> tuple[Any, Cells]:
         data = append.GetOutput()
     if data.GetNumberOfCells() == 0:
         return data, Cells(*(np.zeros(0, int),) * 3)
-    try:
-        types = data.GetCellTypes()
-    except TypeError:
-        # Before VTK 9.6 that name is another function's.
-        types = data.GetCellTypesArray()
+    types = data.GetCellTypes() if VTK_VERSION >= (9, 6) else data.GetCellTypesArray()
     return data, Cells.of(values_of(types), data.GetCells())
 
 

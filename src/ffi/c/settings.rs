@@ -9,7 +9,7 @@ use crate::error::refuse;
 use crate::ffi::bridge::{ComplexSettings, DetectSettings, SimplifySettings, TrackSettings};
 use Kind::{Choice, Count, Number, Switch};
 
-/// The values of a filter's properties. docs/reference.md lists them.
+/// The values of a filter's properties. The manual lists them.
 pub struct ThalwegSettings(Vec<Property>);
 
 #[derive(Clone, Copy)]

@@ -1,0 +1,96 @@
+"""The filters with VTK's own wheel and PyVista. tests/paraview/ has their behaviour in depth."""
+
+import ctypes
+import gc
+import re
+import weakref
+from pathlib import Path
+
+import numpy as np
+import pytest
+import pyvista
+import thalweg
+from thalweg import _library, filters
+from vtkmodules.util.misc import calldata_type
+from vtkmodules.vtkCommonCore import VTK_STRING
+
+
+def run(algorithm, data):
+    algorithm.SetInputData(data)
+    algorithm.Update()
+    return [pyvista.wrap(algorithm.GetOutput(port)) for port in range(algorithm.GetNumberOfOutputPorts())]
+
+
+def test_a_pipeline_equals_the_numpy_api_with_the_same_defaults():
+    image = pyvista.Wavelet()
+    full, simple = filters.GPUMorseSmaleComplex(Gradient="Two Pass"), filters.PersistenceSimplify()
+    full.SetInputData(image)
+    simple.SetInputConnection(full.GetOutputPort(1))
+    del full
+    simple.Update()
+    expected = thalweg.morse_smale(image["RTData"].reshape(21, 21, 21), origin=-10, gradient="Two Pass").simplify()
+    points, lines, _, labels = (pyvista.wrap(simple.GetOutput(port)) for port in range(4))
+    del simple
+    gc.collect()
+    assert (points.points == expected.critical_points.points).all() and lines.n_cells == len(
+        expected.separatrices.cells()
+    )
+    assert (labels["MorseSmaleManifold"] == expected.labels["MorseSmaleManifold"].ravel()).all()
+
+
+@pytest.mark.parametrize(
+    ("mesh", "euler"),
+    [
+        (pyvista.Sphere(), 2),
+        (pyvista.Plane(), 1),
+        (pyvista.ImageData(dimensions=(4, 5, 6)).cast_to_unstructured_grid(), 1),
+    ],
+)
+def test_meshes_keep_their_euler_characteristic(mesh, euler):
+    mesh["f"] = np.random.default_rng(0).random(mesh.n_points)
+    points, *_ = run(filters.PersistenceSimplify(ScalarField="f", Threshold=0.2), mesh)
+    assert ((-1) ** points["CellDimension"].astype(int)).sum() == euler < points.n_points
+
+
+def test_the_tracker_follows_a_cloud_or_a_file(tmp_path):
+    start = np.random.default_rng(0).random((200, 3))
+    cloud = pyvista.PolyData(np.vstack([start, start + 0.05]))
+    cloud["frame"] = np.repeat([0, 1], 200)
+    np.savetxt(
+        tmp_path / "seen.csv", np.c_[cloud.points, cloud["frame"]], delimiter=",", header="x,y,z,frame", comments=""
+    )
+    reader = filters.ParticleTableReader(FileName=tmp_path / "seen.csv")
+    reader.Update()
+    for data in (cloud, reader.GetOutput()):
+        lines, _, table = run(filters.SOMParticleTracker(), data)
+        assert lines.n_lines == 200 and (table["ParticleId"][:200] == table["ParticleId"][200:]).all()
+
+
+def test_an_error_goes_to_its_observers():
+    algorithm, errors = filters.GPUMorseSmaleComplex(ScalarField="none such"), []
+    algorithm.AddObserver("ErrorEvent", calldata_type(VTK_STRING)(lambda *arguments: errors.append(arguments[2])))
+    assert run(algorithm, pyvista.Wavelet())[0].n_points == 0 and algorithm.GetErrorCode() != 0
+    assert len(errors) == 1 and '"none such"' in errors[0] and '"none such"' in algorithm.GetStatus()
+    with pytest.raises(thalweg.ThalwegError, match="Treshold"):
+        filters.PersistenceSimplify(Treshold=1)
+
+
+def test_a_filter_that_is_dropped_is_freed():
+    algorithm = filters.PersistenceSimplify()
+    run(algorithm, pyvista.Wavelet())
+    kept = weakref.ref(algorithm._complexes[0])
+    del algorithm
+    # VTK lets go of a dead object's attributes when the next one with any goes.
+    filters.GPUMorseSmaleComplex()
+    gc.collect()
+    assert kept() is None
+
+
+def test_ctypes_has_the_headers_structs():
+    header = re.sub("//.*", "", (Path(__file__).parents[2] / "include/thalweg.h").read_text())
+    for struct in (_library.Field, _library.Particles, _library.Array):
+        body = re.search(rf"struct Thalweg{struct.__name__} {{(.*?)}}", header, re.DOTALL)[1]
+        members = [(name, int(length or 1)) for name, length in re.findall(r"(\w+)(?:\[(\d+)\])?;", body)]
+        assert members == [
+            (name, kind._length_ if issubclass(kind, ctypes.Array) else 1) for name, kind in struct._fields_
+        ]
