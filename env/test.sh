@@ -35,6 +35,8 @@ install_vtk_environment() {
   pip_quietly "$vtk_environment/bin/python" --requirement "$root/env/requirements-vtk.txt"
 }
 
+need_vtk_environment() { once "vtk-$(hash_of env/requirements-vtk.txt)" install_vtk_environment; }
+
 install_system_tools() {
   local interpreter
   interpreter=$(exec_on_system pvpython -c 'import sys; print(sys.base_prefix + "/bin/python%d.%d" % sys.version_info[:2])')
@@ -61,7 +63,7 @@ test_compiled() {
 
 test_python() {
   say "testing the wheel, beside VTK's own"
-  once "vtk-$(hash_of env/requirements-vtk.txt)" install_vtk_environment
+  need_vtk_environment
   PYTHONPATH=$build/wheel/site "$vtk_environment/bin/python" -m pytest -q tests/python "$@"
 }
 
@@ -85,6 +87,7 @@ test_on_system() (
 
 test_install() {
   say "testing what is installed, and the manual"
+  need_vtk_environment
   python -m pytest -q tests/install "$@"
 }
 

@@ -1,20 +1,43 @@
 //! Exact Morse-Smale complexes, their simplification, and particle detection and tracking, on a GPU or on CPU
 //! threads.
 //!
-//! Start at [`jobs`]. `docs/architecture.md` is the map: each module below imports only from those after it.
+//! A [`jobs::Engine`] runs every job. Its input is a [`domain::Field`] or [`tracking::Detections`], which [`io`] can
+//! read from files, and its results are the named arrays of [`output`]. The manual has what those mean.
 //!
 //! ```
 //! use thalweg::domain::{Field, Grid};
-//! use thalweg::jobs::{ComplexOptions, Engine};
+//! use thalweg::jobs::{ComplexOptions, Engine, SimplifyOptions};
+//! use thalweg::output::{find, names};
+//! use thalweg::persistence::Threshold;
 //! use thalweg::progress::Unwatched;
 //!
 //! let values = [1.0, 5.0, 0.0, 4.0, 2.0];
 //! let field = Field::new("height", Grid::new([5, 1, 1])?, &values)?;
-//! let result = Engine::default().complex(&field, &ComplexOptions::default(), &mut Unwatched)?;
+//! let mut engine = Engine::default();
+//! let result = engine.complex(&field, &ComplexOptions::default(), &mut Unwatched)?;
 //! assert_eq!(result.summary.critical, [3, 2, 0, 0]);
+//!
+//! let mut options = SimplifyOptions::default();
+//! options.simplification.threshold = Threshold::KeepMinima(2);
+//! let simple = engine.simplify(&field, Some(&result.analysis), &options, &mut Unwatched)?;
+//! let basins = find(&simple.ports.segmentation, names::DESCENDING_MANIFOLD).and_then(|array| array.values::<i32>());
+//! assert_eq!(basins, Some(&[0, 1, 1, 1, 1][..]));
+//! # Ok::<(), thalweg::Error>(())
+//! ```
+//!
+//! ```
+//! use thalweg::jobs::{Engine, TrackOptions};
+//! use thalweg::progress::Unwatched;
+//! use thalweg::tracking::{Clock, Detections};
+//!
+//! let positions = [[0.0, 0.0, 0.0], [9.0, 0.0, 0.0], [9.0, 1.0, 0.0], [0.0, 1.0, 0.0]];
+//! let clock = Clock::Numbers { frames: &[0.0, 0.0, 1.0, 1.0], times: None };
+//! let result = Engine::default().track(&Detections { positions: &positions, clock }, &TrackOptions::default(), &mut Unwatched)?;
+//! assert_eq!(result.tracks.links(), 2);
 //! # Ok::<(), thalweg::Error>(())
 //! ```
 
+// Each module imports only from those after it; see `docs/architecture.md`.
 mod ffi;
 
 pub mod io;
@@ -25,7 +48,7 @@ pub mod tracking;
 
 pub mod detection;
 
-pub mod bricks;
+mod bricks;
 
 pub mod persistence;
 
@@ -37,7 +60,7 @@ pub mod domain;
 
 pub mod progress;
 
-pub mod team;
+mod team;
 
 pub mod device;
 

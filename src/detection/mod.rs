@@ -78,7 +78,7 @@ impl Detection {
 }
 
 /// Finds the particles in `picture`.
-pub fn detect(run: &mut Run, picture: &Picture, settings: &Detection) -> Result<Particles> {
+pub(crate) fn detect(run: &mut Run, picture: &Picture, settings: &Detection) -> Result<Particles> {
     settings.validate()?;
     let (canvas, given) = (Canvas { device: run.device, grid: picture.grid }, settings.widths(picture)?);
     let Some(mut greys) = run.stage("greys", 0.05, |run| picture.greys(run.device))? else {

@@ -1,4 +1,4 @@
-//! The most that the readers take. `docs/command-line.md` and `docs/particle-files.md` state the same.
+//! The most that the readers take. `docs/limits.md` states the same.
 
 use std::fs::File;
 use std::io::Read;

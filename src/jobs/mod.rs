@@ -10,6 +10,8 @@ mod simplify;
 mod track;
 mod walls;
 
+pub use crate::bricks::Pieces;
+pub use crate::team::{Ranks, Team, Traffic};
 pub use analysis::Analysis;
 pub use complex::{ComplexOptions, ComplexResult, Summary};
 pub use detect::{DetectOptions, DetectResult};

@@ -42,12 +42,7 @@ pub struct Detections<'a> {
 
 /// Links the detections into tracks.
 pub fn track(run: &mut Run, detections: &Detections, settings: &Tracking) -> Result<Tracks> {
-    track_kinds(run, detections, &[], settings)
-}
-
-/// Like [`track`], but links only rows of one kind. `kinds` has one for each row, or is empty.
-pub fn track_kinds(run: &mut Run, detections: &Detections, kinds: &[i64], settings: &Tracking) -> Result<Tracks> {
-    lead(run, &mut Team::default(), detections, kinds, settings)
+    lead(run, &mut Team::default(), detections, &[], settings)
 }
 
 /// What the other ranks do while rank 0 is in [`lead`].
@@ -56,7 +51,7 @@ pub(crate) fn follow(run: &mut Run, team: &mut Team, settings: &Tracking) -> Res
     Shares::work(run, team, settings, Vec::new()).map(drop)
 }
 
-/// Tracks on rank 0, which shares out the pairs of frames.
+/// Tracks on rank 0, which shares out the pairs of frames. Only rows of one kind are linked; `kinds` may be empty.
 pub(crate) fn lead(
     run: &mut Run,
     team: &mut Team,

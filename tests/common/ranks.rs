@@ -3,7 +3,7 @@
 use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
 use std::time::Duration;
 
-use thalweg::team::{Ranks, Team};
+use thalweg::jobs::{Ranks, Team};
 
 struct Threads {
     rank: usize,

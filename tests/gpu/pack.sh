@@ -21,6 +21,8 @@ cp "$(program --bench speed)" "$stage/bin/speed"
 ldd "$stage"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u | grep -F -e "$CONDA_PREFIX" -e "$build" |
   xargs -d '\n' cp --dereference --target-directory "$stage/lib"
 "$STRIP" "$stage"/*/*
+mkdir "$stage/python"
+cp "$build"/bundled/*.whl tests/python/test_numpy.py benches/from_python.py "$stage/python"
 
 tar --create --directory "$stage" . | xz --threads=0 -3 >"$target/programs.tar.xz"
 cp "$here/run" "$target/run"

@@ -2,12 +2,12 @@
 
 use fastrand::Rng;
 use thalweg::Error;
-use thalweg::bricks::Pieces;
 use thalweg::domain::{Field, Placement};
 use thalweg::jobs::Engine;
+use thalweg::jobs::Pieces;
+use thalweg::jobs::Team;
 use thalweg::persistence::{Cancellation, Method, Threshold};
 use thalweg::progress::Unwatched;
-use thalweg::team::Team;
 
 use crate::case::*;
 use crate::pieces::{Piece, Work};

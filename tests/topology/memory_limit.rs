@@ -1,8 +1,8 @@
 //! Jobs within a memory limit, against the same jobs without one.
 
 use thalweg::jobs::Engine;
+use thalweg::jobs::Team;
 use thalweg::progress::Unwatched;
-use thalweg::team::Team;
 use thalweg::{Error, Result};
 
 use crate::case::*;

@@ -2,13 +2,13 @@
 
 use fastrand::Rng;
 use thalweg::Result;
-use thalweg::bricks::Pieces;
 use thalweg::domain::{Field, Placement};
+use thalweg::jobs::Pieces;
+use thalweg::jobs::Team;
 use thalweg::jobs::{Engine, SimplifyOptions, Summary};
 use thalweg::morse::{Ports, WallOutputs, Walls};
 use thalweg::persistence::Diagram;
 use thalweg::progress::Monitor;
-use thalweg::team::Team;
 
 use crate::case::*;
 

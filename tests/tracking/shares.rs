@@ -1,8 +1,8 @@
 //! Pairs of frames shared among ranks, against one rank.
 
+use thalweg::jobs::Team;
 use thalweg::jobs::{Engine, TrackOptions};
 use thalweg::progress::{Monitor, Unwatched};
-use thalweg::team::Team;
 use thalweg::tracking::{Pairing, Tracking, Tracks};
 
 use crate::common::choice;
