@@ -1,4 +1,4 @@
-// Thalweg's C interface; docs/c.md shows it in use. cbindgen writes this file from src/ffi/c/.
+// Thalweg's C interface; docs/native.md shows it in use. cbindgen writes this file from src/ffi/c/.
 //
 // A pointer is null or valid, and a null one that is needed is an error. Text is UTF-8. Input is read only during the
 // call, and never changed. Each handle is freed once, by its own function, which takes null too.

@@ -307,6 +307,8 @@
         <View type="RenderView" port="1"/>
         <RepresentationType view="RenderView" type="Point Gaussian" port="1"/>
         <View type="None" port="2"/>
+        <PipelineIcon name="GEOMETRY" port="0"/>
+        <PipelineIcon name="GEOMETRY" port="1"/>
         <PipelineIcon name="SpreadSheetView" port="2"/>
       </Hints>
     </SourceProxy>

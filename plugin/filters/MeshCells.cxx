@@ -3,6 +3,7 @@
 #include <vtkDataSetAttributes.h>
 #include <vtkGenericCell.h>
 #include <vtkIdList.h>
+#include <vtkPointData.h>
 #include <vtkPolyData.h>
 #include <vtkPolygon.h>
 #include <vtkUnsignedCharArray.h>
@@ -43,7 +44,13 @@ bool IsHiddenCell(vtkUnsignedCharArray* ghosts, vtkIdType cell) {
 
 MeshCells::MeshCells(vtkDataSet* data) {
   vtkSmartPointer<vtkCellArray> cells = this->PlainCells(data);
-  if (!cells) cells = this->ListedCells(data);
+  if (!cells) {
+    // A grid would hide each cell at a hidden point whole, and leave its other corners as holes.
+    const auto bare = vtk::TakeSmartPointer(data->NewInstance());
+    bare->ShallowCopy(data);
+    bare->GetPointData()->RemoveArray(vtkDataSetAttributes::GhostArrayName());
+    cells = this->ListedCells(bare);
+  }
   const auto wide = [](vtkDataArray* array) -> vtkSmartPointer<Ids> {
     if (Ids* same = Ids::FastDownCast(array)) return same;
     const auto copy = vtkSmartPointer<Ids>::New();

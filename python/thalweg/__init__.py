@@ -8,6 +8,13 @@ from ._library import Cancelled, ThalwegError, ThalwegWarning, gpu_problem, has_
 from ._topology import Complex, SimplifiedComplex, morse_smale
 from ._tracking import Tracks, detect, read_particles, track
 
+
+def __getattr__(name: str) -> str:
+    if name != "__version__":
+        raise AttributeError(f"module 'thalweg' has no attribute {name!r}")
+    return version()
+
+
 __all__ = [
     "Cancelled",
     "Complex",

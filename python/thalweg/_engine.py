@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ctypes
 import enum
+import numbers
 import os
 import threading
 import warnings
@@ -99,9 +100,9 @@ def _texts(texts: Sequence[bytes]) -> Any:
     return (ctypes.c_char_p * len(texts))(*texts)
 
 
-def _described(kind: Any, numbers: dict[str, Any], arrays: dict[str, tuple[ArrayLike | None, Any, int]]) -> Any:
+def _described(kind: Any, members: dict[str, Any], arrays: dict[str, tuple[ArrayLike | None, Any, int]]) -> Any:
     """A struct that keeps its arrays alive. Each comes with its type and the size that the library will read."""
-    struct = kind(**numbers)
+    struct = kind(**members)
     struct.kept = []
     for name, (values, dtype, size) in arrays.items():
         if values is not None:
@@ -130,9 +131,9 @@ def field(name: str | bytes, values: Values, dims: Sequence[int], **more: Any) -
         "ghosts": (more.pop("ghosts", None), bool, points),
         "global_ids": (more.pop("global_ids", None), "i8", points),
     }
-    numbers = {key: value if np.isscalar(value) else tuple(value) for key, value in more.items()}
-    numbers |= {"name": text_of(name), "type": values.dtype.name.encode(), "dims": tuple(dims), "cell_count": cells}
-    described: _library.Field = _described(_library.Field, numbers, arrays)
+    members = {key: value if np.isscalar(value) else tuple(value) for key, value in more.items()}
+    members |= {"name": text_of(name), "type": values.dtype.name.encode(), "dims": tuple(dims), "cell_count": cells}
+    described: _library.Field = _described(_library.Field, members, arrays)
     return described
 
 
@@ -167,8 +168,10 @@ def _settings(job: str, values: Mapping[str, Setting]) -> Handle:
     for name, value in values.items():
         if isinstance(value, str):
             call("settings_choose", settings, text_of(name), text_of(value))
-        else:
+        elif isinstance(value, (numbers.Real, np.bool_)):
             call("settings_set", settings, text_of(name), float(value))
+        else:
+            raise ThalwegError(f"{name} is {value!r}, but must be a number or the name of a choice")
     return settings
 
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
 from ._engine import Output, Role, Values
 
 
-class Geometry(Mapping[str, Values]):
+class Geometry(dict[str, Values]):
     """Points, cells and the arrays on both, which are found by their names: `geometry["CellDimension"]`."""
 
     points: Values
@@ -33,19 +33,11 @@ class Geometry(Mapping[str, Values]):
                 self.connectivity = values
             else:
                 (self.cell_data if role == Role.CELL_DATA else self.point_data)[name] = values
+        super().__init__(self.point_data, **self.cell_data)
 
     def cells(self) -> list[Values]:
         """For each cell, the indices of its points."""
         return [self.connectivity[start:end] for start, end in zip(self.offsets[:-1], self.offsets[1:])]
-
-    def __getitem__(self, name: str) -> Values:
-        return {**self.cell_data, **self.point_data}[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter({**self.point_data, **self.cell_data})
-
-    def __len__(self) -> int:
-        return len({*self.point_data, *self.cell_data})
 
     def __repr__(self) -> str:
         return f"<{len(self.points)} points and {len(self.offsets) - 1} cells, with {', '.join(self) or 'no arrays'}>"

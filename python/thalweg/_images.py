@@ -41,12 +41,23 @@ def image(name: str, values: Values, hidden: Values | None, spacing: ArrayLike, 
         raise ThalwegError(f"the array has {values.ndim} axes, and a field has at most 3")
     dims = along_xyz("the shape", values.shape, values.ndim, 1)
     spacing, origin = along_xyz("spacing", spacing, values.ndim, 1), along_xyz("origin", origin, values.ndim, 0)
+    if not np.isfinite(doubles([spacing, origin], "spacing and origin")).all():
+        raise ThalwegError("spacing and origin must be finite")
     return _engine.field(name, values, dims, hidden=hidden, spacing=spacing, origin=origin)
+
+
+def doubles(values: ArrayLike, name: str) -> Values:
+    """Masked ones are NaN."""
+    try:
+        numbers = np.asarray(values, float)
+    except (TypeError, ValueError) as error:
+        raise ThalwegError(f"{name} must be numbers: {error}") from None
+    return np.where(np.ma.getmask(values), np.nan, numbers) if isinstance(values, np.ma.MaskedArray) else numbers
 
 
 def in_space(points: ArrayLike) -> Values:
     """Points with two or three coordinates, as those with three."""
-    points = np.asarray(points, float)
+    points = doubles(points, "the coordinates")
     if points.size == 0:
         return np.zeros((0, 3))
     if points.ndim != 2 or points.shape[1] not in (2, 3):

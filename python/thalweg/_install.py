@@ -125,6 +125,7 @@ def remove(paraview: Path | None, into: Path | None) -> None:
     _, facts = _survey(paraview, into)
     folders = [into] if into else [Path(facts["programs"], "plugins"), _users_folder()]
     cleared = [str(folder) for folder in folders if _clear(folder)]
-    if facts:
+    # With `into`, there may be other copies that still need the mend.
+    if not into:
         Path(facts["user_site"], MEND_NAME).unlink(missing_ok=True)
     print(f"Removed the plugin from {' and '.join(cleared)}" if cleared else "The plugin was not installed")

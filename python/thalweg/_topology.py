@@ -25,20 +25,27 @@ class _Source(NamedTuple):
     """What a complex was computed from."""
 
     field: _library.Field
-    values: Values
+    shape: tuple[int, ...]
     checksum: int
     settings: dict[str, Setting]
 
 
-def _checksum(values: Values) -> int:
-    """Of up to 100,000 values, spread over the array."""
-    return zlib.crc32(values.flat[np.linspace(0, values.size - 1, min(values.size, 100_000)).astype(int)].tobytes())
+def _checksum(field: _library.Field) -> int:
+    """Of all that the library reads. Sums of stretches take a fraction of the time that hashing every byte would."""
+    checksum = 0
+    for array in field.kept:
+        raw = array.reshape(-1).view("u1")
+        end = len(raw) - len(raw) % 4096
+        sums = raw[:end].view("u8").reshape(-1, 512).sum(axis=1)
+        checksum = zlib.crc32(sums.tobytes() + raw[end:].tobytes(), checksum)
+    return checksum
 
 
 def _spelt_out(settings: dict[str, Setting]) -> dict[str, Setting]:
-    """The library's settings for the shorthands among these. Later ones win."""
+    """With shorthands replaced, and in one spelling, so that a later setting takes an earlier one's place."""
     switches = {name: settings[short] for short, names in SWITCHES.items() if short in settings for name in names}
-    return switches | {name: value for name, value in settings.items() if name not in SWITCHES}
+    others = {name: value for name, value in settings.items() if name not in SWITCHES}
+    return {name.lower().replace("_", ""): value for name, value in (switches | others).items()}
 
 
 class Complex:
@@ -63,7 +70,7 @@ class Complex:
         self.critical_points, self.separatrices, self.walls, self.arcs = (
             Geometry(result.of_port(n)) for n in (0, 1, 2, 4)
         )
-        self.labels = {output.name: output.values.reshape(source.values.shape) for output in result.of_port(3)}
+        self.labels = {output.name: output.values.reshape(source.shape) for output in result.of_port(3)}
 
     def simplify(
         self,
@@ -88,8 +95,10 @@ class Complex:
         ]
         if len(goals) > 1:
             raise ThalwegError("give only one of threshold, absolute, keep_maxima and keep_minima")
-        field, values, checksum, inherited = self._source
-        if _checksum(values) != checksum:
+        if "count" in settings and "threshold_mode" not in settings:
+            raise ThalwegError("give keep_maxima or keep_minima in place of count")
+        field, _, checksum, inherited = self._source
+        if _checksum(field) != checksum:
             raise ThalwegError("the array has been changed since its complex was computed; compute that from a copy")
         chosen = inherited.copy()
         for mode, goal in goals:
@@ -104,8 +113,8 @@ class Complex:
 class SimplifiedComplex(Complex):
     """What `Complex.simplify` gives."""
 
-    field: Values | None
-    """The simplified values, unless `simplified_field` was off."""
+    field: Values
+    """The simplified values. It is missing if `simplified_field` was off."""
     diagram: Geometry
     """The persistence of the input: a cell for each pair, with Birth, Persistence, PairType and IsFinite."""
     curve: dict[str, Values]
@@ -113,7 +122,8 @@ class SimplifiedComplex(Complex):
 
     def __init__(self, result: Result, source: _Source) -> None:
         super().__init__(result, source)
-        self.field = next((self.labels.pop(name) for name in list(self.labels) if name.endswith("_Simplified")), None)
+        for name in [name for name in self.labels if name.endswith("_Simplified")]:
+            self.field = self.labels.pop(name)
         self.diagram, self.curve = Geometry(result.of_port(5)), Geometry(result.of_port(6)).point_data
 
 
@@ -141,6 +151,8 @@ def morse_smale(
     """
     values, hidden = _images.numbers_of(array, holes)
     if points is not None and cells is not None:
+        if np.any(np.not_equal(spacing, 1)) or np.any(origin):
+            raise ThalwegError("a mesh has no spacing or origin; its points place it")
         field = _images.mesh(name, values, hidden, points, cells)
     elif points is None and cells is None:
         field = _images.image(name, values, hidden, spacing, origin)
@@ -150,5 +162,5 @@ def morse_smale(
         raise ThalwegError("periodic must be True or False, or one of those for each axis")
     repeats = _images.along_xyz("periodic", periodic, min(values.ndim, 3), False)
     chosen = {f"Periodic{axis}": is_on for axis, is_on in zip("XYZ", repeats)} | _spelt_out(settings)
-    source = _Source(field, values, _checksum(values), chosen)
+    source = _Source(field, values.shape, _checksum(field), chosen)
     return Complex(Engine.of_thread(progress).morse_smale([field], chosen), source)

@@ -9,7 +9,7 @@ from typing import Any, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _engine, _images, _library
+from . import _detections, _engine, _images
 from ._engine import Engine, Progress, Result, Setting, Values
 from ._geometry import Geometry
 from ._library import ThalwegError
@@ -43,46 +43,12 @@ class Tracks(Geometry):
         return f"<Tracks: {self.status}>"
 
 
-def _columns_of(table: Any) -> tuple[Values, ArrayLike | None, ArrayLike | None]:
-    """The positions, frames and times."""
-    names = [name for name in (table.dtype.names if hasattr(table, "dtype") else table) if np.ndim(table[name]) == 1]
-    places = _engine.find_columns([str(name) for name in names], "", needs_axes=not isinstance(table, Geometry))
-    *axes, frames, times = (None if place < 0 else np.asarray(table[names[place]]) for place in places)
-    # Beside frame numbers, a time may be a date.
-    times = None if frames is not None and times is not None and times.dtype.kind not in "iuf" else times
-    if isinstance(table, Geometry):
-        return table.points, frames, times
-    return _images.in_space(np.transpose([axis for axis in axes if axis is not None])), frames, times
-
-
-def _described(particles: Any, frames: Any, times: Any, kinds: Any) -> tuple[Values, _library.Particles]:
-    if hasattr(particles, "keys") or getattr(getattr(particles, "dtype", None), "names", None):
-        positions, own_frames, own_times = _columns_of(particles)
-        frames, times = own_frames if frames is None else frames, own_times if times is None else times
-    elif frames is not None or (
-        len(particles) > 0 and np.ndim(getattr(particles[0], "points", particles[0])) == 1 and len(particles[0]) > 0
-    ):
-        positions = _images.in_space(particles)
-    else:
-        parts = [_images.in_space(getattr(frame, "points", frame)) for frame in particles]
-        if times is not None and np.shape(times) != (len(parts),):
-            raise ThalwegError(f"there are {len(parts)} frames, but {np.size(times)} times")
-        steps = list(zip(map(len, parts), range(len(parts)) if times is None else times))
-        positions = np.concatenate([np.zeros((0, 3)), *parts])
-        return positions, _engine.particles(positions, steps, kinds=kinds)
-    if frames is None and times is None:
-        raise ThalwegError(
-            "the particles have no frames; give frames or times, or a list with the points of each frame"
-        )
-    return positions, _engine.particles(positions, frames=frames, times=times, kinds=kinds)
-
-
 def track(
     particles: Any,
-    frames: ArrayLike | None = None,
+    frames: ArrayLike | str | None = None,
     *,
-    times: ArrayLike | None = None,
-    kinds: ArrayLike | None = None,
+    times: ArrayLike | str | None = None,
+    kinds: ArrayLike | str | None = None,
     progress: Progress | None = None,
     **settings: Setting,
 ) -> Tracks:
@@ -90,12 +56,16 @@ def track(
 
     `particles` is one of:
     - rows of 2 or 3 coordinates, with a number in `frames`, or in `times`, for each;
-    - a list with such rows, or what `detect` gives, for each frame, and perhaps one of the `times` for each;
-    - a table with the columns x, y, perhaps z, and frame or time: a DataFrame, a dict, or what `read_particles` gives.
+    - a table with the columns x, y, perhaps z, and frame or time: a DataFrame, a dict, or a file;
+    - points with arrays, as `detect` and `read_particles` give them;
+    - a list with one of those for each frame, and perhaps one of the `times` for each.
 
-    Only rows of equal `kinds` are linked. `settings` are the properties of SOM Particle Tracker, as in `maximum_gap=2`.
+    Only rows of equal `kinds` are linked; by default those are the CellDimension, if there is one. `frames`, `times`
+    and `kinds` may name columns. Dates and durations count in seconds. `settings` are the properties of SOM Particle
+    Tracker, as in `maximum_gap=2`.
     """
-    positions, described = _described(particles, frames, times, kinds)
+    particles = read_particles(particles) if isinstance(particles, (str, os.PathLike)) else particles
+    positions, described = _detections.described(particles, frames, times, kinds)
     return Tracks(Engine.of_thread(progress).track(described, settings), positions)
 
 

@@ -163,6 +163,14 @@ def test_a_hidden_cell_between_visible_points_is_a_hole():
     assert betti_numbers(diagram_of(simplify(image))) == [1, 0, 1, 0]
 
 
+def test_a_hidden_cell_adds_no_holes_at_a_hidden_point_elsewhere():
+    image = image_of(noise((1, 3, 6)))
+    hide(image, image.POINT, 7)
+    hide(image, image.CELL, 3)
+    labels = columns(output(complex_of(image), 3).GetPointData())["DescendingManifold"]
+    assert np.flatnonzero(labels == -1).tolist() == [7]
+
+
 def test_what_resampling_leaves_outside_is_a_hole():
     ring = simple.Threshold(Input=source_of(image_of(np.hypot(*(np.indices((9, 21, 21))[1:] - 10)))))
     change(ring, LowerThreshold=4, UpperThreshold=10)

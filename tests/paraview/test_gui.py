@@ -1,6 +1,7 @@
 """The real ParaView window on a virtual display, and the demo."""
 
 import ast
+import re
 import shutil
 import subprocess
 from xml.sax.saxutils import quoteattr
@@ -57,7 +58,9 @@ def play(events, report, folder, picture, *options):
     display = ["xvfb-run", "--auto-servernum", f"--server-args=-screen 0 1400x1200x24 -fbdir {folder}"]
     paraview = ["paraview", "--dr", "--geometry", "1400x1200+0+0", "--test-script=test.xml", "--exit", *options]
     result = subprocess.run(display + paraview, cwd=folder, capture_output=True, text=True, timeout=300)
-    assert result.returncode == 0 and "ERR|" not in result.stderr, result.stdout + result.stderr
+    assert result.returncode == 0 and not re.search(r"ERR\||WARN\||Could not", result.stderr), (
+        result.stdout + result.stderr
+    )
     save_xwd((folder / "screen").read_bytes(), picture)
     return ast.literal_eval((folder / "report").read_text())
 
@@ -95,8 +98,9 @@ def built_and_reloaded(events, report, folder, pictures, name):
     assert play([], report, folder, pictures / f"gui-{name}-reloaded.png", "--state=state.pvsm") == built
     assert min(colours_in(pictures / f"gui-{name}{end}.png") for end in ("", "-reloaded")) > 1000
 
-    names = {}
-    exec((folder / "trace.py").read_text(), names)
+    # A trace counts on the window's first layout.
+    simple.CreateLayout("Layout #1")
+    exec((folder / "trace.py").read_text(), {})
     return built, max(simple.GetSources().items(), key=lambda item: int(item[0][1]))[1]
 
 

@@ -7,6 +7,7 @@ import os
 import pickle
 import signal
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -115,6 +116,11 @@ def test_arrays_outlive_their_result_and_can_be_changed():
         (lambda: thalweg.morse_smale([1, 2, 3], points=np.eye(3), cells=[[0, 7]]), "uses point 7"),
         (lambda: thalweg.morse_smale(NOISE).simplify(-1), "0 or more"),
         (lambda: thalweg.morse_smale(NOISE).simplify(0.1, keep_maxima=2), "only one"),
+        (lambda: thalweg.morse_smale(NOISE).simplify(count=2), "keep_maxima"),
+        (lambda: thalweg.morse_smale(NOISE, device=None), "must be a number"),
+        (lambda: thalweg.morse_smale(NOISE, spacing=np.nan), "finite"),
+        (lambda: thalweg.track(TABLE, kinds="colour"), 'no column "colour"'),
+        (lambda: thalweg.track([["a", "b"]], [0]), "must be numbers"),
         (lambda: thalweg.track(np.eye(3)), "no frames"),
         (lambda: thalweg.track(np.eye(3), [0, 1]), "3 are needed"),
         (lambda: thalweg.track(np.eye(4), [0, 0, 1, 1]), "2 or 3 coordinates"),
@@ -129,9 +135,9 @@ def test_bad_input_names_its_cause(job, cause):
 
 
 def test_a_changed_array_is_not_simplified():
-    values = NOISE.copy()
+    values = np.zeros((600, 601))
     full = thalweg.morse_smale(values)
-    values[3, 3, 3] += 1
+    values[300, 302] += 1
     with pytest.raises(thalweg.ThalwegError, match="has been changed"):
         full.simplify()
 
@@ -151,6 +157,26 @@ def test_progress_can_cancel_raise_or_be_interrupted():
         with pytest.raises(error):
             thalweg.morse_smale(NOISE, progress=progress)
     assert thalweg.morse_smale(NOISE).critical == expected
+
+
+def ended(script):
+    start = "import numpy, signal, sys, thalweg, threading, time\n"
+    start += "def work():\n    while True: thalweg.morse_smale(numpy.random.rand(50, 50, 50))\n"
+    done = subprocess.run([sys.executable, "-c", start + script], capture_output=True, text=True, timeout=60)
+    return done.returncode, done.stderr
+
+
+def test_a_signal_handler_can_end_the_program():
+    assert ended("signal.signal(signal.SIGALRM, lambda *_: sys.exit(3)); signal.setitimer(0, 0.5); work()") == (3, "")
+
+
+def test_a_program_ends_cleanly_while_a_daemon_works():
+    assert {ended("threading.Thread(target=work, daemon=True).start(); time.sleep(0.3)") for _ in range(4)} == {(0, "")}
+
+
+def test_a_later_setting_wins_in_any_spelling():
+    full = thalweg.morse_smale(NOISE, separatrices=False, descending1_separatrices=True)
+    assert len(full.separatrices.points) > 0 == len(full.simplify(separatrices=False).separatrices.points)
 
 
 def simplified(seed):
@@ -188,6 +214,35 @@ def test_particles_come_in_any_form(tmp_path):
         assert (tracks.count, tracks.links) == (300, 600) and (tracks.ids.reshape(3, 300) == tracks.ids[:300]).all()
         assert tracks["Velocity"] == pytest.approx(np.tile([8, 2, 0], (900, 1)))
         assert (np.diff(tracks.cells()) == 300).all()
+
+
+def test_the_columns_of_each_frame_go_by_their_names():
+    table = pandas.DataFrame(TABLE)[["y", "x", "frame"]]
+    for frames in ((part for _, part in table.groupby("frame")), [it.to_records() for _, it in table.groupby("frame")]):
+        assert thalweg.track(frames)["Velocity"][0] == pytest.approx([4, 1, 0])
+
+
+def test_dates_and_durations_are_seconds_and_other_text_gets_a_warning():
+    durations = (100 * NUMBERS).astype("m8[ms]")
+    for times in (
+        durations,
+        durations.astype("m8[ns]"),
+        np.datetime64("2020-01-01") + durations,
+        (NUMBERS / 10).astype(object),
+    ):
+        for table in (TABLE | {"time": times}, {"x": TABLE["x"], "y": TABLE["y"], "t": times}):
+            assert thalweg.track(table)["Velocity"][0] == pytest.approx([40, 10, 0])
+    with pytest.warns(thalweg.ThalwegWarning, match="no numbers"):
+        assert thalweg.track(TABLE | {"time": ["noon"] * 900}).count == 300
+
+
+@pytest.mark.filterwarnings("ignore::thalweg.ThalwegWarning")
+def test_masked_rows_and_other_kinds_are_not_linked():
+    hidden = np.ma.masked_where(np.tile(np.arange(300)[:, None] < 50, (3, 2)), np.vstack(FRAMES))
+    assert thalweg.track(hidden, NUMBERS).count == 250
+    assert thalweg.track(TABLE | {"colour": np.array(["red", "red", "blue"])[NUMBERS]}, kinds="colour").links == 300
+    frames = [{"x": it[:, 0], "y": it[:, 1], "CellDimension": np.full(300, n // 2)} for n, it in enumerate(FRAMES)]
+    assert thalweg.track(frames).links == 300
 
 
 def test_frames_may_be_empty_and_have_times():

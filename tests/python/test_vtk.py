@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import re
+import signal
 import weakref
 from pathlib import Path
 
@@ -62,6 +63,7 @@ def test_the_tracker_follows_a_cloud_or_a_file(tmp_path):
     reader = filters.ParticleTableReader(FileName=tmp_path / "seen.csv")
     reader.Update()
     for data in (cloud, reader.GetOutput()):
+        assert thalweg.track(pyvista.wrap(data)).count == 200
         lines, _, table = run(filters.SOMParticleTracker(), data)
         assert lines.n_lines == 200 and (table["ParticleId"][:200] == table["ParticleId"][200:]).all()
 
@@ -73,6 +75,28 @@ def test_an_error_goes_to_its_observers():
     assert len(errors) == 1 and '"none such"' in errors[0] and '"none such"' in algorithm.GetStatus()
     with pytest.raises(thalweg.ThalwegError, match="Treshold"):
         filters.PersistenceSimplify(Treshold=1)
+
+
+def test_properties_are_attributes_too():
+    algorithm = filters.PersistenceSimplify(Device="cpu")
+    algorithm.threshold, algorithm.BorderMaxima, algorithm.scalar_field = 0.5, True, "f"
+    assert (algorithm.GetThreshold(), algorithm.border_maxima, algorithm.ScalarField, algorithm.Device) == (
+        0.5,
+        True,
+        "f",
+        2,
+    )
+
+
+def test_an_interrupt_aborts_and_the_next_update_runs_again():
+    algorithm = filters.GPUMorseSmaleComplex()
+    proceed, algorithm._proceed = algorithm._proceed, lambda *_: signal.raise_signal(signal.SIGINT)
+    with pytest.raises(KeyboardInterrupt):
+        run(algorithm, pyvista.Wavelet())
+    assert algorithm.GetStatus() == "Aborted"
+    algorithm._proceed = proceed
+    algorithm.Update()
+    assert algorithm.GetOutput().GetNumberOfPoints() > 100
 
 
 def test_a_filter_that_is_dropped_is_freed():

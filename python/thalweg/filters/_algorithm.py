@@ -58,6 +58,7 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
         self._status, self._error_code = "Has not run yet", 0
         self._last_failure: object = None
         self._own_engine: Engine | None = None
+        self._interrupt: KeyboardInterrupt | None = None
         self._set_up()
         for name, value in properties.items():
             if name not in self._values:
@@ -70,6 +71,17 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
 
     def SetInputData(self, data: Any) -> None:
         self.SetInputDataObject(0, data)
+
+    def AddInputData(self, data: Any) -> None:
+        self.AddInputDataObject(0, data)
+
+    def Update(self, *arguments: Any) -> Any:
+        """VTK would only print a Ctrl-C."""
+        self._interrupt = None
+        outcome = super().Update(*arguments)
+        if self._interrupt:
+            raise self._interrupt
+        return outcome
 
     def GetOutput(self, port: int = 0) -> Any:
         return self.GetOutputDataObject(port)
@@ -93,6 +105,8 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
     def RequestData(self, request: Any, inputs: Any, outputs: Any) -> int:
         """Failure returns 1 as well. On 0 the executive adds an error, and ParaView runs again for every port."""
         ports = [outputs.GetInformationObject(n) for n in range(len(self._output_types))]
+        if self._input_ports and inputs[0].GetNumberOfInformationObjects() == 0:
+            return 0
         asked = inputs[0].GetInformationObject(0) if self._input_ports else ports[0]
         pieces = Pipeline.GetUpdateNumberOfPieces(asked) if self._input_ports else 1
         # An empty image never covers the extent that was asked for, so the executive asks again after a failure.
@@ -100,6 +114,7 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
         if state == self._last_failure:
             return 1
         self._last_failure, self._error_code = None, 0
+        self.SetAbortOutput(False)
         try:
             if pieces > 1:
                 raise ThalwegError(
@@ -107,7 +122,10 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
                     "run on one rank, or use the compiled plugin"
                 )
             self._status = self._run(asked, ports)
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
+            if isinstance(error, KeyboardInterrupt):
+                self._interrupt = KeyboardInterrupt()
+                self.SetAbortOutput(True)
             for port in ports:
                 vtkDataObject.GetData(port).Initialize()
             cause = "out of host memory" if isinstance(error, MemoryError) else str(error)

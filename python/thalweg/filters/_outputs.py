@@ -45,7 +45,7 @@ def fill(data: Any, outputs: Sequence[Output]) -> None:
             getattr(data, SETTERS[role])(new_cells(before.values, values))
         elif role in PLACES:
             attributes = data.GetAttributes(PLACES[role])
-            if attributes.AddArray(Column(name, values).to_vtk()) == 0:
+            if attributes.AddArray(Column(name, values).to_vtk()) == 0 and name != "BlockId":
                 attributes.SetActiveAttribute(0, attributes.SCALARS)
 
 

@@ -62,7 +62,7 @@ def _doubles(column: Column | None, is_lenient: bool = False) -> Values | None:
     for row, cell in enumerate(column.values):
         text = cell if isinstance(cell, (str, bytes)) else cell.ToString()
         try:
-            numbers[row] = float(text)
+            numbers[row] = float(str(text).replace("_", "?"))
         except ValueError:
             if not is_lenient and text not in ("", "NA"):
                 raise ThalwegError(f'row {row}: "{text[:40]!s}" in column "{column.name}" is not a number') from None

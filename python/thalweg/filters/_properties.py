@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
@@ -46,6 +47,8 @@ class Property:
         return tuple(values) if self._size > 1 else values[0]
 
     def _number_of(self, value: Any) -> float:
+        if isinstance(value, str):
+            value = next((choice for choice in self._choices if choice.lower() == value.lower()), value)
         if isinstance(value, str) and value not in self._choices:
             raise ThalwegError(f"{self.name} is {value!r}, but must be {' or '.join(self._choices) or 'a number'}")
         number = self._choices[value] if isinstance(value, str) else value
@@ -71,6 +74,9 @@ class Property:
         methods: dict[str, Any] = {f"Set{name}": set_value, f"Get{name}": get_value}
         if self._is_switch and self._size == 1:
             methods |= {f"{name}On": lambda it: set_value(it, 1), f"{name}Off": lambda it: set_value(it, 0)}
+        # As pvpython spells it, and as VTK does.
+        attribute = property(lambda it: getattr(it, f"Get{name}")(), lambda it, to: getattr(it, f"Set{name}")(to))
+        methods |= dict.fromkeys([name, re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()], attribute)
         for key, method in methods.items():
             if not hasattr(owner, key):
                 setattr(owner, key, method)

@@ -58,6 +58,8 @@ class _MorseSmaleAlgorithm(Algorithm):
         return self.GetInputInformation()
 
     def RequestDataObject(self, request: Any, inputs: Any, outputs: Any) -> int:
+        if self.GetNumberOfInputConnections(0) == 0:
+            return 0
         data, port = vtkDataObject.GetData(self._image_information()), outputs.GetInformationObject(SEGMENTATION)
         old = vtkDataObject.GetData(port)
         if data is not None and (old is None or old.GetDataObjectType() != data.GetDataObjectType()):
