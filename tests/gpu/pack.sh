@@ -24,6 +24,7 @@ ldd "$stage"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u | grep -F -e "$COND
 mkdir "$stage/python"
 cp "$build"/bundled/*.whl tests/python/test_numpy.py benches/from_python.py "$stage/python"
 
-tar --create --directory "$stage" . | xz --threads=0 -3 >"$target/programs.tar.xz"
+# The programs share most of their code, which a dictionary this large finds.
+tar --create --directory "$stage" . | xz --lzma2=preset=3,dict=128MiB >"$target/programs.tar.xz"
 cp "$here/run" "$target/run"
 echo "run: packed $(du -sh "$target/programs.tar.xz" | cut -f1) into $target; start its ./run on the GPU host" >&2
