@@ -175,6 +175,13 @@ void thalweg_result_free(struct ThalwegResult *result);
 // Moves the complex to a new result that has no arrays, so that either can be freed before the other.
 struct ThalwegResult *thalweg_result_take_complex(struct ThalwegResult *result);
 
+// Keeps the values of an array valid beyond its result, until `thalweg_release` is given their address. Returns that,
+// or null if there are none.
+const void *thalweg_result_lend(const struct ThalwegResult *result, size_t number);
+
+// Ends one such loan, on any thread. It suits a container that takes a function to free its values with.
+void thalweg_release(void *values);
+
 // A sentence on what was made, where, and how quickly.
 const char *thalweg_result_status(const struct ThalwegResult *result);
 

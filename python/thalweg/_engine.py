@@ -55,13 +55,13 @@ class Handle:
         raise TypeError("a complex lives on its device, and cannot be copied or pickled; its arrays can")
 
 
-class _Loan:
+class Loan:
     """The values of one array. Those who hold a view of them keep the result alive."""
 
-    def __init__(self, result: Handle, array: _library.Array) -> None:
+    def __init__(self, result: Handle, number: int, array: _library.Array) -> None:
         shape = (array.tuples, array.components) if array.components > 1 else (array.tuples,)
         kind = np.dtype(array.type.decode().lower()).str
-        self.result = result
+        self.result, self.number = result, number
         self.__array_interface__ = {"version": 3, "shape": shape, "typestr": kind, "data": (array.values, False)}
 
 
@@ -83,7 +83,7 @@ class Result:
         self.outputs: list[Output] = []
         while pointer := call("result_array", handle, len(self.outputs)):
             array = pointer.contents
-            role, values = Role(array.role), np.asarray(_Loan(handle, array))
+            role, values = Role(array.role), np.asarray(Loan(handle, len(self.outputs), array))
             if role == Role.POINT_TEXTS:
                 role, values = Role.POINT_DATA, np.array(values.tobytes().decode().split("\0")[:-1], object)
             self.outputs.append(Output(array.port, array.piece, role, array.name.decode(), values))

@@ -107,6 +107,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "find_columns": (Status, TEXTS, c_size_t, c_char_p, c_bool, POINTER(c_int32)),
     "result_free": (None, HANDLE),
     "result_take_complex": (HANDLE, HANDLE),
+    "result_lend": (c_void_p, HANDLE, c_size_t),
+    "release": (None, c_void_p),
     "result_status": (c_char_p, HANDLE),
     "result_device": (c_char_p, HANDLE),
     "result_critical": (c_size_t, HANDLE, c_size_t),

@@ -81,8 +81,9 @@ def results(folder):
     found = {}
     for ranks in (1, 2, 3, 4):
         log = run("pvbatch", "-n", ranks, "--symmetric", SCRIPTS / "jobs.py", folder).stderr
-        errors = re.findall(r"vtkThalwegAlgorithm.*ERR\|.*", log)
-        assert len([error for error in errors if "only a piece" not in error]) == 1 and "WARN|" not in log, errors
+        assert len(re.findall(r"ERR\|.*no point array", log)) == 1, log
+        # Only the pieces of Resample To Image differ where they meet.
+        assert len(re.findall(r"vtkThalwegAlgorithm.*WARN", log)) == log.count("Piece Invariant") <= 1, log
         found[ranks] = [pickle.loads((folder / f"{rank} of {ranks}").read_bytes()) for rank in range(ranks)]
     return found
 
@@ -149,7 +150,12 @@ def test_a_particle_that_changes_rank_keeps_its_id(results, ranks):
 @SEVERAL
 @pytest.mark.parametrize(
     ("job", "word"),
-    [("failure", "no point array"), ("failed input", ""), ("abort", "Aborted"), ("tracker's abort", "Aborted")],
+    [
+        ("failure", "no point array"),
+        ("failed input", "Failed"),
+        ("abort", "Aborted"),
+        ("tracker's abort", "Aborted"),
+    ],
 )
 def test_what_stops_one_rank_stops_all_and_can_be_mended(results, ranks, job, word):
     (_, stopped), mended = steps(results, ranks, job)

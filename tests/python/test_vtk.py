@@ -12,8 +12,10 @@ import pytest
 import pyvista
 import thalweg
 from thalweg import _library, filters
+from thalweg.filters._lending import lend
 from vtkmodules.util.misc import calldata_type
-from vtkmodules.vtkCommonCore import VTK_STRING
+from vtkmodules.util.numpy_support import vtk_to_numpy
+from vtkmodules.vtkCommonCore import VTK_STRING, vtkIntArray
 
 
 def run(algorithm, data):
@@ -75,6 +77,17 @@ def test_an_error_goes_to_its_observers():
     assert len(errors) == 1 and '"none such"' in errors[0] and '"none such"' in algorithm.GetStatus()
     with pytest.raises(thalweg.ThalwegError, match="Treshold"):
         filters.PersistenceSimplify(Treshold=1)
+
+
+def test_results_are_lent_and_outlive_everything_that_python_holds():
+    labels = thalweg.morse_smale(np.random.default_rng(0).random((30, 30, 30))).labels["DescendingManifold"].base
+    expected, array, sharer = labels.copy(), vtkIntArray(), vtkIntArray()
+    assert lend(array, labels) and np.shares_memory(vtk_to_numpy(array), labels) and not lend(vtkIntArray(), labels[1:])
+    sharer.ShallowCopy(array)
+    del labels, array
+    gc.collect()
+    others = [thalweg.morse_smale(np.zeros((30, 30, 30))) for _ in range(3)]
+    assert (vtk_to_numpy(sharer) == expected).all() and others
 
 
 def test_properties_are_attributes_too():

@@ -10,6 +10,7 @@ from vtkmodules.util.numpy_support import get_vtk_array_type, vtk_to_numpy
 from vtkmodules.vtkCommonCore import VTK_BIT, VTK_STRING, VTK_UNSIGNED_CHAR, VTK_VARIANT, vtkAbstractArray, vtkVariant
 
 from .._engine import Values
+from ._lending import lend
 
 
 def name_of(array: Any) -> str:
@@ -37,8 +38,10 @@ def values_of(array: Any) -> Values:
 
 
 def filled(array: Any, values: Values) -> Any:
-    """The values are copied, because VTK shares buffers between arrays with no thought of their Python owner."""
+    """`array` must be new."""
     array.SetNumberOfComponents(values.shape[1] if values.ndim > 1 else 1)
+    if lend(array, values):
+        return array
     if not array.SetNumberOfValues(values.size):
         raise MemoryError
     if array.IsNumeric() and array.GetDataType() != VTK_BIT:

@@ -7,7 +7,7 @@ use super::status::{ThalwegStatus, guarded, refuse_fork};
 use super::{bytes_at, c_text, free, given};
 use crate::Result;
 use crate::ffi::bridge::Role;
-use crate::ffi::results::Results;
+use crate::ffi::results::{Results, take_back};
 use crate::ffi::topology::Block;
 
 /// Owns a job's arrays. That of a field also holds the complex on its device, for `thalweg_simplify`.
@@ -119,6 +119,23 @@ pub unsafe extern "C" fn thalweg_result_take_complex(result: *mut ThalwegResult)
     // SAFETY: by the header's contract.
     let block = unsafe { result.as_mut() }.and_then(|result| result.block.take());
     Box::into_raw(Box::new(ThalwegResult::new(Results::of_host(String::new()), block)))
+}
+
+/// Keeps the values of an array valid beyond its result, until `thalweg_release` is given their address. Returns that,
+/// or null if there are none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn thalweg_result_lend(result: *const ThalwegResult, number: usize) -> *const c_void {
+    // SAFETY: by the header's contract.
+    unsafe { result.as_ref() }.map_or(0, |result| result.results.lend(number)) as *const c_void
+}
+
+/// Ends one such loan, on any thread. It suits a container that takes a function to free its values with.
+#[unsafe(no_mangle)]
+pub extern "C" fn thalweg_release(values: *mut c_void) {
+    _ = guarded(|| {
+        take_back(values as usize);
+        Ok(())
+    });
 }
 
 /// A sentence on what was made, where, and how quickly.

@@ -99,11 +99,16 @@ def failure():
 def failed_input():
     """Only rank 0 has rows, so only there are the columns missed."""
     points = simple.TableToPoints(Input=simple.CSVReader(FileName=str(FOLDER / "particles.csv")))
-    points.XColumn, points.YColumn, points.ZColumn = "x", "y", "mistyped"
-    tracker = simple.SOMParticleTracker(Input=points)
-    failed = {"sizes": [port_of(tracker).GetNumberOfPoints()], "status": status_of(tracker)}
-    points.ZColumn, points.a2DPoints = "x", 1
-    return [failed, result(tracker)]
+    points.XColumn, points.YColumn, points.ZColumn, points.a2DPoints = "x", "y", "x", 1
+    proxy = simple.GPUMorseSmaleComplex(Input=simple.Delaunay2D(Input=points), ScalarField=["POINTS", "frame"])
+    points.YColumn = "mistyped"
+    proxy.UpdatePipeline()
+    failed = {
+        "sizes": [proxy.GetClientSideObject().GetOutputDataObject(0).GetNumberOfPoints()],
+        "status": status_of(proxy),
+    }
+    points.YColumn = "y"
+    return [failed, result(proxy)]
 
 
 def seeds():
