@@ -41,7 +41,7 @@ impl Shade {
     }
 }
 
-/// The settings of [`detect`]. By default all come from the image.
+/// How particles are detected. By default all come from the image.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Detection {
     pub shade: Option<Shade>,

@@ -5,7 +5,7 @@ use super::{Picture, Shade, WIDTHS_ACROSS};
 use crate::Result;
 use crate::output::{Array, names};
 
-/// What [`detect`](super::detect) returns, in the order of the pixels at which they were found.
+/// The particles of an image, in the order of the pixels at which they were found.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Particles {
