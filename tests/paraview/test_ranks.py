@@ -51,6 +51,7 @@ def inputs():
         "smooth.vti": image_of(np.sin(0.2 * np.indices((30, 36, 40)) + 1).sum(axis=0).astype("float32")),
         "cells.vti": cells,
         "mesh.vtu": mesh,
+        "floats.vtu": vtkDataSetTriangleFilter(input_data=image_of(floats)).update().output,
     }
     spots = rng.uniform(8, 110, (60, 2))
     for frame in range(5):

@@ -5,7 +5,6 @@ import json
 import multiprocessing
 import os
 import pickle
-import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -148,12 +147,12 @@ def test_what_is_left_out_is_a_warning_at_the_callers_line():
     assert caught[0].filename == __file__
 
 
-def test_progress_can_cancel_raise_or_be_interrupted():
+def test_progress_can_cancel_raise_or_be_interrupted(press_ctrl_c):
     seen = []
     expected = thalweg.morse_smale(NOISE, progress=lambda share, _: seen.append(share)).critical
     assert seen == sorted(seen) and len(seen) > 5
     stops = [(lambda *_: False, thalweg.Cancelled), (lambda *_: 1 / 0, ZeroDivisionError)]
-    for progress, error in [*stops, (lambda *_: signal.raise_signal(signal.SIGINT), KeyboardInterrupt)]:
+    for progress, error in [*stops, (press_ctrl_c, KeyboardInterrupt)]:
         with pytest.raises(error):
             thalweg.morse_smale(NOISE, progress=progress)
     assert thalweg.morse_smale(NOISE).critical == expected

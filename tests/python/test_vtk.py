@@ -3,7 +3,6 @@
 import ctypes
 import gc
 import re
-import signal
 import weakref
 from pathlib import Path
 
@@ -101,9 +100,9 @@ def test_properties_are_attributes_too():
     )
 
 
-def test_an_interrupt_aborts_and_the_next_update_runs_again():
+def test_an_interrupt_aborts_and_the_next_update_runs_again(press_ctrl_c):
     algorithm = filters.GPUMorseSmaleComplex()
-    proceed, algorithm._proceed = algorithm._proceed, lambda *_: signal.raise_signal(signal.SIGINT)
+    proceed, algorithm._proceed = algorithm._proceed, press_ctrl_c
     with pytest.raises(KeyboardInterrupt):
         run(algorithm, pyvista.Wavelet())
     assert algorithm.GetStatus() == "Aborted"

@@ -120,15 +120,12 @@ def seeds():
     return [{"status": status_of(proxy)}]
 
 
-def counted(source):
-    """For a mesh whose points the ranks number differently."""
-    proxy = simple.PersistenceSimplify(Input=source, ScalarField=["POINTS", "f"])
-    return [result(proxy)]
-
-
 def ghost_cells():
-    square = simple.ExtractSubset(Input=opened("floats.vti"), VOI=[0, 11, 0, 9, 0, 8])
-    return counted(simple.GhostCellsGenerator(Input=simple.Tetrahedralize(Input=square), BuildIfRequired=0))
+    """Without ids. Tetrahedralize would not do as the source, because it cuts each piece in a way of its own."""
+    pieces = simple.PassArrays(Input=spread(opened("floats.vtu")), PointDataArrays=["f"], CellDataArrays=[])
+    ghosts = simple.GhostCellsGenerator(Input=pieces, BuildIfRequired=0)
+    assert RANKS == 1 or (port_of(ghosts).HasAnyGhostCells() and not port_of(ghosts).GetPointData().GetGlobalIds())
+    return [result(simple.PersistenceSimplify(Input=ghosts, ScalarField=["POINTS", "f"]))]
 
 
 def everywhere():
