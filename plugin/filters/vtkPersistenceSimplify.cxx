@@ -49,7 +49,7 @@ int vtkPersistenceSimplify::RequestInformation(vtkInformation*, vtkInformationVe
   return 1;
 }
 
-vtkPersistenceSimplify::Origin vtkPersistenceSimplify::Prepare(vtkInformation* input) {
+vtkPersistenceSimplify::Origin vtkPersistenceSimplify::Prepare(vtkInformation* input, thalweg::Observer& observer) {
   vtkMorseSmaleAlgorithm* producer = TopologyProducer(this);
   Origin origin;
   std::vector<vtkMTimeType> key;
@@ -58,6 +58,14 @@ vtkPersistenceSimplify::Origin vtkPersistenceSimplify::Prepare(vtkInformation* i
     if (!origin.Field) throw std::invalid_argument("the filter before this one failed, so there is no complex");
     key.push_back(origin.Time);
     if (this->MemoryLimit != 0) origin.MemoryLimit = this->MemoryLimit;
+    const auto lacksSeam = [&](int axis) { return this->Periodic[axis] && !origin.Periodic[axis]; };
+    const std::pair<std::string, bool> unmet[] = {
+        {"Gradient", this->Gradient == TWO_PASS && origin.Gradient != TWO_PASS},
+        {"Periodic", lacksSeam(0) || lacksSeam(1) || lacksSeam(2)},
+        {"BorderMaxima", this->BorderMaxima && !origin.BorderMaxima}};
+    for (const auto& [name, isUnmet] : unmet) {
+      if (isUnmet) observer.Warn(name + " has no effect here; set it in the filter whose complex this one reuses");
+    }
   } else {
     origin = this->GetOwnOrigin(
         input,
@@ -84,7 +92,7 @@ vtkPersistenceSimplify::Origin vtkPersistenceSimplify::Prepare(vtkInformation* i
 void vtkPersistenceSimplify::Run(vtkInformationVector** inputs, vtkInformationVector* outputs,
                                  thalweg::Observer& observer) {
   this->ComplexOrigin = {};
-  const Origin origin = this->Prepare(inputs[0]->GetInformationObject(0));
+  const Origin origin = this->Prepare(inputs[0]->GetInformationObject(0), observer);
 
   thalweg::SimplifySettings settings;
   settings.threshold_mode = this->ThresholdMode;

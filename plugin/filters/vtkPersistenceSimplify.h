@@ -109,7 +109,7 @@ private:
 
 #ifndef __VTK_WRAP__
   /** Finds the field, and leaves the session with a complex only if it is that field's. */
-  Origin Prepare(vtkInformation* input);
+  Origin Prepare(vtkInformation* input, thalweg::Observer& observer);
 #endif
 
   /** All that the session's complex depends on. */

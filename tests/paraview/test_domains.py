@@ -209,6 +209,17 @@ def test_domain_options_come_from_the_complex_before():
     assert max(np.abs(np.diff(line, axis=0)).max() for line in lines_of(output(complex_of(image, **options), 1))) == 0.5
 
 
+@pytest.mark.parametrize(("name", "value"), [("Gradient", "Two Pass"), ("Periodic", [1, 0, 1]), ("BorderMaxima", 1)])
+def test_an_option_that_the_reused_complex_lacks_gets_a_warning(name, value, messages):
+    before = complex_of(image_of(noise()))
+    proxy = simple.PersistenceSimplify(Input=before, **{name: value})
+    assert contents(proxy) == contents(simplify(image_of(noise())))
+    (warning,) = messages.take()
+    assert warning.startswith("Warning") and f"{name} has no effect here" in warning
+    setattr(before, name, value)
+    assert contents(proxy) == contents(simplify(image_of(noise()), **{name: value})) and not messages.take()
+
+
 def test_border_peaks_follow_the_complex_and_own_their_basins():
     y, x = np.indices((20, 30))
     values = np.maximum(5 - np.hypot(x - 20, y - 10), 9 - np.hypot(x, y - 4))

@@ -70,6 +70,10 @@ class _MorseSmaleAlgorithm(Algorithm):
         ask_for_whole(inputs[0].GetInformationObject(0), inputs[0].GetInformationObject(0))
         return 1
 
+    def _own_options(self) -> dict[str, Setting]:
+        options = {f"Periodic{axis}": is_on for axis, is_on in zip("XYZ", self.GetPeriodic())}
+        return options | {name: self._values[name] for name in ("Gradient", "BorderMaxima")}
+
     def _own_origin(self, port: Any, advice: str) -> _Origin:
         data, whole = vtkDataObject.GetData(port), port.Get(Pipeline.WHOLE_EXTENT())
         # Under MPI some filters leave each rank with its piece, even if the whole was asked for.
@@ -86,9 +90,7 @@ class _MorseSmaleAlgorithm(Algorithm):
         )
         if vector.name:
             choice = Choice(vector.name, 0, vector.is_on_cells, MAGNITUDE if component == NO_COMPONENT else component)
-        options = {f"Periodic{axis}": is_on for axis, is_on in zip("XYZ", self.GetPeriodic())}
-        options |= {name: self._values[name] for name in ("Gradient", "BorderMaxima")}
-        return _Origin(FieldInput(data, choice, advice), options, self.GetMemoryLimit(), object())
+        return _Origin(FieldInput(data, choice, advice), self._own_options(), self.GetMemoryLimit(), object())
 
     def _job(self, block: int, pieces: Sequence[_library.Field], settings: dict[str, Setting]) -> Result:
         raise NotImplementedError
@@ -166,6 +168,11 @@ class PersistenceSimplify(_MorseSmaleAlgorithm, compiled="vtkPersistenceSimplify
         else:
             origin = producer._origin._replace(memory_limit=self.GetMemoryLimit() or producer._origin.memory_limit)
             source = origin.identity
+            unmet = {
+                name.rstrip("XYZ") for name, own in self._own_options().items() if own and not origin.options[name]
+            }
+            for name in sorted(unmet):
+                self._hear(True, f"{name} has no effect here; set it in the filter whose complex this one reuses")
         key = (source, origin.options, self.GetDevice())
         if key != self._key:
             self._key, self._identity = key, object()
