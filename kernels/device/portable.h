@@ -21,7 +21,7 @@
 #define THALWEG_FN inline __attribute__((always_inline))
 #define THALWEG_UNROLL _Pragma("GCC unroll 27")
 #define THALWEG_ROLLED _Pragma("GCC unroll 1")
-// An entry is named after the namespace, which build.rs renames for each instruction set.
+// An entry is named after the namespace, which cargo/cpu.rs renames for each instruction set.
 #define THALWEG_JOIN(space, name) space##name
 #define THALWEG_NAME(space, name) THALWEG_JOIN(space, name)
 // The local copy tells the compiler that no store changes the arguments.
@@ -72,6 +72,16 @@ THALWEG_FN T greater(T a, T b) {
   return a < b ? b : a;
 }
 
+#if defined(__CUDACC__) || defined(THALWEG_GPU_TUNINGS)
+// A CPU runs indices in order, so one can fetch for a later one. A GPU hides the wait behind other threads.
+constexpr bool LOOKS_AHEAD = false;
+// How many elements some kernels take at once, as Device::batch says.
+constexpr u32 BATCH = 1;
+#else
+constexpr bool LOOKS_AHEAD = true;
+constexpr u32 BATCH = 16;
+#endif
+
 // Atomics order nothing but their own word. Each returns the value that it found; `replace_if`, whether it did.
 // `peek` and `poke` are for words that another thread of the same launch may touch.
 #ifdef __CUDACC__
@@ -109,10 +119,6 @@ THALWEG_FN void poke(T& word, T value) {
   *const_cast<volatile T*>(&word) = value;
 }
 THALWEG_FN u32 count_bits(u64 bits) { return __popcll(bits); }
-// A CPU runs indices in order, so one can fetch for a later one. A GPU hides the wait behind other threads.
-constexpr bool LOOKS_AHEAD = false;
-// How many elements some kernels take at once, as Device::batch says.
-constexpr u32 BATCH = 1;
 THALWEG_FN void prefetch(const void*) {}
 THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __clz(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
@@ -162,8 +168,6 @@ THALWEG_FN bool claim(u8& byte, u8 bit) {
 }
 THALWEG_FN u32 pick_of_three(const u32 (&values)[3], u32 n) { return values[n]; }
 THALWEG_FN u32 count_bits(u64 bits) { return __builtin_popcountll(bits); }
-constexpr bool LOOKS_AHEAD = true;
-constexpr u32 BATCH = 16;
 THALWEG_FN void prefetch(const void* address) { __builtin_prefetch(address); }
 THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __builtin_clz(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __builtin_ctz(bits); }
