@@ -16,14 +16,13 @@ if(THALWEG_RUN_CARGO)
     COMMAND "${CARGO}" build --release --locked --target-dir "${THALWEG_CARGO_DIR}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     BYPRODUCTS "${core_library}" "${bridge_headers}/thalweg/src/ffi/bridge.rs.h"
-      "${bridge_headers}/thalweg/src/ffi/reader.rs.h"
     USES_TERMINAL)
   add_dependencies(thalweg_core thalweg_cargo)
 endif()
 
 set_target_properties(thalweg_core PROPERTIES
   IMPORTED_LOCATION "${core_library}"
-  INTERFACE_INCLUDE_DIRECTORIES "${bridge_headers};${PROJECT_SOURCE_DIR}/src"
+  INTERFACE_INCLUDE_DIRECTORIES "${bridge_headers};${PROJECT_SOURCE_DIR}/src;${PROJECT_SOURCE_DIR}/include"
   INTERFACE_LINK_LIBRARIES "${THALWEG_SYSTEM_LIBRARIES}"
   # Rust's and CUDA's symbols stay private. The library is never unloaded: VTK may free a lent array at any time.
   INTERFACE_LINK_OPTIONS "LINKER:--exclude-libs,ALL;LINKER:-z,nodelete;LINKER:--gc-sections")

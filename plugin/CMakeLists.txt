@@ -6,6 +6,6 @@ endif()
 paraview_add_plugin(Thalweg
   VERSION "${PROJECT_VERSION}"
   MODULES Thalweg::Filters
-  SERVER_MANAGER_XML Reader.xml Topology.xml Tracking.xml
+  SERVER_MANAGER_XML Thalweg.xml
   ${icons}
   XML_DOCUMENTATION OFF)

@@ -3,6 +3,10 @@
 //!
 //! A [`jobs::Engine`] runs every job. Its input is a [`domain::Field`] or [`tracking::Detections`], which [`io`] can
 //! read from files, and its results are the named arrays of [`output`]. The manual has what those mean.
+//! [`filters`] runs the same jobs by name, with the properties and ports that they have in ParaView.
+//!
+//! The fields and variants of a type that is not `#[non_exhaustive]` never change. New options are
+//! [`filters::Settings`].
 //!
 //! ```
 //! use thalweg::domain::{Field, Grid};
@@ -39,6 +43,8 @@
 
 // Each module imports only from those after it; see `docs/architecture.md`.
 mod ffi;
+
+pub mod filters;
 
 pub mod io;
 

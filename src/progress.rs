@@ -46,6 +46,7 @@ impl Leash {
 }
 
 /// One run of a job on one device: what every algorithm is handed.
+#[doc(hidden)]
 pub struct Run<'a> {
     /// Where the kernels run.
     pub device: &'a Device,

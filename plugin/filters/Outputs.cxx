@@ -1,97 +1,80 @@
 #include "Outputs.h"
 
-#include <vtkCellData.h>
-#include <vtkNew.h>
-#include <vtkPointData.h>
+#include <vtkCellArray.h>
+#include <vtkDataSetAttributes.h>
 #include <vtkPolyData.h>
-#include <vtkStringArray.h>
 #include <vtkTypeInt32Array.h>
+#include <vtkTypeInt64Array.h>
+#include <vtkVariant.h>
 
-#include <map>
+#include <cstring>
 #include <stdexcept>
+#include <string_view>
 
 namespace thalweg {
 namespace {
 
-vtkSmartPointer<vtkDataArray> NewArray(const std::string& type) {
-  // vtkCellArray adopts this class as it is, and would make a copy of its base.
-  if (type == "Int32") return vtkSmartPointer<vtkTypeInt32Array>::New();
-  static const std::map<std::string, int> types = {
-      {"Int8", VTK_TYPE_INT8},     {"UInt8", VTK_TYPE_UINT8},     {"Int16", VTK_TYPE_INT16},
-      {"UInt16", VTK_TYPE_UINT16}, {"UInt32", VTK_TYPE_UINT32},   {"Int64", VTK_TYPE_INT64},
-      {"UInt64", VTK_TYPE_UINT64}, {"Float32", VTK_TYPE_FLOAT32}, {"Float64", VTK_TYPE_FLOAT64}};
-  return vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(types.at(type)));
+vtkSmartPointer<vtkAbstractArray> NewArray(int type) {
+  // vtkCellArray adopts such classes as they are, and would make a copy of their bases.
+  if (type == VTK_TYPE_INT32) return vtkSmartPointer<vtkTypeInt32Array>::New();
+  if (type == VTK_TYPE_INT64) return vtkSmartPointer<vtkTypeInt64Array>::New();
+  return vtk::TakeSmartPointer(vtkAbstractArray::CreateArray(type));
 }
 
-vtkSmartPointer<vtkDataArray> Borrow(const Results& results, size_t index, const ArrayInfo& info) {
-  auto array = NewArray(std::string(info.scalar_type));
-  array->SetName(std::string(info.name).c_str());
-  array->SetNumberOfComponents(int(info.components));
-  if (const size_t address = results.lend(index)) Adopt(array, address, info.tuples);
+vtkSmartPointer<vtkAbstractArray> ArrayOf(const Results& results, size_t number) {
+  const ThalwegColumn& column = results.columns()[number];
+  const auto array = NewArray(column.vtk_type);
+  const vtkIdType count = column.tuples * column.components;
+  array->SetName(column.name);
+  array->SetNumberOfComponents(int(column.components));
+  for (size_t n = 0; column.component_names && n < column.components; ++n)
+    array->SetComponentName(n, column.component_names[n]);
+  if (count == 0) return array;
+  if (array->IsNumeric() && column.vtk_type != VTK_BIT) {
+    array->SetVoidArray(reinterpret_cast<void*>(results.lend(number)), count, 0,
+                        vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
+    array->SetArrayFreeFunction([](void* values) { take_back(reinterpret_cast<size_t>(values)); });
+    return array;
+  }
+  if (!array->SetNumberOfValues(count)) throw std::bad_alloc();
+  const char* next = static_cast<const char*>(column.values);
+  for (vtkIdType n = 0; n < count; ++n, next += array->IsNumeric() ? 1 : std::strlen(next) + 1)
+    array->SetVariantValue(n, array->IsNumeric() ? vtkVariant(int(*next)) : vtkVariant(next));
   return array;
-}
-
-// The first array becomes the active scalars, by which ParaView colours.
-void AddArray(vtkDataObject* output, int association, vtkDataArray* array) {
-  vtkDataSetAttributes* arrays = output->GetAttributes(association);
-  if (arrays->AddArray(array) == 0) arrays->SetActiveAttribute(0, vtkDataSetAttributes::SCALARS);
 }
 
 }  // namespace
 
-void Adopt(vtkAbstractArray* array, size_t address, size_t tuples) {
-  array->SetVoidArray(reinterpret_cast<void*>(address), vtkIdType(tuples) * array->GetNumberOfComponents(), 0,
-                      vtkAbstractArray::VTK_DATA_ARRAY_USER_DEFINED);
-  array->SetArrayFreeFunction([](void* values) { take_back(reinterpret_cast<size_t>(values)); });
-}
-
-vtkSmartPointer<vtkCellArray> NewCells(vtkDataArray* offsets, vtkDataArray* connectivity) {
-  auto cells = vtkSmartPointer<vtkCellArray>::New();
-  if (!cells->SetData(offsets, connectivity)) throw std::logic_error("internal error: VTK refused the cells");
-  return cells;
-}
-
-void NameDevice(vtkDataObject* output, const Results& results) {
-  vtkNew<vtkStringArray> device;
-  device->SetName("Device");
-  device->InsertNextValue(std::string(results.device()));
-  output->GetFieldData()->AddArray(device);
-}
-
-void FillOutput(vtkDataObject* output, const Results& results, int port, size_t piece) {
-  NameDevice(output, results);
-  auto* polyData = vtkPolyData::SafeDownCast(output);
+void FillOutputs(const Results& results, const std::function<vtkDataObject*(size_t, size_t)>& target) {
   vtkSmartPointer<vtkDataArray> offsets;
-  const auto infos = results.arrays();
-  for (size_t index = 0; index < infos.size(); ++index) {
-    if (infos[index].port != size_t(port) || infos[index].piece != piece) continue;
-    const auto array = Borrow(results, index, infos[index]);
-    switch (infos[index].role) {
-      case Role::Points:
-        polyData->SetPoints(vtkNew<vtkPoints>());
-        polyData->GetPoints()->SetData(array);
-        break;
-      case Role::Offsets:
-        offsets = array;
-        break;
-      case Role::Vertices:
-        polyData->SetVerts(NewCells(offsets, array));
-        break;
-      case Role::Lines:
-        polyData->SetLines(NewCells(offsets, array));
-        break;
-      case Role::Polygons:
-        polyData->SetPolys(NewCells(offsets, array));
-        break;
-      case Role::PointData:
-        AddArray(output, vtkDataObject::POINT, array);
-        break;
-      case Role::CellData:
-        AddArray(output, vtkDataObject::CELL, array);
-        break;
-      default:
-        AddArray(output, vtkDataObject::ROW, array);
-        break;
+  for (size_t number = 0; number < results.columns().size(); ++number) {
+    const ThalwegColumn& column = results.columns()[number];
+    const std::string_view place = column.place;
+    const auto array = ArrayOf(results, number);
+    auto* numbers = vtkDataArray::SafeDownCast(array);
+    vtkDataObject* output = target(column.port, column.piece);
+    auto* polyData = vtkPolyData::SafeDownCast(output);
+    if (place == "Points") {
+      polyData->SetPoints(vtkNew<vtkPoints>());
+      polyData->GetPoints()->SetData(numbers);
+    } else if (place == "Offsets") {
+      offsets = numbers;
+    } else if (place == "Verts" || place == "Lines" || place == "Polys") {
+      vtkNew<vtkCellArray> cells;
+      if (!cells->SetData(offsets, numbers)) throw std::logic_error("internal error: VTK refused the cells");
+      place == "Verts"   ? polyData->SetVerts(cells)
+      : place == "Lines" ? polyData->SetLines(cells)
+                         : polyData->SetPolys(cells);
+    } else if (place == "FieldData") {
+      output->GetFieldData()->AddArray(array);
+    } else {
+      using Data = vtkDataObject;
+      auto* arrays = output->GetAttributes(place == "PointData"  ? Data::POINT
+                                           : place == "CellData" ? Data::CELL
+                                                                 : Data::ROW);
+      const int index = arrays->AddArray(array);
+      if (column.is_scalars) arrays->SetActiveAttribute(index, vtkDataSetAttributes::SCALARS);
+      if (column.is_vectors) arrays->SetActiveAttribute(index, vtkDataSetAttributes::VECTORS);
     }
   }
 }

@@ -2,15 +2,15 @@
 
 #include <vtkMultiProcessController.h>
 
-#include "Refusals.h"
+#include <algorithm>
 
 namespace thalweg {
 namespace {
 
 class GlobalController : public Controller {
 public:
-  size_t Rank() const override { return this->Processes->GetLocalProcessId(); }
-  size_t Count() const override { return this->Processes->GetNumberOfProcesses(); }
+  size_t Rank() const override { return this->Processes ? this->Processes->GetLocalProcessId() : 0; }
+  size_t Count() const override { return this->Processes ? this->Processes->GetNumberOfProcesses() : 1; }
 
   void AllGather(rust::Slice<const uint64_t> own, rust::Slice<uint64_t> all) const override {
     this->Processes->AllGather(own.data(), all.data(), own.size());
@@ -36,24 +36,6 @@ private:
 
 }  // namespace
 
-int ProcessCount() {
-  vtkMultiProcessController* processes = vtkMultiProcessController::GetGlobalController();
-  return processes ? processes->GetNumberOfProcesses() : 1;
-}
-
-Verdict RunOnRanks(vtkAlgorithm* filter, Session& session, int pieces, const std::function<void()>& work) {
-  Verdict own{};
-  try {
-    if (pieces > 1 && pieces != ProcessCount()) {
-      Refuse("the input is split over " + std::to_string(pieces) + " MPI ranks or pieces, but the controller has " +
-             std::to_string(ProcessCount()) + "; ask for one piece, or for one on each rank");
-    }
-    if (pieces > 1) session.join(std::make_unique<GlobalController>());
-    work();
-  } catch (const std::exception& error) {
-    own = {true, filter->GetAbortOutput(), rust::String::lossy(error.what())};
-  }
-  return session.leave(own);
-}
+std::unique_ptr<Controller> Processes() { return std::make_unique<GlobalController>(); }
 
 }  // namespace thalweg

@@ -8,68 +8,82 @@
 #include <vtkLogger.h>
 #include <vtkStreamingDemandDrivenPipeline.h>
 
-#include <optional>
+#include <algorithm>
 #include <tuple>
 
 #include "Ranks.h"
+#include "Request.h"
+
+bool thalweg::Request::Proceed(double fraction, rust::Str stage) const {
+  // A stage may ask thousands of times, and each progress event repaints the GUI.
+  if (stage != this->Stage || fraction >= this->Filter->GetProgress() + 0.01) {
+    this->Stage = std::string(stage);
+    this->Filter->SetProgressText(this->Stage.c_str());
+    this->Filter->UpdateProgress(fraction);
+  }
+  // CheckAbort also tells the executive to run the filter again at the next update.
+  return !this->Filter->CheckAbort();
+}
+
+void thalweg::Request::Tell(bool isWarning, rust::Str message) const {
+  if (isWarning) vtkWarningWithObjectMacro(this->Filter, << std::string(message));
+  vtkLogIf(INFO, !isWarning, << this->Filter->GetClassName() << ": " << std::string(message));
+}
 
 namespace {
 
-class FilterObserver : public thalweg::Observer {
-public:
-  explicit FilterObserver(vtkAlgorithm* filter) : Filter(filter) {}
-
-  bool Proceed(double fraction, rust::Str stage) override {
-    // A stage may ask thousands of times, and each progress event repaints the GUI.
-    if (stage != this->Stage || fraction >= this->Filter->GetProgress() + 0.01) {
-      this->Stage = std::string(stage);
-      this->Filter->SetProgressText(this->Stage.c_str());
-      this->Filter->UpdateProgress(fraction);
-    }
-    // CheckAbort also tells the executive to run the filter again at the next update.
-    return !this->Filter->CheckAbort();
-  }
-
-  void Inform(rust::Str message) override {
-    vtkLog(INFO, << this->Filter->GetClassName() << ": " << std::string(message));
-  }
-
-  void Warn(rust::Str message) override { vtkWarningWithObjectMacro(this->Filter, << std::string(message)); }
-
-private:
-  vtkAlgorithm* Filter;
-  std::string Stage;
-};
-
 // What a run is asked for: the state of the pipeline, a time and a number of pieces.
-using Request = std::tuple<vtkMTimeType, double, int>;
+using Demand = std::tuple<vtkMTimeType, double, int>;
 
-Request RequestOf(vtkAlgorithm* filter, vtkInformation* input) {
+Demand DemandOn(vtkAlgorithm* filter) {
   using Pipeline = vtkStreamingDemandDrivenPipeline;
-  return {Pipeline::SafeDownCast(filter->GetExecutive())->GetPipelineMTime(), input->Get(Pipeline::UPDATE_TIME_STEP()),
-          Pipeline::GetUpdateNumberOfPieces(input)};
+  const vtkMTimeType state = Pipeline::SafeDownCast(filter->GetExecutive())->GetPipelineMTime();
+  if (filter->GetNumberOfInputPorts() == 0) return {state, 0, 1};
+  vtkInformation* input = filter->GetInputInformation();
+  return {state, input->Get(Pipeline::UPDATE_TIME_STEP()), Pipeline::GetUpdateNumberOfPieces(input)};
 }
 
 }  // namespace
 
 struct vtkThalwegAlgorithm::Internals {
-  rust::Box<thalweg::Session> Session = thalweg::new_session();
-  std::optional<Request> LastFailure;
+  rust::Box<thalweg::Filter> Filter;
+  std::vector<std::string> Types;
+  std::optional<Demand> LastFailure;
 };
 
-vtkThalwegAlgorithm::vtkThalwegAlgorithm() : Core(std::make_unique<Internals>()) {}
+vtkThalwegAlgorithm::vtkThalwegAlgorithm(const char* name, const std::vector<const char*>& types)
+    : Core(new Internals{thalweg::new_filter(name), {types.begin(), types.end()}, {}}) {
+  this->SetNumberOfOutputPorts(int(types.size()));
+}
 
 vtkThalwegAlgorithm::~vtkThalwegAlgorithm() = default;
 
-thalweg::Session& vtkThalwegAlgorithm::GetSession() { return *this->Core->Session; }
+thalweg::Filter& vtkThalwegAlgorithm::GetCore() { return *this->Core->Filter; }
+
+int vtkThalwegAlgorithm::GetLabelledPort() const {
+  const auto& types = this->Core->Types;
+  return int(std::find(types.begin(), types.end(), "vtkDataObject") - types.begin());
+}
+
+// Any data is let in, or the executive would run the partitions of a composite one by one.
+int vtkThalwegAlgorithm::FillInputPortInformation(int, vtkInformation* info) {
+  info->Set(vtkAlgorithm::INPUT_REQUIRED_DATA_TYPE(), "vtkDataObject");
+  return 1;
+}
+
+int vtkThalwegAlgorithm::FillOutputPortInformation(int port, vtkInformation* info) {
+  info->Set(vtkDataObject::DATA_TYPE_NAME(), this->Core->Types[port]);
+  return 1;
+}
 
 // The executive skips a filter whose input has failed. If that happened on some ranks only, the others would wait for
 // them. So the inputs are updated here first, and all ranks fail alike.
 int vtkThalwegAlgorithm::ModifyRequest(vtkInformation* request, int when) {
   if (when != vtkExecutive::BeforeForward || !request->Has(vtkDemandDrivenPipeline::REQUEST_DATA())) return 1;
-  const int pieces = vtkStreamingDemandDrivenPipeline::GetUpdateNumberOfPieces(this->GetInputInformation());
-  if (pieces < 2 || pieces != thalweg::ProcessCount() || this->HasResultsFor(pieces)) return 1;
-  if (RequestOf(this, this->GetInputInformation()) == this->Core->LastFailure) return 1;
+  const Demand demand = DemandOn(this);
+  const size_t pieces = std::get<2>(demand);
+  if (pieces != thalweg::Processes()->Count() || demand == this->Core->LastFailure) return 1;
+  if (!this->GetCore().needs_others(pieces)) return 1;
 
   bool hasFailed = false;
   const int asking = request->Get(vtkExecutive::FROM_OUTPUT_PORT());
@@ -79,40 +93,40 @@ int vtkThalwegAlgorithm::ModifyRequest(vtkInformation* request, int when) {
     hasFailed |= !producer->ProcessRequest(request, producer->GetInputInformation(), producer->GetOutputInformation());
   }
   request->Set(vtkExecutive::FROM_OUTPUT_PORT(), asking);
-  const thalweg::Verdict verdict = thalweg::RunOnRanks(this, this->GetSession(), pieces, [&] {
-    if (hasFailed) throw std::runtime_error("the input failed on rank " + std::to_string(this->GetSession().rank()));
-  });
-  if (verdict.has_failed) this->Status = "Failed: " + std::string(verdict.cause);
-  return !verdict.has_failed;
+  try {
+    thalweg::agree_on_inputs(hasFailed, thalweg::Processes());
+    return 1;
+  } catch (const rust::Error& error) {
+    this->Status = "Failed: " + std::string(error.what());
+    return 0;
+  }
 }
 
 // Failure returns 1 as well. On 0 the executive adds an error of its own, and ParaView runs again for every port.
-int vtkThalwegAlgorithm::RequestData(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector* outputs) {
+int vtkThalwegAlgorithm::RequestData(vtkInformation*, vtkInformationVector**, vtkInformationVector* outputs) {
   // An empty image never covers the extent that was asked for, so the executive asks again after a failure.
-  const Request request = RequestOf(this, inputs[0]->GetInformationObject(0));
-  if (request == this->Core->LastFailure) return 1;
+  const Demand demand = DemandOn(this);
+  if (demand == this->Core->LastFailure) return 1;
   this->Core->LastFailure.reset();
   this->ErrorCode = vtkErrorCode::NoError;
-  FilterObserver observer(this);
-  const int pieces = std::get<2>(request);
-  bool isFirstRank = true;
-  const thalweg::Verdict verdict =
-      thalweg::RunOnRanks(this, this->GetSession(), this->HasResultsFor(pieces) ? 1 : pieces, [&] {
-        isFirstRank = this->GetSession().rank() == 0;
-        this->Run(inputs, outputs, observer);
-        this->Status += std::string(this->GetSession().traffic());
-      });
-  if (verdict.has_failed) {
-    for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
+  const int pieces = std::get<2>(demand);
+  try {
+    thalweg::Request request(this);
+    this->Configure(this->GetCore());
+    this->Prepare(request, pieces);
+    const auto results = this->GetCore().run(request.Pipeline(), request, pieces, thalweg::Processes());
+    this->Fill(request, *results, outputs);
+    this->Status = std::string(results->status());
+  } catch (const std::exception& error) {
+    for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
       vtkDataObject::GetData(outputs, port)->Initialize();
-    }
-    this->Forget();
-    this->SetAbortOutput(verdict.is_aborted);
-    this->Status = verdict.is_aborted ? "Aborted" : "Failed: " + std::string(verdict.cause);
-    if (!verdict.is_aborted) {
-      this->ErrorCode = vtkErrorCode::UserError;
-      this->Core->LastFailure = request;
-      if (isFirstRank) vtkErrorMacro(<< std::string(verdict.cause));
+    const std::string cause = dynamic_cast<const std::bad_alloc*>(&error) ? "out of host memory" : error.what();
+    this->SetAbortOutput(this->GetAbortOutput() || this->GetCore().was_cancelled());
+    this->Status = this->GetAbortOutput() ? "Aborted" : "Failed: " + cause;
+    if (!this->GetAbortOutput()) {
+      this->ErrorCode = this->GetNumberOfInputPorts() > 0 ? vtkErrorCode::UserError : vtkErrorCode::FileFormatError;
+      this->Core->LastFailure = demand;
+      if (pieces < 2 || thalweg::Processes()->Rank() == 0) vtkErrorMacro(<< cause);
     }
   }
   this->SetProgressText(nullptr);

@@ -15,14 +15,15 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "vtkThalwegFiltersModule.h"
 
 #ifndef __VTK_WRAP__
 namespace thalweg {
-class Observer;
+class Request;
+struct Filter;
 struct Results;
-struct Session;
 }  // namespace thalweg
 #endif
 
@@ -45,22 +46,26 @@ public:
   int ModifyRequest(vtkInformation* request, int when) override;
 
 protected:
-  vtkThalwegAlgorithm();
   ~vtkThalwegAlgorithm() override;
 
+  int FillInputPortInformation(int port, vtkInformation* info) override;
+  int FillOutputPortInformation(int port, vtkInformation* info) override;
   int RequestData(vtkInformation*, vtkInformationVector** inputs, vtkInformationVector* outputs) override;
 
 #ifndef __VTK_WRAP__
-  /** Runs the job and fills the outputs, or throws. */
-  virtual void Run(vtkInformationVector** inputs, vtkInformationVector* outputs, thalweg::Observer& observer) = 0;
+  /** `name` is that of a table in the core. `types` has the class of each output. */
+  vtkThalwegAlgorithm(const char* name, const std::vector<const char*>& types);
 
-  /** Whether Run can fill the outputs for so many pieces from what it has kept, with no word to other ranks. */
-  virtual bool HasResultsFor(int /* pieces */) const { return false; }
+  /** Hands the properties to the core. */
+  virtual void Configure(thalweg::Filter& core) = 0;
+  /** Describes the input, of which this rank is to have one of so many pieces. */
+  virtual void Prepare(thalweg::Request& request, int pieces) = 0;
+  virtual void Fill(const thalweg::Request& request, const thalweg::Results& results,
+                    vtkInformationVector* outputs) = 0;
 
-  /** Drops the results of a run that has failed, perhaps only on another rank. */
-  virtual void Forget() {}
-
-  thalweg::Session& GetSession();
+  /** The port that holds the input, or else the number of ports. */
+  int GetLabelledPort() const;
+  thalweg::Filter& GetCore();
 #endif
 
   int Device = DEVICE_AUTO;

@@ -1,20 +1,47 @@
-"""Particles in the forms that people have them, as the library takes them."""
+"""Particles in the forms that people have them, as the library's data sets. It chooses among their columns."""
 
 from __future__ import annotations
 
-import warnings
+import statistics
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from . import _engine, _images, _library
-from ._engine import Values
-from ._library import ThalwegError, ThalwegWarning
+from . import _images
+from ._header import Column
+from ._inputs import DataSets, LazyColumn, Request, packed, pipeline, struct
+from ._library import ThalwegError
+from ._results import Values
 
 
 class _Rows(NamedTuple):
-    positions: Values
+    """Without points, the coordinates are among the columns."""
+
+    points: Values | None
     columns: dict[str, Any]
+
+    def size(self) -> int:
+        return statistics.mode([*map(len, self.columns.values())] or [0]) if self.points is None else len(self.points)
+
+    def column(self, given: Any) -> Any:
+        """`given` may be the name of one."""
+        if isinstance(given, str) and given not in self.columns:
+            raise ThalwegError(f'there is no column "{given}" among: {", ".join(self.columns) or "none"}')
+        return self.columns[given] if isinstance(given, str) else given
+
+    def described(self, **given: Any) -> DataSets:
+        """Columns that are `given` take the place of any with their names."""
+        data, columns = DataSets(), self.columns | {name: it for name, it in given.items() if it is not None}
+        base_class, place = ("vtkTable", "RowData") if self.points is None else ("vtkPointSet", "PointData")
+        listed = [_column(place, name, values) for name, values in columns.items()]
+        data.add(
+            listed,
+            base_class=base_class,
+            size=self.size(),
+            coordinates=self.points,
+            coordinate_count=0 if self.points is None else self.points.size,
+        )
+        return data
 
 
 def _rows_of(particles: Any) -> _Rows:
@@ -25,20 +52,7 @@ def _rows_of(particles: Any) -> _Rows:
     if names is None:
         return _Rows(_images.in_space(particles), {})
     columns = {str(name): table[name] for name in names if np.ndim(table[name]) == 1}
-    if has_points:
-        return _Rows(_images.in_space(particles.points), columns)
-    places = _engine.find_columns(list(columns), "", needs_axes=True)[:3]
-    axes = [_images.doubles(list(columns.values())[place], list(columns)[place]) for place in places if place >= 0]
-    if len({len(axis) for axis in axes}) > 1:
-        raise ThalwegError("the columns of the coordinates differ in length")
-    return _Rows(_images.in_space(np.transpose(axes)), columns)
-
-
-def _column(rows: _Rows, given: Any) -> Any:
-    """`given` may be the name of one."""
-    if isinstance(given, str) and given not in rows.columns:
-        raise ThalwegError(f'there is no column "{given}" among: {", ".join(rows.columns) or "none"}')
-    return rows.columns[given] if isinstance(given, str) else given
+    return _Rows(_images.in_space(particles.points) if has_points else None, columns)
 
 
 def _seconds(times: Any) -> Values:
@@ -49,29 +63,18 @@ def _seconds(times: Any) -> Values:
     return values / np.timedelta64(1, "s") if values.dtype.kind == "m" else _images.doubles(times, "times")
 
 
-def _numbered(kinds: Any) -> Values | None:
-    if kinds is None:
-        return None
-    values = np.asarray(kinds)
-    return values if values.dtype.kind in "biuf" else np.unique(values.astype(str), return_inverse=True)[1]
-
-
-def _of_one_table(rows: _Rows, frames: Any, times: Any, kinds: Any) -> _library.Particles:
-    names = list(rows.columns)
-    usual_frames, usual_times = (names[n] if n >= 0 else None for n in _engine.find_columns(names, "", False)[3:])
-    frames = _column(rows, usual_frames if frames is None else frames)
-    if times is None and usual_times and frames is not None:
-        try:
-            times = _seconds(rows.columns[usual_times])
-        except ThalwegError:
-            warnings.warn(f'column "{usual_times}" holds no numbers, so frames count as times', ThalwegWarning, 4)
-    elif times is not None or usual_times:
-        times = _seconds(_column(rows, usual_times if times is None else times))
-    if frames is None and times is None:
-        raise ThalwegError("the particles have no frames; give frames or times, or a list with those of each frame")
-    frames = None if frames is None else _images.doubles(frames, "frames")
-    kinds = _numbered(rows.columns.get("CellDimension") if kinds is None else _column(rows, kinds))
-    return _engine.particles(rows.positions, frames=frames, times=times, kinds=kinds)
+def _column(place: str, name: str, given: Any) -> LazyColumn:
+    values = np.asarray(given)
+    column = struct(Column, place=place, name=name, type="Float64", tuples=values.size)
+    if values.dtype.kind in "iu" and not np.ma.is_masked(given):
+        column.type = values.dtype.name.encode()
+        return column, lambda: values
+    if values.dtype.kind in "biufmM" or all(
+        it is None or isinstance(it, (float, int, np.number)) for it in values.flat
+    ):
+        return column, lambda: _seconds(given)
+    column.type = b"String"
+    return column, lambda: packed(values.astype(str).flat)
 
 
 def _is_one_table(particles: Any) -> bool:
@@ -84,23 +87,23 @@ def _is_one_table(particles: Any) -> bool:
     return np.isscalar(first) or (is_row and not getattr(getattr(first, "dtype", None), "names", None))
 
 
-def described(particles: Any, frames: Any, times: Any, kinds: Any) -> tuple[Values, _library.Particles]:
-    """The positions, and all that `track` was given."""
+def described(particles: Any, frames: Any, times: Any, kinds: Any) -> Request:
+    """All that `track` was given. A list of frames is a time series."""
     if not hasattr(particles, "__len__") and not hasattr(particles, "point_data"):
         particles = list(particles)
     if frames is not None or _is_one_table(particles):
         rows = _rows_of(particles)
-        return rows.positions, _of_one_table(rows, frames, times, kinds)
+        frames = None if frames is None else _images.doubles(rows.column(frames), "frames")
+        data = rows.described(
+            frame=frames, time=None if times is None else _seconds(rows.column(times)), CellDimension=kinds
+        )
+        return Request(lambda *_: data)
 
     parts = [_rows_of(frame) for frame in particles]
     times = np.arange(len(parts)) if times is None else _seconds(times)
     if times.shape != (len(parts),):
         raise ThalwegError(f"there are {len(parts)} frames, but {times.size} times")
-    filled = [part for part in parts if len(part.positions) > 0]
-    if kinds is None and any("CellDimension" in part.columns for part in filled):
-        kinds = "CellDimension"
-    if isinstance(kinds, str):
-        kinds = np.concatenate([_column(part, kinds) for part in filled] or [[]])
-    positions = np.concatenate([np.zeros((0, 3)), *(part.positions for part in parts)])
-    steps = [(len(part.positions), time) for part, time in zip(parts, times)]
-    return positions, _engine.particles(positions, steps, kinds=_numbered(kinds))
+    ends = np.cumsum([part.size() for part in parts[:-1]], dtype=int)
+    kinds = [None] * len(parts) if kinds is None else np.split(np.asarray(kinds), ends)
+    series = [part.described(CellDimension=own) for part, own in zip(parts, kinds)] or [DataSets()]
+    return Request(lambda _, step: series[step], pipeline=pipeline([times.tolist()]))

@@ -1,12 +1,13 @@
-"""One port of a result."""
+"""The ports of a result, for NumPy."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import ClassVar
 
 import numpy as np
 
-from ._engine import Output, Role, Values
+from ._results import Output, Result, Values
 
 
 class Geometry(dict[str, Values]):
@@ -24,15 +25,13 @@ class Geometry(dict[str, Values]):
     def __init__(self, outputs: Iterable[Output]) -> None:
         self.points, self.offsets, self.connectivity = np.zeros((0, 3)), np.zeros(1, "i4"), np.zeros(0, "i4")
         self.point_data, self.cell_data = {}, {}
-        for _, _, role, name, values in outputs:
-            if role == Role.POINTS:
-                self.points = values
-            elif role == Role.OFFSETS:
-                self.offsets = values
-            elif role in (Role.VERTICES, Role.LINES, Role.POLYGONS):
+        for _, place, name, values in outputs:
+            if place in ("Points", "Offsets"):
+                setattr(self, place.lower(), values)
+            elif place in ("Verts", "Lines", "Polys"):
                 self.connectivity = values
             else:
-                (self.cell_data if role == Role.CELL_DATA else self.point_data)[name] = values
+                (self.cell_data if place == "CellData" else self.point_data)[name] = values
         super().__init__(self.point_data, **self.cell_data)
 
     def cells(self) -> list[Values]:
@@ -41,3 +40,27 @@ class Geometry(dict[str, Values]):
 
     def __repr__(self) -> str:
         return f"<{len(self.points)} points and {len(self.offsets) - 1} cells, with {', '.join(self) or 'no arrays'}>"
+
+
+class Ports:
+    """What a filter on fields gives. A generated subclass names its ports."""
+
+    _filter: ClassVar[str]
+    # The attribute of each, and what it holds.
+    _ports: ClassVar[Sequence[tuple[str, str]]]
+
+    device: str
+    """gpu or cpu."""
+    status: str
+    """What was made, where, and how quickly."""
+
+    def __init__(self, result: Result, shape: tuple[int, ...]) -> None:
+        """Arrays on the input's points get its `shape`."""
+        self.device, self.status = result.device, result.status
+        for port, (attribute, holds) in enumerate(self._ports):
+            outputs = result.of_port(port)
+            arrays = {it.name: it.values.reshape(shape) if holds == "Input" else it.values for it in outputs}
+            setattr(self, attribute, Geometry(outputs) if holds == "Geometry" else arrays)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self.status}>"

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _engine, _library
-from ._engine import Values
-from ._library import ThalwegError
+from ._inputs import struct
+from ._library import Field, ThalwegError
+from ._results import Values
 
 # By the number of corners, as in vtkCellType.h.
 SIMPLICES = {2: 3, 3: 5, 4: 10}
@@ -36,14 +36,18 @@ def along_xyz(name: str, values: ArrayLike, axes: int, otherwise: float) -> list
     return [*np.broadcast_to(values, axes).tolist()[::-1], *[otherwise] * (3 - axes)]
 
 
-def image(name: str, values: Values, hidden: Values | None, spacing: ArrayLike, origin: ArrayLike) -> _library.Field:
+def _field(name: str, values: Values, hidden: Values | None, **members: Any) -> Field:
+    return struct(Field, name=name, type=values.dtype.name, values=values, hidden=hidden, **members)
+
+
+def image(name: str, values: Values, hidden: Values | None, spacing: ArrayLike, origin: ArrayLike) -> Field:
     if values.ndim > 3:
         raise ThalwegError(f"the array has {values.ndim} axes, and a field has at most 3")
     dims = along_xyz("the shape", values.shape, values.ndim, 1)
     spacing, origin = along_xyz("spacing", spacing, values.ndim, 1), along_xyz("origin", origin, values.ndim, 0)
     if not np.isfinite(doubles([spacing, origin], "spacing and origin")).all():
         raise ThalwegError("spacing and origin must be finite")
-    return _engine.field(name, values, dims, hidden=hidden, spacing=spacing, origin=origin)
+    return _field(name, values, hidden, dims=dims, spacing=spacing, origin=origin)
 
 
 def doubles(values: ArrayLike, name: str) -> Values:
@@ -65,19 +69,13 @@ def in_space(points: ArrayLike) -> Values:
     return points if points.shape[1] == 3 else np.pad(points, [(0, 0), (0, 1)])
 
 
-def mesh(name: str, values: Values, hidden: Values | None, points: ArrayLike, cells: ArrayLike) -> _library.Field:
+def mesh(name: str, values: Values, hidden: Values | None, points: ArrayLike, cells: ArrayLike) -> Field:
     corners = np.asarray(cells)
     if corners.ndim != 2 or corners.shape[1] not in SIMPLICES or corners.dtype.kind not in "iu":
         raise ThalwegError("each of the cells must be a row with the indices of 2, 3 or 4 points")
-    count, size = corners.shape
-    types, offsets = np.full(count, SIMPLICES[size]), size * np.arange(count + 1)
-    return _engine.field(
-        name,
-        values,
-        [values.size, 1, 1],
-        hidden=hidden,
-        coordinates=in_space(points),
-        cell_types=types,
-        offsets=offsets,
-        connectivity=corners,
-    )
+    (count, size), points = corners.shape, in_space(points)
+    if len(points) != values.size:
+        raise ThalwegError(f"there are {points.size} values for coordinates, and {3 * values.size} are needed")
+    types, offsets = np.full(count, SIMPLICES[size], "u1"), size * np.arange(count + 1, dtype="i8")
+    members = {"cell_types": types, "offsets": offsets, "connectivity": corners.astype("i8", copy=False)}
+    return _field(name, values, hidden, dims=[values.size, 1, 1], coordinates=points, cell_count=count, **members)

@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import _images, _library
-from ._engine import Engine, Progress, Result, Setting, Values
-from ._geometry import Geometry
+from ._engine import Engine, Progress, Setting
+from ._inputs import of_field
 from ._library import ThalwegError
+from ._ports import GPUMorseSmaleComplexPorts, PersistenceSimplifyPorts
+from ._results import Result, Values
 
 SWITCHES = {
     "separatrices": ["Ascending1Separatrices", "Descending1Separatrices", "SaddleConnectors"],
@@ -48,29 +50,15 @@ def _spelt_out(settings: dict[str, Setting]) -> dict[str, Setting]:
     return {name.lower().replace("_", ""): value for name, value in (switches | others).items()}
 
 
-class Complex:
+class Complex(GPUMorseSmaleComplexPorts):
     """What `morse_smale` gives. The arrays are those of the filter's ports."""
 
     critical: list[int]
     """The number of critical points of each index, from 0 to 3."""
-    critical_points: Geometry
-    separatrices: Geometry
-    walls: Geometry
-    arcs: Geometry
-    labels: dict[str, Values]
-    """DescendingManifold, AscendingManifold and MorseSmaleManifold, each in the shape of the input."""
-    device: str
-    """gpu or cpu."""
-    status: str
-    """What was made, where, and how quickly."""
 
     def __init__(self, result: Result, source: _Source) -> None:
-        self._complex, self._source = result.complex, source
-        self.critical, self.device, self.status = result.critical, result.device, result.status
-        self.critical_points, self.separatrices, self.walls, self.arcs = (
-            Geometry(result.of_port(n)) for n in (0, 1, 2, 4)
-        )
-        self.labels = {output.name: output.values.reshape(source.shape) for output in result.of_port(3)}
+        super().__init__(result, source.shape)
+        self._complex, self._source, self.critical = result.complex, source, result.critical
 
     def simplify(
         self,
@@ -103,28 +91,21 @@ class Complex:
         chosen = inherited.copy()
         for mode, goal in goals:
             chosen |= {"ThresholdMode": mode, "Threshold" if mode < 2 else "Count": goal}
-        result = Engine.of_thread(progress).simplify([field], self._complex, chosen | _spelt_out(settings))
+        engine, chosen = Engine.of_thread(progress), chosen | _spelt_out(settings)
+        result = engine.run(SimplifiedComplex._filter, chosen, of_field(field, self._complex))
         return SimplifiedComplex(result, self._source)
 
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__}: {self.status}>"
 
-
-class SimplifiedComplex(Complex):
+class SimplifiedComplex(PersistenceSimplifyPorts, Complex):
     """What `Complex.simplify` gives."""
 
     field: Values
     """The simplified values. It is missing if `simplified_field` was off."""
-    diagram: Geometry
-    """The persistence of the input: a cell for each pair, with Birth, Persistence, PairType and IsFinite."""
-    curve: dict[str, Values]
-    """The columns of the persistence curve."""
 
     def __init__(self, result: Result, source: _Source) -> None:
         super().__init__(result, source)
         for name in [name for name in self.labels if name.endswith("_Simplified")]:
             self.field = self.labels.pop(name)
-        self.diagram, self.curve = Geometry(result.of_port(5)), Geometry(result.of_port(6)).point_data
 
 
 def morse_smale(
@@ -163,4 +144,4 @@ def morse_smale(
     repeats = _images.along_xyz("periodic", periodic, min(values.ndim, 3), False)
     chosen = {f"Periodic{axis}": is_on for axis, is_on in zip("XYZ", repeats)} | _spelt_out(settings)
     source = _Source(field, values.shape, _checksum(field), chosen)
-    return Complex(Engine.of_thread(progress).morse_smale([field], chosen), source)
+    return Complex(Engine.of_thread(progress).run(Complex._filter, chosen, of_field(field)), source)

@@ -9,10 +9,11 @@ from typing import Any, Union
 import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _detections, _engine, _images
-from ._engine import Engine, Progress, Result, Setting, Values
+from . import _detections, _images
+from ._engine import Engine, Progress, Setting, has_clock
 from ._geometry import Geometry
 from ._library import ThalwegError
+from ._results import Result, Values
 
 Path = Union[str, "os.PathLike[str]"]
 
@@ -33,9 +34,9 @@ class Tracks(Geometry):
     status: str
     """What was made, where, and how quickly."""
 
-    def __init__(self, result: Result, positions: Values) -> None:
+    def __init__(self, result: Result) -> None:
         super().__init__(result.of_port(0) + result.of_port(2))
-        self.points, self.ids, self.device, self.status = positions, self["ParticleId"], result.device, result.status
+        self.ids, self.device, self.status = self["ParticleId"], result.device, result.status
         self.count = len(self.offsets) - 1
         self.links = len(self.connectivity) - self.count
 
@@ -65,8 +66,11 @@ def track(
     Tracker, as in `maximum_gap=2`.
     """
     particles = read_particles(particles) if isinstance(particles, (str, os.PathLike)) else particles
-    positions, described = _detections.described(particles, frames, times, kinds)
-    return Tracks(Engine.of_thread(progress).track(described, settings), positions)
+    if isinstance(kinds, str):
+        settings, kinds = settings | {"KindArray": kinds}, None
+    return Tracks(
+        Engine.of_thread(progress).run("Link", settings, _detections.described(particles, frames, times, kinds))
+    )
 
 
 def detect(
@@ -105,6 +109,6 @@ def read_particles(
     files = [paths] if isinstance(paths, (str, os.PathLike)) else list(paths)
     result = Engine.of_thread(None).read_particles(files, [x, y, z, frame, time], ["", ".", ","].index(decimal_mark))
     table, sizes = Geometry(result.of_port(0)), result.of_port(1)[0].values
-    if len(sizes) > 1 and max(_engine.find_columns(list(table), "", needs_axes=False)[3:]) < 0:
+    if len(sizes) > 1 and not has_clock(list(table)):
         table.point_data["frame"] = np.repeat(np.arange(len(sizes)), sizes)
     return table

@@ -79,7 +79,8 @@ impl Bricks {
         let Joined { down, up, peaks, .. } = joined;
         let basins = [down.basins, peaks.map_or(up.basins, |(peaks, _)| peaks.basins)];
         let used_entries = [down.used_entries, up.used_entries];
-        Ok((Self { layout, stashes, saddles, crossings, basins, used_entries, lines: None }, complex))
+        let fingerprint = device.on_host(|| image.fingerprint());
+        Ok((Self { layout, fingerprint, stashes, saddles, crossings, basins, used_entries, lines: None }, complex))
     }
 }
 
@@ -143,6 +144,7 @@ impl Joined {
         let [minima_of, maxima_of] =
             [&self.down, &self.up].map(|drainage| device.upload(drainage.sides.as_flattened()));
         Ok(Complex {
+            identity: Default::default(),
             domain,
             extremes: self.extremes,
             gradient: device.alloc(0)?,

@@ -1,6 +1,10 @@
 //! The pieces that all ranks hold, as one image.
 
+use std::hash::BuildHasher;
+
 use bytemuck::{Pod, Zeroable};
+use rayon::prelude::*;
+use rustc_hash::FxBuildHasher;
 
 use super::extent::Extent;
 use crate::Result;
@@ -194,6 +198,13 @@ impl<'a> Image<'a> {
     /// The whole field, without its values.
     pub fn outline(&self) -> Field<'_> {
         Field::outline(&self.name, self.grid, self.scalar).placed(self.placement).border_maxima(self.has_border_maxima)
+    }
+
+    /// A hash of this rank's values and masks.
+    pub(super) fn fingerprint(&self) -> u64 {
+        let parts = Vec::from_iter(self.own.iter().flat_map(|field| [field.bytes(), field.hidden]));
+        let chunks = parts.par_iter().flat_map(|part| part.par_chunks(1 << 20));
+        FxBuildHasher.hash_one(chunks.map(|chunk| FxBuildHasher.hash_one(chunk)).collect::<Vec<_>>())
     }
 
     /// Whether the maxima are peaks.

@@ -39,6 +39,8 @@ use stash::Stash;
 /// What is kept of an image's bricks between jobs. Lists of two are for minima and for maxima.
 pub(crate) struct Bricks {
     layout: Layout,
+    /// Bricks read the values again in every job, and other values would lead their kernels astray.
+    fingerprint: u64,
     /// For each of this rank's bricks: its gradient, and the slots of the saddles in its window.
     stashes: Vec<Stash>,
     saddles: Vec<[Vec<u64>; 2]>,
@@ -56,7 +58,7 @@ impl Bricks {
     }
 
     pub fn are_of(&self, image: &Image) -> bool {
-        self.layout.pieces == image.pieces
+        self.layout.pieces == image.pieces && self.fingerprint == image.fingerprint()
     }
 
     /// What to ask of the joined complex, if `outputs` are wanted in the end.

@@ -6,19 +6,21 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::meter::Charge;
-use super::{HostBytes, cuda};
+use super::{Device, HostBytes, cuda};
 use crate::Result;
+use crate::error::refuse;
 
 pub(super) enum Memory {
     Host(HostBytes),
     Cuda(cuda::Allocation),
 }
 
-/// An array on a [`Device`](super::Device). Use it only with the device that made it.
+/// An array on a [`Device`]. Any other refuses it.
+#[doc(hidden)]
 pub struct Buffer<T> {
     memory: Memory,
     len: usize,
-    _charge: Charge,
+    charge: Charge,
     _type: PhantomData<T>,
 }
 
@@ -26,7 +28,7 @@ const WRONG_DEVICE: &str = "a buffer was used with another device";
 
 impl<T: Pod> Buffer<T> {
     pub(super) fn new(memory: Memory, len: usize, charge: Charge) -> Self {
-        Self { memory, len, _charge: charge, _type: PhantomData }
+        Self { memory, len, charge, _type: PhantomData }
     }
 
     /// The number of elements.
@@ -39,10 +41,18 @@ impl<T: Pod> Buffer<T> {
         self.len == 0
     }
 
+    /// Refuses any device but the one that made this. `what` names its owner.
+    pub(crate) fn check_device(&self, device: &Device, what: &str) -> Result<()> {
+        if !self.charge.is_to(device) {
+            refuse!("{what} is on another device than the one that is to use it");
+        }
+        Ok(())
+    }
+
     /// The same bytes, as another type of the same size.
     pub(crate) fn retyped<U: Pod>(self) -> Buffer<U> {
         assert_eq!(size_of::<T>(), size_of::<U>());
-        Buffer { memory: self.memory, len: self.len, _charge: self._charge, _type: PhantomData }
+        Buffer { memory: self.memory, len: self.len, charge: self.charge, _type: PhantomData }
     }
 
     /// Copies the elements in `range` to the host, once earlier kernels are done.

@@ -238,6 +238,12 @@ impl<T: Pod + Send + Sync> Pooled<T> {
     }
 }
 
+impl<T, const N: usize> Pooled<[T; N]> {
+    pub fn flattened(self) -> Pooled<T> {
+        Pooled::new(self.0)
+    }
+}
+
 impl Pooled<u32> {
     /// The values, for threads that write at scattered places.
     pub fn atomics(&mut self) -> &[AtomicU32] {

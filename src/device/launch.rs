@@ -1,6 +1,7 @@
 //! Typed kernel launches.
 
 use std::ffi::c_void;
+use std::sync::LazyLock;
 
 use super::{Backend, Device};
 use crate::Result;
@@ -13,13 +14,13 @@ pub(crate) type CpuEntry = unsafe extern "C" fn(*const c_void, u64, u64);
 /// # Safety
 /// All entries must take exactly `Self`, and must stay within the spans in it.
 pub(crate) unsafe trait Kernel: Sync {
-    const CUDA_ENTRY: &'static str;
+    const NAME: &'static str;
     const CPU_ENTRY: CpuEntry;
     #[cfg(target_arch = "x86_64")]
     const AVX2_ENTRY: CpuEntry;
 }
 
-/// Makes each named struct launchable. `build.rs` reads the same list to write the header and the entries.
+/// Makes each named struct launchable. `cargo/units.rs` reads the same list to write the header and the entries.
 macro_rules! kernels {
     ($($name:ident),* $(,)?) => {$(
         #[allow(unsafe_code)]
@@ -33,7 +34,7 @@ macro_rules! kernels {
             }
             // SAFETY: the C++ struct is generated from this one. Test builds check every index against its span.
             unsafe impl $crate::device::Kernel for $name<'_> {
-                const CUDA_ENTRY: &'static str = concat!("thalweg_cuda_", stringify!($name));
+                const NAME: &'static str = stringify!($name);
                 const CPU_ENTRY: unsafe extern "C" fn(*const std::ffi::c_void, u64, u64) = entry;
                 #[cfg(target_arch = "x86_64")]
                 const AVX2_ENTRY: unsafe extern "C" fn(*const std::ffi::c_void, u64, u64) = avx2_entry;
@@ -43,10 +44,25 @@ macro_rules! kernels {
 }
 pub(crate) use kernels;
 
-/// The best entry that this processor can run.
+/// Whether the CPU runs the entries with AVX2.
+static TAKES_AVX2: LazyLock<bool> = LazyLock::new(|| {
+    let is_declined = cfg!(debug_assertions) && std::env::var("THALWEG_TEST_TUNINGS").as_deref() == Ok("gpu");
+    #[cfg(target_arch = "x86_64")]
+    let has_avx2 =
+        is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2");
+    #[cfg(not(target_arch = "x86_64"))]
+    let has_avx2 = false;
+    has_avx2 && !is_declined
+});
+
+/// In a test build the entries without AVX2 are tuned as a GPU's, so that those branches run without one.
+pub(super) fn cpu_has_gpu_tunings() -> bool {
+    cfg!(debug_assertions) && !*TAKES_AVX2
+}
+
 fn cpu_entry<K: Kernel>() -> CpuEntry {
     #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") && is_x86_feature_detected!("bmi1") && is_x86_feature_detected!("bmi2") {
+    if *TAKES_AVX2 {
         return K::AVX2_ENTRY;
     }
     K::CPU_ENTRY

@@ -20,6 +20,12 @@ pub(super) struct Meter {
 /// A buffer's share of a meter.
 pub(super) struct Charge(Arc<Meter>, usize);
 
+impl Charge {
+    pub fn is_to(&self, device: &Device) -> bool {
+        Arc::ptr_eq(&self.0, &device.meter)
+    }
+}
+
 impl Drop for Charge {
     fn drop(&mut self) {
         self.0.now.fetch_sub(self.1, Relaxed);

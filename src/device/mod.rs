@@ -65,7 +65,7 @@ impl Device {
 
     /// `gpu` or `cpu`.
     pub fn kind(&self) -> &'static str {
-        self.tuned("gpu", "cpu")
+        if matches!(self.backend, Backend::Cuda(_)) { "gpu" } else { "cpu" }
     }
 
     /// The device in words, such as `the CPU (16 threads)`.
@@ -79,7 +79,7 @@ impl Device {
 
     /// Picks the setting that suits this back end. No result may depend on it.
     pub(crate) fn tuned<T>(&self, gpu: T, cpu: T) -> T {
-        if matches!(self.backend, Backend::Cuda(_)) { gpu } else { cpu }
+        if matches!(self.backend, Backend::Cuda(_)) || launch::cpu_has_gpu_tunings() { gpu } else { cpu }
     }
 
     /// How many elements some kernels take at once: `BATCH` in `kernels/device/portable.h`.
@@ -88,6 +88,7 @@ impl Device {
     }
 
     /// A buffer whose contents are arbitrary.
+    #[doc(hidden)]
     pub fn alloc<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         let bytes = len.saturating_mul(size_of::<T>());
         let mut fits = self.meter.admits(bytes)?;
@@ -110,11 +111,13 @@ impl Device {
     }
 
     /// A buffer of zeros.
+    #[doc(hidden)]
     pub fn zeros<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.repeated_byte(len, 0)
     }
 
     /// A buffer with every bit set: -1, or the largest unsigned value.
+    #[doc(hidden)]
     pub fn all_ones<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.repeated_byte(len, 0xFF)
     }
@@ -135,7 +138,9 @@ impl Device {
     }
 
     /// A buffer of `len` elements that starts with as much of `source` as fits.
+    #[doc(hidden)]
     pub fn resized<T: Pod>(&self, source: &Buffer<T>, len: usize) -> Result<Buffer<T>> {
+        source.check_device(self, "a buffer")?;
         let mut target = self.alloc(len)?;
         let bytes = len.min(source.len()) * size_of::<T>();
         match &self.backend {
@@ -148,7 +153,9 @@ impl Device {
     /// Replaces each count by the sum of those before it, and returns the last of these sums.
     ///
     /// The last count is ignored: give `n + 1` elements to get `n` ranges and their total.
+    #[doc(hidden)]
     pub fn scan(&self, counts: &mut Buffer<u64>) -> Result<u64> {
+        counts.check_device(self, "a buffer")?;
         let Some(last) = counts.len().checked_sub(1) else { return Ok(0) };
         match &self.backend {
             Backend::Cpu(threads) => threads.scan(bytemuck::cast_slice_mut(counts.host_mut())),
@@ -158,23 +165,27 @@ impl Device {
     }
 
     /// Sorts keys that are all below `2^bits`.
+    #[doc(hidden)]
     pub fn sort(&self, keys: &mut Buffer<u64>, bits: u32) -> Result<()> {
+        keys.check_device(self, "a buffer")?;
         match &self.backend {
             Backend::Cpu(threads) => threads.sort(bytemuck::cast_slice_mut(keys.host_mut())),
-            Backend::Cuda(_) => cuda::cub::sort(self, keys, bits)?,
+            Backend::Cuda(_) => cuda::cub::sort(self, keys, bits.min(u64::BITS))?,
         }
         Ok(())
     }
 
     /// Sorts `values` by `keys`, which are all below `2^bits`. Values with equal keys keep their order.
+    #[doc(hidden)]
     pub fn sort_pairs(&self, keys: &mut Buffer<u64>, values: &mut Buffer<u32>, bits: u32) -> Result<()> {
         assert_eq!(keys.len(), values.len());
+        keys.check_device(self, "a buffer").and(values.check_device(self, "a buffer"))?;
         match &self.backend {
             Backend::Cpu(threads) => {
                 threads
                     .sort_pairs(bytemuck::cast_slice_mut(keys.host_mut()), bytemuck::cast_slice_mut(values.host_mut()));
             }
-            Backend::Cuda(_) => cuda::cub::sort_pairs(self, keys, values, bits)?,
+            Backend::Cuda(_) => cuda::cub::sort_pairs(self, keys, values, bits.min(u64::BITS))?,
         }
         Ok(())
     }

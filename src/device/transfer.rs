@@ -11,6 +11,7 @@ use crate::Result;
 
 impl Device {
     /// A buffer that holds a copy of `values`.
+    #[doc(hidden)]
     pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
         let mut buffer = self.alloc(values.len())?;
         match &self.backend {

@@ -35,6 +35,20 @@ macro_rules! scalar_types {
                 }
             }
 
+            /// The value with this index among `bytes`, rounded if need be.
+            pub(crate) fn double_at(self, bytes: &[u8], index: usize) -> f64 {
+                match self {
+                    $(Self::$variant => <$type>::from_ne_bytes(bytes.as_chunks().0[index]) as f64,)*
+                }
+            }
+
+            /// The same as an integer. Distinct integers stay distinct.
+            pub(crate) fn integer_at(self, bytes: &[u8], index: usize) -> i64 {
+                match self {
+                    $(Self::$variant => <$type>::from_ne_bytes(bytes.as_chunks().0[index]) as i64,)*
+                }
+            }
+
             /// Appends the number that `text` spells. Returns whether it spells one of this type.
             pub(crate) fn parse_into(self, text: &str, bytes: &mut Vec<u8>) -> bool {
                 match self {

@@ -3,12 +3,6 @@
 
 mod bridge;
 mod c;
-mod gathered;
+mod filter;
+mod loans;
 mod observer;
-mod particles;
-mod ranks;
-mod reader;
-mod results;
-mod scalars;
-mod session;
-mod topology;

@@ -1,9 +1,8 @@
 //! Passing progress and `log` records to the caller.
 
 use std::cell::RefCell;
-use std::pin::Pin;
+use std::collections::HashSet;
 
-use super::bridge::Observer;
 use crate::progress::Monitor;
 use crate::{Result, catch_panic};
 
@@ -11,16 +10,6 @@ use crate::{Result, catch_panic};
 pub trait Watcher {
     fn go_on(&mut self, fraction: f64, stage: &str) -> bool;
     fn tell(&mut self, is_warning: bool, message: &str);
-}
-
-impl Watcher for Pin<&mut Observer> {
-    fn go_on(&mut self, fraction: f64, stage: &str) -> bool {
-        self.as_mut().proceed(fraction, stage)
-    }
-
-    fn tell(&mut self, is_warning: bool, message: &str) {
-        if is_warning { self.as_mut().warn(message) } else { self.as_mut().inform(message) }
-    }
 }
 
 thread_local! {
@@ -49,7 +38,13 @@ pub(super) fn observed<T>(mut observer: impl Watcher, job: impl FnOnce(&mut dyn 
     if log::set_logger(&Collector).is_ok() {
         log::set_max_level(log::LevelFilter::Info);
     }
+    // This job may run inside another, which is reading its input.
+    let outer = RECORDS.take();
     let outcome = catch_panic(|| job(&mut |fraction, stage: &str| observer.go_on(fraction, stage)));
-    RECORDS.take().into_iter().for_each(|(level, message)| observer.tell(level <= log::Level::Warn, &message));
+    // Each block of an input may give the same warning.
+    let mut told = HashSet::new();
+    for (level, message) in RECORDS.replace(outer).iter().filter(|&record| told.insert(record)) {
+        observer.tell(*level <= log::Level::Warn, message);
+    }
     outcome
 }

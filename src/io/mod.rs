@@ -19,6 +19,7 @@ use crate::domain::{Field, Grid, Placement, ScalarType};
 use crate::error::refuse;
 use crate::{Error, Result};
 pub use raw::parse_dims;
+pub(crate) use table::{Cells as Texts, Numbers, number_in, shown};
 pub use table::{Cloud, DecimalMark, Table, TableOptions, Values};
 pub use track_file::TrackFile;
 pub use writer::OutputFolder;

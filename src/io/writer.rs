@@ -60,7 +60,18 @@ impl OutputFolder {
     /// Adds a `.vtp` file of polygons.
     pub fn add_surface(&mut self, name: &str, surface: &Surface) -> Result<()> {
         let Surface { points, offsets, connectivity, cell_data } = surface;
-        let file = Xml::poly_data(self.device, "Polys", [points, offsets, connectivity], [], cell_data);
+        self.add_geometry(name, "Polys", [points, offsets, connectivity], &[Vec::new(), cell_data.clone()])
+    }
+
+    /// Adds a `.vtp` file, from its points, offsets and connectivity. `tag` is the kind of its cells.
+    pub(crate) fn add_geometry(
+        &mut self,
+        name: &str,
+        tag: &str,
+        geometry: [&Array; 3],
+        [point_data, cell_data]: &[Vec<Array>; 2],
+    ) -> Result<()> {
+        let file = Xml::poly_data(self.device, tag, geometry, point_data.iter().map(Column::of), cell_data);
         self.add(name, |target| file.write(target))
     }
 

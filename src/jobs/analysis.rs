@@ -8,7 +8,7 @@ use crate::bricks::Bricks;
 use crate::device::{Buffer, Device};
 use crate::domain::Field;
 use crate::morse::{Complex, GradientMethod};
-use crate::persistence::Pairs;
+use crate::persistence::{Pairs, Simplification};
 use crate::progress::Run;
 
 /// A field's complex and, once a job has needed them, its persistence pairs. It holds memory on the device that
@@ -16,8 +16,8 @@ use crate::progress::Run;
 #[derive(Clone)]
 pub struct Analysis {
     kept: Arc<Kept>,
-    /// Of the critical points, if the job that returned this was a simplification.
-    pub(super) fates: Option<Arc<Buffer<u8>>>,
+    /// If the job that returned this was a simplification: how, and what became of each critical point.
+    pub(super) fates: Option<(Simplification, Arc<Buffer<u8>>)>,
 }
 
 struct Kept {
@@ -71,9 +71,7 @@ impl Analysis {
 
     /// Whether `field` has the domain, boundary options and type of the one that this came from.
     pub(super) fn fits(&self, field: &Field) -> bool {
-        let Complex { domain, graph, .. } = self.complex();
-        (domain.grid, domain.mesh.is_some(), self.kept.has_border_maxima, graph.points.scalar)
-            == (field.grid(), field.mesh.is_some(), field.has_border_maxima, field.scalar())
+        self.complex().fits(field) && self.kept.has_border_maxima == field.has_border_maxima
     }
 
     /// The pairs, computed if this is the first call to get that far.

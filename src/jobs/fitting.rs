@@ -123,7 +123,8 @@ impl Task<'_> {
             drop(bricks);
             Ok((result, analysis))
         };
-        let earlier = earlier.filter(|it| it.fits(field) && it.bricks().is_some_and(|bricks| bricks.are_of(image)));
+        let is_of_image = |it: &Analysis| it.fits(field) && it.bricks().is_some_and(|bricks| bricks.are_of(image));
+        let earlier = earlier.filter(|earlier| run.device.on_host(|| is_of_image(earlier)));
         if let (true, Some(earlier)) = (team.all(earlier.is_some())?, earlier) {
             return finish(run, team, &mut plan, earlier.unsimplified());
         }

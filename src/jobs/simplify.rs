@@ -85,7 +85,7 @@ impl Engine {
                 bricks.complete(run, team, image, (ports, *critical), (&outputs, simplification.field))?;
                 Ok(result)
             })?;
-        analysis.fates = Some(fates.into());
+        analysis.fates = Some((simplification, fates.into()));
         if team.rank() > 0 {
             diagram.curve = diagram.curve.iter().map(Array::emptied).collect::<Result<_>>()?;
         }

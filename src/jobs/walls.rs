@@ -7,7 +7,7 @@ use crate::bricks::Pieces;
 use crate::domain::Field;
 use crate::error::refuse;
 use crate::morse::{WallOutputs, Walls, walls};
-use crate::persistence::simplified_families;
+use crate::persistence::{fates, simplified_families};
 use crate::progress::Monitor;
 use crate::team::Team;
 
@@ -37,13 +37,18 @@ impl Engine {
         let task = Task { pieces, device, gradient: analysis.gradient(), earlier: Some(analysis) };
         let (walls, _, report) = self.analyse(task, team, monitor, |run, mut subject| {
             let (complex, field) = (subject.analysis.complex(), subject.field);
-            if !analysis.fits(field) {
+            // On another device, or in other pieces, the complex has just been computed anew.
+            if !analysis.fits(field) || analysis.complex().critical() != complex.critical() {
                 refuse!("the complex whose walls were asked for is not that of array {:?}", field.name());
             }
             let families = match &analysis.fates {
                 None => Some(complex.families(outputs)),
-                Some(fates) => {
-                    let (pairs, fates) = (subject.pairs(run)?, fates.to_vec()?);
+                Some((simplification, kept)) => {
+                    let pairs = subject.pairs(run)?;
+                    let fates = match std::ptr::eq(complex, analysis.complex()) {
+                        true => kept.to_vec()?,
+                        false => fates(run, complex, pairs, simplification)?.to_vec()?,
+                    };
                     run.device.overflowing(|| simplified_families(run, complex, pairs, &fates, outputs))?
                 }
             };

@@ -16,9 +16,12 @@ pub(crate) mod segmentation;
 pub(crate) mod separatrices;
 pub(crate) mod walls;
 
+use std::sync::Arc;
+
 use crate::Result;
-use crate::device::{Buffer, In};
+use crate::device::{Buffer, Device, In};
 use crate::domain::{Domain, Extremes, Field, Values};
+use crate::error::refuse;
 use crate::progress::Run;
 use extrema::{Extremum, Flow};
 pub use gradient::GradientMethod;
@@ -41,7 +44,10 @@ pub struct DagSize {
 }
 
 /// A complex, on the device that computed it.
+#[doc(hidden)]
 pub struct Complex {
+    /// Its pairs share this, and nothing else does.
+    pub(crate) identity: Arc<()>,
     pub(crate) domain: Domain,
     pub(crate) extremes: Extremes,
     pub(crate) gradient: Buffer<u8>,
@@ -98,7 +104,21 @@ impl Complex {
 
         let graph = Graph { points, minima_of: down.extrema_of_saddles, maxima_of, rows };
         let segmentation = Segmentation { descending: down.labels, ascending };
-        Ok(Self { domain, extremes, gradient, graph, children, segmentation, passes, dag })
+        Ok(Self { identity: Arc::default(), domain, extremes, gradient, graph, children, segmentation, passes, dag })
+    }
+
+    /// Whether `field` has the domain and the type of the one that this came from. Kernels count on that.
+    pub(crate) fn fits(&self, field: &Field) -> bool {
+        (self.domain.grid, self.domain.mesh.is_some(), self.graph.points.scalar)
+            == (field.grid(), field.mesh.is_some(), field.scalar())
+    }
+
+    /// Refuses a device or a field that this has not come from.
+    pub(crate) fn check(&self, device: &Device, field: Option<&Field>) -> Result<()> {
+        if let Some(field) = field.filter(|field| !self.fits(field)) {
+            refuse!("the complex is not that of array {:?}, which has another type or domain", field.name());
+        }
+        self.gradient.check_device(device, "the complex")
     }
 
     pub(crate) fn arrows(&self) -> Arrows<'_> {

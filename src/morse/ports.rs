@@ -82,6 +82,7 @@ pub struct Ports {
 impl Complex {
     /// The outputs of this complex, which was computed from `field` on `run`'s device.
     pub fn ports(&self, run: &mut Run, field: &Field, outputs: &Outputs) -> Result<Ports> {
+        self.check(run.device, Some(field))?;
         self.ports_from(run, self.arrows(), field, outputs)
     }
 

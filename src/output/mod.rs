@@ -39,6 +39,11 @@ impl Array {
         Self { scalar, ..self }
     }
 
+    /// The same values, so many to a tuple.
+    pub(crate) fn in_tuples_of(self, components: usize) -> Self {
+        Self { components, ..self }
+    }
+
     /// The same array with no tuples.
     pub(crate) fn emptied(&self) -> Result<Self> {
         Ok(Self { bytes: Arc::new(HostBytes::new(0)?), ..self.clone() })

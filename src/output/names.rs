@@ -1,9 +1,12 @@
 //! The names of output arrays. They are public API, and most are TTK's.
 
+use std::collections::HashSet;
+
 use super::Array;
 
 pub const POINTS: &str = "Points";
 pub const DEVICE: &str = "Device";
+pub const BLOCK_ID: &str = "BlockId";
 
 pub const CELL_DIMENSION: &str = "CellDimension";
 pub const CELL_ID: &str = "CellId";
@@ -53,4 +56,17 @@ pub fn simplified(input: &str) -> String {
 /// The name under which an input array stands beside `ours`: its own, or with `_Input` added if that is taken.
 pub fn beside(ours: &[Array], input: &str) -> String {
     if ours.iter().any(|array| array.name() == input) { format!("{input}_Input") } else { input.to_owned() }
+}
+
+/// The names of the input's columns. One that is among `ours`, or has come before, gets the `suffix` and if need be a
+/// number.
+pub(crate) fn apart(theirs: &[&[u8]], ours: &[&[u8]], suffix: &str) -> Vec<Vec<u8>> {
+    let mut seen: HashSet<&[u8]> = ours.iter().copied().collect();
+    let mut taken: HashSet<Vec<u8>> = theirs.iter().chain(ours).map(|name| name.to_vec()).collect();
+    let mut rename = |name: &[u8]| {
+        let numbers = [String::new()].into_iter().chain((2..).map(|number| number.to_string()));
+        let mut candidates = numbers.map(|number| [name, suffix.as_bytes(), number.as_bytes()].concat());
+        candidates.find(|new| taken.insert(new.clone())).unwrap_or_default()
+    };
+    theirs.iter().map(|&name| if seen.insert(name) { name.into() } else { rename(name) }).collect()
 }

@@ -23,7 +23,9 @@ pub struct Diagram {
 
 impl Diagram {
     /// Reads the diagram off the pairs of `complex`.
+    #[doc(hidden)]
     pub fn new(device: &Device, complex: &Complex, pairs: &Pairs) -> Result<Self> {
+        pairs.check(complex, device, None)?;
         let (pairs, scalar) = (pairs.view(complex), complex.graph.points.scalar);
         let births =
             IndexSet::select(device, pairs.partners.len(), |n, words| device.launch(n, MarkDiagram { pairs, words }))?;

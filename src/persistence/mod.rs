@@ -23,6 +23,7 @@ use crate::domain::{Field, Gap};
 use crate::error::refuse;
 use crate::morse::extrema::Extremum;
 use crate::morse::graph::{Graph, Twins};
+use crate::morse::path_counts::Rows;
 use crate::morse::ports::Builder;
 use crate::morse::segmentation::Segmentation;
 use crate::morse::separatrices::{Chains, Detours};
@@ -35,6 +36,7 @@ pub use diagram::Diagram;
 use kernels::CountStrangulations;
 pub use pairs::Pairs;
 use peaks::PeakGraph;
+use selection::Fates;
 pub use selection::{PairKinds, Threshold};
 use survivors::{Forest, Survivors};
 
@@ -48,7 +50,7 @@ pub enum Method {
     Cancellation(Cancellation),
 }
 
-/// The settings of [`simplify`].
+/// How a complex is simplified.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Simplification {
     pub threshold: Threshold,
@@ -80,6 +82,7 @@ impl Simplification {
 
 /// What [`simplify`] returns.
 #[derive(Debug, Clone, PartialEq)]
+#[doc(hidden)]
 pub struct Simplified {
     pub ports: Ports,
     /// Surviving points, by index.
@@ -89,6 +92,7 @@ pub struct Simplified {
 }
 
 /// Simplifies `complex`, which was computed from `field` on `run`'s device and has these `pairs`.
+#[doc(hidden)]
 pub fn simplify(
     run: &mut Run,
     field: &Field,
@@ -98,6 +102,29 @@ pub fn simplify(
     outputs: &Outputs,
 ) -> Result<Simplified> {
     Ok(simplify_and_tell_fates(run, field, (complex, complex.arrows()), pairs, settings, outputs)?.0)
+}
+
+/// Cancellation finds the rows of the surviving saddles on its way.
+fn decide_fates(
+    run: &mut Run,
+    complex: &Complex,
+    pairs: &Pairs,
+    settings: &Simplification,
+) -> Result<(Fates, Option<Rows>)> {
+    let (goal, types) = (settings.threshold.goal(complex), settings.kinds.types(complex.graph.points.dimension));
+    match settings.method {
+        Method::Exact => Ok((selection::exact_fates(run.device, complex, pairs, goal, types)?, None)),
+        Method::Cancellation(how) => {
+            let (fates, rows) =
+                run.stage("cancellation", 0.7, |run| cancellation::cancel(run, complex, pairs, goal, types, how))?;
+            Ok((fates, Some(rows)))
+        }
+    }
+}
+
+/// The fate of each critical point.
+pub(crate) fn fates(run: &mut Run, complex: &Complex, pairs: &Pairs, settings: &Simplification) -> Result<Buffer<u8>> {
+    Ok(decide_fates(run, complex, pairs, settings)?.0.of_points)
 }
 
 /// Also returns the fate of each critical point, from which walls can be drawn later.
@@ -110,16 +137,9 @@ pub(crate) fn simplify_and_tell_fates(
     outputs: &Outputs,
 ) -> Result<(Simplified, Buffer<u8>)> {
     settings.validate()?;
+    pairs.check(complex, run.device, Some(field))?;
     let (device, original, pairs_view) = (run.device, &complex.graph, pairs.view(complex));
-    let (goal, types) = (settings.threshold.goal(complex), settings.kinds.types(original.points.dimension));
-    let (fates, rows) = match settings.method {
-        Method::Exact => (selection::exact_fates(device, complex, pairs, goal, types)?, None),
-        Method::Cancellation(how) => {
-            let (fates, rows) =
-                run.stage("cancellation", 0.7, |run| cancellation::cancel(run, complex, pairs, goal, types, how))?;
-            (fates, Some(rows))
-        }
-    };
+    let (fates, rows) = decide_fates(run, complex, pairs, settings)?;
     let (threshold, fates) = (fates.threshold, fates.of_points);
     let survivors =
         run.stage("survivors", 0.52, |_| Survivors::new(device, &original.points, pairs_view, fates.read()))?;

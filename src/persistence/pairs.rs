@@ -2,19 +2,25 @@
 //!
 //! Extrema pair with saddles by the elder rule. The saddles that are left pair with each other by matrix reduction.
 
+use std::sync::Arc;
+
 use super::kernels::{ExtremumGraph, MeasurePersistence, PairExtrema, PairsView};
 use super::matrix;
 use super::order::Order;
 use super::peaks::PeakGraph;
 use crate::Result;
-use crate::device::Buffer;
-use crate::domain::Gap;
+use crate::device::{Buffer, Device};
+use crate::domain::{Field, Gap};
+use crate::error::refuse;
 use crate::morse::Complex;
 use crate::morse::extrema::Extremum;
 use crate::progress::Run;
 
 /// Each critical point's partner and persistence, on the device of its complex.
+#[doc(hidden)]
 pub struct Pairs {
+    /// That of their complex.
+    identity: Arc<()>,
     pub(super) order: Order,
     /// All ones for an essential class.
     pub(super) partners: Buffer<u32>,
@@ -27,6 +33,7 @@ pub struct Pairs {
 impl Pairs {
     /// Pairs the critical points of `complex`.
     pub fn compute(run: &mut Run, complex: &Complex) -> Result<Self> {
+        complex.check(run.device, None)?;
         let (device, graph, points) = (run.device, &complex.graph, &complex.graph.points);
         let order = run.stage("filtration", 0.42, |_| Order::new(device, points, &points.values, &points.vertices))?;
 
@@ -60,7 +67,15 @@ impl Pairs {
             }
             None => device.alloc(0)?,
         };
-        Ok(Self { order, partners, persistence, spills })
+        Ok(Self { identity: complex.identity.clone(), order, partners, persistence, spills })
+    }
+
+    /// Refuses a complex, a device or a field that these have not come from.
+    pub(super) fn check(&self, complex: &Complex, device: &Device, field: Option<&Field>) -> Result<()> {
+        if !Arc::ptr_eq(&self.identity, &complex.identity) {
+            refuse!("the pairs are those of another complex");
+        }
+        complex.check(device, field)
     }
 
     /// For each critical point, the position of its partner among them; `None` for an essential class. A maximum

@@ -2,7 +2,7 @@
 
 use bytemuck::Pod;
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(crate) struct Message(pub(super) Vec<u64>);
 
 impl Message {

@@ -41,6 +41,7 @@ pub struct Detections<'a> {
 }
 
 /// Links the detections into tracks.
+#[doc(hidden)]
 pub fn track(run: &mut Run, detections: &Detections, settings: &Tracking) -> Result<Tracks> {
     lead(run, &mut Team::default(), detections, &[], settings)
 }

@@ -40,7 +40,7 @@ impl Notes {
         let unusable = rows - self.usable;
         let warnings = [
             (unusable > 0).then(|| format!("{unusable} of {rows} detections have a coordinate or frame that is not a finite number, and were left unlinked")),
-            timeline.has_false_times.then(|| "the time column does not give each frame one time, in order, so frame numbers were used".into()),
+            timeline.has_false_times.then(|| "the time column holds no numbers, or does not give each frame one time in order, so frame numbers were used".into()),
             (self.usable == 0).then(|| "there are no particles to track".into()),
             (self.usable > 0 && pairs == 0).then(|| "no two frames with particles are adjacent, so nothing was linked; a maximum gap bridges empty frames".into()),
             (pairing == Pairing::FramePairs && pairs > 0 && frames > 2 * pairs)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import functools
 import logging
+import weakref
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -12,21 +14,12 @@ from vtkmodules.vtkCommonDataModel import vtkDataObject
 from vtkmodules.vtkCommonExecutionModel import vtkAlgorithm
 from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
 
-from .._engine import Engine, Setting
-from .._library import Cancelled, ThalwegError
-from .._xml import properties_of
+from .._engine import Engine
+from .._library import ThalwegError
 from ._properties import Property
 
 # vtkErrorCode::UserError
 USER_ERROR = 40000
-
-
-def tell_times(port: Any, times: Sequence[float]) -> None:
-    port.Remove(Pipeline.TIME_STEPS())
-    port.Remove(Pipeline.TIME_RANGE())
-    if times:
-        port.Set(Pipeline.TIME_STEPS(), times, len(times))
-        port.Set(Pipeline.TIME_RANGE(), [times[0], times[-1]], 2)
 
 
 def time_of(port: Any) -> float | None:
@@ -42,22 +35,23 @@ def ask_for_whole(port: Any, producer: Any) -> None:
 class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
     """A run that fails reports one error, sets the error code and leaves the outputs empty, as is VTK's way."""
 
-    _properties: ClassVar[list[Property]]
+    # The name of its table in the library, and its rows.
+    _filter: ClassVar[str]
+    _properties: ClassVar[Sequence[Property]] = ()
     _output_types: ClassVar[Sequence[str]]
+    # Those that the library knows nothing of.
+    _own_properties: ClassVar[Sequence[Property]] = ()
     _input_ports: ClassVar[int] = 1
 
-    def __init_subclass__(cls, compiled: str = "") -> None:
-        if compiled:
-            cls._properties = [Property(node) for node in properties_of(compiled)]
-            for each in cls._properties:
-                each.add_to(cls)
+    def __init_subclass__(cls) -> None:
+        for each in (*cls._properties, *cls._own_properties):
+            each.add_to(cls)
 
     def __init__(self, **properties: Any) -> None:
         super().__init__(nInputPorts=self._input_ports, nOutputPorts=len(self._output_types))
-        self._values = {each.name: each.default for each in self._properties}
+        self._values = {each.name: each.default for each in (*self._properties, *self._own_properties)}
         self._status, self._error_code = "Has not run yet", 0
         self._last_failure: object = None
-        self._own_engine: Engine | None = None
         self._interrupt: KeyboardInterrupt | None = None
         self._set_up()
         for name, value in properties.items():
@@ -121,7 +115,7 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
                     f"the input is split over {pieces} MPI ranks or pieces, which the Python plugin cannot join; "
                     "run on one rank, or use the compiled plugin"
                 )
-            self._status = self._run(asked, ports)
+            self._status = self._run([vtkDataObject.GetData(port) for port in ports])
         except (Exception, KeyboardInterrupt) as error:
             if isinstance(error, KeyboardInterrupt):
                 self._interrupt = KeyboardInterrupt()
@@ -136,26 +130,24 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
                 self._report("ErrorEvent", cause)
         finally:
             self.SetProgressText(None)
-            if self._own_engine:
-                # They would keep this filter alive, and its memory with it.
-                self._own_engine.progress, self._own_engine.listener = None, lambda *_: None
         return 1
 
     def _set_up(self) -> None:
-        pass
+        raise NotImplementedError
 
-    def _run(self, asked: Any, ports: list[Any]) -> str:
+    def _run(self, outputs: list[Any]) -> str:
         """Fills the outputs and returns the status, or raises."""
         raise NotImplementedError
 
-    def _settings(self, *others: str) -> dict[str, Setting]:
-        """The properties that are numbers, but for the `others`."""
-        return {it.name: self._values[it.name] for it in self._properties if not it.is_text and it.name not in others}
+    def _settings(self) -> dict[str, Any]:
+        return {key: value for it in self._properties for key, value in it.settings(self._values[it.name]).items()}
 
+    @functools.cached_property
     def _engine(self) -> Engine:
-        self._own_engine = self._own_engine or Engine()
-        self._own_engine.progress, self._own_engine.listener = self._proceed, self._hear
-        return self._own_engine
+        """It must not keep this filter alive, and its memory with it."""
+        engine, this = Engine(), weakref.proxy(self)
+        engine.progress, engine.listener = lambda *news: this._proceed(*news), lambda *message: this._hear(*message)
+        return engine
 
     def _proceed(self, fraction: float, stage: str) -> bool:
         # A stage may ask thousands of times, and each progress event repaints the GUI.
@@ -163,10 +155,6 @@ class Algorithm(VTKPythonAlgorithmBase):  # type: ignore[misc]
             self.SetProgressText(stage)
             self.UpdateProgress(fraction)
         return not self.CheckAbort()
-
-    def _proceed_or_stop(self, fraction: float, stage: str) -> None:
-        if not self._proceed(fraction, stage):
-            raise Cancelled("cancelled")
 
     def _hear(self, is_warning: bool, text: str) -> None:
         if is_warning:

@@ -1,108 +1,116 @@
-"""One data set with its chosen array, as the library takes it."""
+"""How a filter on a scalar field takes part in a pipeline."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from typing import Any, ClassVar
 
-import numpy as np
+from vtkmodules.vtkCommonDataModel import vtkDataObject, vtkDataSetAttributes
+from vtkmodules.vtkCommonExecutionModel import vtkStreamingDemandDrivenPipeline as Pipeline
+from vtkmodules.vtkParallelCore import vtkMultiProcessController
 
-from .. import _engine, _library
-from .._engine import Values
+from .._engine import Engine, Selection
+from .._inputs import Request, pipeline
 from .._library import ThalwegError
-from . import _grids
-from ._columns import arrays_in, name_of, values_of
-from ._meshes import mesh_of
+from ._algorithm import Algorithm, ask_for_whole
+from ._data_sets import VtkDataSets, nodes_of
+from ._lending import address_of
+from ._outputs import fill
 
-NO_COMPONENT, MAGNITUDE = -2, -1
+ON_POINTS, ON_CELLS = vtkDataObject.FIELD_ASSOCIATION_POINTS, vtkDataObject.FIELD_ASSOCIATION_CELLS
+IMAGE_KEYS = (Pipeline.WHOLE_EXTENT(), vtkDataObject.ORIGIN(), vtkDataObject.SPACING(), vtkDataObject.DIRECTION())
 
 
-class Choice(NamedTuple):
-    """Without a name the attribute is taken; or failing that, the only array with one component."""
+class FieldAlgorithm(Algorithm):
+    # Whether it takes the input and the complex of such a filter straight before it.
+    _reuses: ClassVar[bool] = False
 
-    name: str
-    attribute: int
-    wants_cells: bool
-    component: int
+    def _set_up(self) -> None:
+        # That of the last run, for a filter after this one.
+        self._field: VtkDataSets | None = None
+        self.SetScalarField("")
 
-    def find(self, data: Any) -> tuple[Any, bool]:
-        """The array or None, and whether it is on cells."""
-        array = None if self.wants_cells else self._among(data.GetPointData())
-        return (array, False) if array is not None else (self._among(data.GetCellData()), True)
-
-    def _among(self, arrays: Any) -> Any:
-        if self.name:
-            return arrays.GetAbstractArray(self.name)
-        if (active := arrays.GetAbstractAttribute(self.attribute)) is not None:
-            return active
-        plain = [it for it in arrays_in(arrays) if it.IsNumeric() and it.GetNumberOfComponents() == 1]
-        plain = [array for array in plain if name_of(array) != arrays.GhostArrayName()]
-        return plain[0] if len(plain) == 1 else None
-
-    def missing_in(self, data: Any) -> str:
-        points, cells = (
-            ", ".join(f'"{name_of(it)}"' for it in arrays_in(arrays))
-            for arrays in (data.GetPointData(), data.GetCellData())
-        )
-        lack = f'the input has no {"cell" if self.wants_cells else "point"} array "{self.name}"'
-        lack = lack if self.name else "no scalar field is chosen, and no Vector Field"
-        return f"{lack}; its point arrays are: {points or 'none'}" + (
-            f"; its cell arrays are: {cells}" if cells else ""
+    def SetScalarField(self, array: str | Sequence[str]) -> None:
+        """A name, or "POINTS" or "CELLS" and a name. Without a name the active scalars are taken."""
+        place, name = ("POINTS", array) if isinstance(array, str) else array
+        self.SetInputArrayToProcess(
+            0, 0, 0, ON_CELLS if place == "CELLS" else ON_POINTS, name or vtkDataSetAttributes.SCALARS
         )
 
+    def GetScalarField(self) -> str:
+        return self.GetInputArrayInformation(0).Get(vtkDataObject.FIELD_NAME()) or ""
 
-def _magnitude(vectors: Values) -> Values:
-    parts = vectors.astype(float).T
-    with np.errstate(all="ignore"):
-        squares = np.asarray(sum(part * part for part in parts))
-        lengths: Values = np.sqrt(squares)
-        # Squares overflow and underflow long before lengths do.
-        extreme = (squares < np.finfo(float).tiny) | np.isinf(squares)
-        lengths[extreme] = np.hypot.reduce(parts[:, extreme], axis=0)
-    return lengths
+    @property
+    def _complexes(self) -> list[Engine]:
+        """What holds them on their device."""
+        return [self._engine]
 
+    def _first_consumer(self) -> Any:
+        """ParaView puts a vtkPVPostFilter after every port."""
+        producer = self.GetInputAlgorithm()
+        return producer if producer is not None and producer.IsA("vtkPVPostFilter") else self
 
-def _scalars(array: Any, component: int) -> tuple[str, Values]:
-    name, count = name_of(array), array.GetNumberOfComponents()
-    if not array.IsNumeric():
-        raise ThalwegError(f'array "{name}" does not hold numbers')
-    if count == 1:
-        return name, values_of(array)
-    if component == MAGNITUDE:
-        return f"{name}_Magnitude", _magnitude(values_of(array))
-    if not 0 <= component < count:
-        raise ThalwegError(
-            f'array "{name}" has {count} components, and a scalar field has one; set Component to one of them or '
-            "to Magnitude"
-        )
-    return f"{name}_{'XYZ'[component] if count <= 3 else component}", values_of(array)[:, component]
+    def _upstream(self) -> FieldAlgorithm | None:
+        """Only the connection can vouch for a complex. A handle on the data would survive a change of the values."""
+        producer = self._first_consumer().GetInputAlgorithm()
+        return producer if self._reuses and isinstance(producer, FieldAlgorithm) else None
 
+    def _field_information(self) -> Any:
+        """That of the data which has the field."""
+        upstream = self._upstream()
+        return self.GetInputInformation() if upstream is None else upstream._field_information()
 
-def field_of(data: Any, array: Any, is_on_cells: bool, component: int) -> _library.Field:
-    (name, values), points = _scalars(array, component), data.GetNumberOfPoints()
-    is_grid, hidden = _grids.is_grid(data), _grids.flagged(data, False, _grids.HIDDEN_POINT)
-    if is_on_cells and not is_grid:
-        raise ThalwegError(f'array "{name_of(array)}" is on the cells of a mesh; apply Cell Data to Point Data first')
-    if is_grid and (size := int(np.prod(_grids.dims_of(data)))) != points:
-        raise ThalwegError(f"the grid has {points} points, but its size calls for {size}")
+    def _labelled(self) -> list[int]:
+        """The ports that hold the input."""
+        return [port for port, kind in enumerate(self._output_types) if kind == "vtkDataObject"]
 
-    # Holes in a grid are at vertices, so one that hides a cell between visible points has to be taken as a mesh.
-    cut_out, at_holes = _grids.flagged(data, True, _grids.HIDDEN_CELL), None
-    if is_grid and hidden is not None and (is_on_cells or cut_out is not None):
-        at_holes = np.any(_grids.corners_of(data, hidden), axis=0)
-    if is_on_cells:
-        hidden = at_holes if cut_out is None else cut_out if at_holes is None else cut_out | at_holes
-    elif not is_grid or (cut_out is not None and (at_holes is None or (cut_out & ~at_holes).any())):
-        coordinates = _grids.points_of(data)
-        return _engine.field(
-            name, values, [points, 1, 1], hidden=hidden, coordinates=coordinates, **mesh_of(data, coordinates)
-        )
+    def RequestDataObject(self, request: Any, inputs: Any, outputs: Any) -> int:
+        data = vtkDataObject.GetData(self._field_information()) if self.GetNumberOfInputConnections(0) else None
+        for port in map(outputs.GetInformationObject, self._labelled()):
+            old = vtkDataObject.GetData(port)
+            if data is not None and (old is None or old.GetDataObjectType() != data.GetDataObjectType()):
+                port.Set(vtkDataObject.DATA_OBJECT(), data.NewInstance())
+        return int(data is not None)
 
-    if data.IsA("vtkImageData"):
-        places = _grids.placement_of(data, is_on_cells)
-    elif is_on_cells:
-        corners = _grids.corners_of(data, _grids.points_of(data))
-        places = {"coordinates": sum(corner / len(corners) for corner in corners)}
-    else:
-        places = {"coordinates": _grids.points_of(data)}
-    dims, layers = _grids.dims_of(data, is_on_cells), _grids.ghost_layers(data, is_on_cells)
-    return _engine.field(name, values, dims, hidden=hidden, start=data.GetExtent()[::2], ghost_layers=layers, **places)
+    def RequestInformation(self, request: Any, inputs: Any, outputs: Any) -> int:
+        for port in map(outputs.GetInformationObject, self._labelled()):
+            for key in IMAGE_KEYS:
+                port.CopyEntry(self._field_information(), key)
+        return 1
+
+    def RequestUpdateExtent(self, request: Any, inputs: Any, outputs: Any) -> int:
+        ask_for_whole(inputs[0].GetInformationObject(0), inputs[0].GetInformationObject(0))
+        return 1
+
+    def _run(self, outputs: list[Any]) -> str:
+        self._field, upstream, selection = None, self._upstream(), self.GetInputArrayInformation(0)
+        attribute = selection.Get(vtkDataObject.FIELD_ATTRIBUTE_TYPE())
+        if upstream is None:
+            # A filter further down may use this after the pipeline has released the input.
+            copy = self.GetInputDataObject(0, 0).NewInstance()
+            copy.ShallowCopy(self.GetInputDataObject(0, 0))
+            field = VtkDataSets(copy, True, attribute)
+        elif upstream._field is None:
+            raise ThalwegError("the filter before this one failed, so there is no complex")
+        else:
+            field = upstream._field
+
+        # A composite's time is not that of its blocks, and it may be made anew round the same ones.
+        stamp = [attribute]
+        for node, children in nodes_of(self._first_consumer().GetInputDataObject(0, 0)):
+            stamp += [children, 0] if node is None or children else [address_of(node), node.GetMTime()]
+        controller = vtkMultiProcessController.GetGlobalController()
+        is_shared = controller is not None and controller.GetNumberOfProcesses() > 1
+        state = pipeline((), stamp, self._field_information().Get(Pipeline.WHOLE_EXTENT()) if is_shared else None)
+        engine = None if upstream is None else upstream._engine.handle._as_parameter_
+        array = Selection(self.GetScalarField(), selection.Get(vtkDataObject.FIELD_ASSOCIATION()) == ON_CELLS)
+        request = Request(lambda *_: field, pipeline=state, upstream=engine)
+        result = self._engine.run(self._filter, self._settings() | {"ScalarField": array}, request)
+
+        # A composite's shallow copy has blocks of its own, which share only their arrays.
+        for port in self._labelled():
+            outputs[port].ShallowCopy(field.root)
+        nodes = [list(nodes_of(output)) for output in outputs]
+        fill(result, lambda port, piece: nodes[port][piece][0])
+        self._field = field
+        return result.status

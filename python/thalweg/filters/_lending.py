@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 from vtkmodules import vtkCommonCore
 
-from .._engine import Loan, Values
 from .._library import call, function
+from .._results import Loan, Values
 
 # The Itanium ABI's letters for the types that VTK numbers so. NumPy has the same types under other letters.
 TYPES = {
@@ -47,12 +47,16 @@ def _methods(letter: str) -> tuple[Any, Any] | None:
     return place, free
 
 
+def address_of(vtk_object: Any) -> int:
+    return int(vtk_object.__this__.split("_")[1], 16)
+
+
 def lend(array: Any, values: Values) -> bool:
     """Makes a new array of the usual layout hold `values`, if those are a whole array of a result and of its type."""
     loan, letters = values.base, TYPES.get(array.GetDataType())
     if not isinstance(loan, Loan) or values.size == 0 or letters is None or np.dtype(letters[1]) != values.dtype:
         return False
-    methods, address = _methods(letters[0]), int(array.__this__.split("_")[1], 16)
+    methods, address = _methods(letters[0]), address_of(array)
     if methods is None or values.shape != loan.__array_interface__["shape"] or not values.flags.c_contiguous:
         return False
     methods[0](address, call("result_lend", loan.result, loan.number), values.size, 1)

@@ -1,84 +1,63 @@
-"""Turns any result into VTK data."""
+"""Turns any result into VTK data, without copying its numbers."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-from vtkmodules.vtkCommonCore import vtkPoints, vtkTypeInt32Array, vtkTypeInt64Array
-from vtkmodules.vtkCommonDataModel import vtkCellArray, vtkDataObject
+from vtkmodules.vtkCommonCore import VTK_BIT, vtkAbstractArray, vtkPoints, vtkTypeInt32Array, vtkTypeInt64Array
+from vtkmodules.vtkCommonDataModel import vtkCellArray
 
-from .._engine import Output, Role, Values
-from ._columns import Column, Rows, filled, joined, named_apart
+from .._results import Output, Result
+from ._data_sets import PLACES, values_of
+from ._lending import lend
 
-SETTERS = {Role.VERTICES: "SetVerts", Role.LINES: "SetLines", Role.POLYGONS: "SetPolys"}
-PLACES = {Role.POINT_DATA: vtkDataObject.POINT, Role.CELL_DATA: vtkDataObject.CELL, Role.ROW_DATA: vtkDataObject.ROW}
-
-
-def new_points(coordinates: Values) -> Any:
-    points = vtkPoints()
-    points.SetData(Column("Points", coordinates).to_vtk())
-    return points
+CELLS = ("Verts", "Lines", "Polys")
+# vtkCellArray adopts these classes as they are, and would make a copy of their bases.
+INDICES = {"int32": vtkTypeInt32Array, "int64": vtkTypeInt64Array}
 
 
-def new_cells(offsets: Values, connectivity: Values) -> Any:
-    cells, kind = vtkCellArray(), vtkTypeInt32Array if connectivity.dtype == np.int32 else vtkTypeInt64Array
-    cells.SetData(filled(kind(), offsets), filled(kind(), connectivity))
-    return cells
-
-
-def each_a_vertex(count: int) -> Any:
-    return new_cells(np.arange(count + 1, dtype="i4"), np.arange(count, dtype="i4"))
-
-
-def name_device(data: Any, device: str) -> None:
-    data.GetFieldData().AddArray(Column("Device", np.array([device], object)).to_vtk())
-
-
-def fill(data: Any, outputs: Sequence[Output]) -> None:
-    """The first array of each kind becomes the active scalars, by which ParaView colours."""
-    for before, (_, _, role, name, values) in zip([*outputs[:1], *outputs], outputs):
-        if role == Role.POINTS:
-            data.SetPoints(new_points(values))
-        elif role in SETTERS:
-            getattr(data, SETTERS[role])(new_cells(before.values, values))
-        elif role in PLACES:
-            attributes = data.GetAttributes(PLACES[role])
-            if attributes.AddArray(Column(name, values).to_vtk()) == 0 and name != "BlockId":
-                attributes.SetActiveAttribute(0, attributes.SCALARS)
-
-
-def one_after_another(blocks: Sequence[tuple[int, Sequence[Output]]]) -> list[Output]:
-    """The outputs that blocks have for one port, with each block's flat index as BlockId."""
-    blocks = [(index, outputs) for index, outputs in blocks if outputs]
-    whole: list[Output] = []
-
-    def of_role(outputs: Sequence[Output], *roles: Role) -> list[Output]:
-        return [output for output in outputs if output.role in roles]
-
-    points, offsets, cells = (
-        [it for _, outputs in blocks for it in of_role(outputs, *roles)]
-        for roles in ([Role.POINTS], [Role.OFFSETS], SETTERS)
+def _array_of(output: Output) -> Any:
+    column, place, _, values = output
+    array: Any = (
+        INDICES[values.dtype.name]() if place in ("Offsets", *CELLS) else vtkAbstractArray.CreateArray(column.vtk_type)
     )
-    if points:
-        first_points, first_corners = (
-            np.cumsum([0, *(len(part.values) for part in parts)]) for parts in (points, cells)
-        )
-        ends = [part.values[1:] + np.array([start]) for part, start in zip(offsets, first_corners)]
-        corners = [part.values + np.array([start]) for part, start in zip(cells, first_points)]
-        whole += [
-            points[0]._replace(values=np.concatenate([part.values for part in points])),
-            offsets[0]._replace(values=np.concatenate([[0], *ends])),
-            cells[0]._replace(values=np.concatenate(corners)),
-        ]
-    sizes = {Role.POINT_DATA: [len(it.values) for it in points], Role.CELL_DATA: [len(it.values) - 1 for it in offsets]}
-    for role, counts in (
-        sizes if points else {Role.ROW_DATA: [len(outputs[0].values) for _, outputs in blocks]}
-    ).items():
-        parts = []
-        for (index, outputs), count in zip(blocks, counts):
-            columns = named_apart([Column(it.name, it.values) for it in of_role(outputs, role)], ["BlockId"])
-            parts.append(Rows(count, [*columns, Column("BlockId", np.full(count, index, "i4"))]))
-        whole += [Output(0, 0, role, column.name, column.values) for column in joined(parts)]
-    return whole
+    array.SetName(column.name)
+    array.SetNumberOfComponents(column.components)
+    for n in range(column.components if column.component_names else 0):
+        array.SetComponentName(n, column.component_names[n])
+    if lend(array, values):
+        return array
+    if not array.SetNumberOfValues(values.size):
+        raise MemoryError
+    if array.IsNumeric() and column.vtk_type != VTK_BIT:
+        values_of(array)[...] = values
+    else:
+        for n, value in enumerate(values.ravel().tolist()):
+            array.SetValue(n, value.encode(errors="surrogateescape") if isinstance(value, str) else value)
+    return array
+
+
+def fill(result: Result, target: Callable[[int, int], Any]) -> None:
+    """Puts each array into the object that `target` gives for its port and its piece."""
+    offsets = None
+    for output in result.outputs:
+        column, place, array = output.column, output.place, _array_of(output)
+        data = target(column.port, column.piece)
+        if place == "Points":
+            data.SetPoints(vtkPoints())
+            data.GetPoints().SetData(array)
+        elif place == "Offsets":
+            offsets = array
+        elif place in CELLS:
+            cells = vtkCellArray()
+            cells.SetData(offsets, array)
+            getattr(data, f"Set{place}")(cells)
+        elif place == "FieldData":
+            data.GetFieldData().AddArray(array)
+        else:
+            arrays = data.GetAttributes(PLACES[place])
+            index = arrays.AddArray(array)
+            for is_active, attribute in ((column.is_scalars, arrays.SCALARS), (column.is_vectors, arrays.VECTORS)):
+                if is_active:
+                    arrays.SetActiveAttribute(index, attribute)

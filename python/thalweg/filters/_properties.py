@@ -1,82 +1,138 @@
-"""Setters and getters for the properties in the XML."""
+"""Setters and getters for each kind of property. A job checks the values."""
 
 from __future__ import annotations
 
+import ctypes
+import os
 import re
-from typing import Any, NamedTuple
-from xml.etree.ElementTree import Element
+from typing import Any
 
 import numpy as np
 
-from .._library import ThalwegError
-
-INT_MAX = 2**31 - 1
-
-
-class Selection(NamedTuple):
-    """An array, or none if the name is empty."""
-
-    name: str = ""
-    is_on_cells: bool = False
+from .._engine import Paths, Selection, settings_of
+from .._inputs import text_of
+from .._library import ThalwegError, call
 
 
 class Property:
-    def __init__(self, node: Element) -> None:
-        self.name = node.attrib["name"]
-        self.help = " ".join(node.findtext("Documentation", "").split())
-        self.is_text, self._is_whole = node.tag == "StringVectorProperty", node.tag == "IntVectorProperty"
-        self._size = int(node.get("number_of_elements", 1))
-        self._choices = {entry.attrib["text"]: int(entry.attrib["value"]) for entry in node.iter("Entry")}
-        self._is_switch = node.find("BooleanDomain") is not None or (self._is_whole and self._size > 1)
-        domain = node.find("IntRangeDomain")
-        self._least = int(domain.attrib["min"].split()[0]) if domain is not None else -INT_MAX
-        self._none = next((domain.get("none_string") for domain in node.iter("ArrayListDomain")), None)
-        numbers = [] if self.is_text else [float(word) for word in node.attrib["default_values"].split()]
-        self.default = self.value_of("") if self.is_text else self.value_of(*numbers)
+    def __init__(self, name: str, default: Any, help: str) -> None:
+        self.name, self.default, self._help = name, default, help
 
-    def value_of(self, *arguments: Any) -> Any:
-        """From what a setter is given."""
-        if self.is_text:
-            # ParaView gives an array as five values, of which the last two are its place and its name.
-            *place, name = arguments[0] if isinstance(arguments[0], (list, tuple)) else arguments
-            name = "" if name in (None, self._none) else name
-            return Selection(name, bool(place) and place[-1] in (1, "1", "CELLS")) if self._size == 5 else str(name)
-        values = [self._number_of(value) for value in np.ravel(np.array(arguments, object))]
-        if len(values) != self._size:
-            raise ThalwegError(f"{self.name} takes {self._size} values, and not {len(values)}")
-        return tuple(values) if self._size > 1 else values[0]
+    def value_of(self, owner: str, *arguments: Any) -> Any:
+        """From what the setter of the filter `owner` is given."""
+        raise NotImplementedError
 
-    def _number_of(self, value: Any) -> float:
-        if isinstance(value, str):
-            value = next((choice for choice in self._choices if choice.lower() == value.lower()), value)
-        if isinstance(value, str) and value not in self._choices:
-            raise ThalwegError(f"{self.name} is {value!r}, but must be {' or '.join(self._choices) or 'a number'}")
-        number = self._choices[value] if isinstance(value, str) else value
-        if self._is_switch:
-            return bool(number)
-        return min(max(int(number), self._least), INT_MAX) if self._is_whole else float(number)
+    def shown(self, value: Any) -> Any:
+        """What the getter returns."""
+        return value
+
+    def settings(self, value: Any) -> dict[str, Any]:
+        return {self.name: value}
+
+    def more_methods(self) -> dict[str, Any]:
+        return {}
+
+    def store(self, algorithm: Any, *arguments: Any) -> None:
+        value = self.value_of(algorithm._filter, *arguments)
+        if algorithm._values[self.name] != value:
+            algorithm._values[self.name] = value
+            algorithm.Modified()
 
     def add_to(self, owner: type) -> None:
         """The owner has the values in `_values`. What it defines itself stays."""
         name = self.name
 
         def set_value(algorithm: Any, *arguments: Any) -> None:
-            value = self.value_of(*arguments)
-            if algorithm._values[name] != value:
-                algorithm._values[name] = value
-                algorithm.Modified()
+            self.store(algorithm, *arguments)
 
         def get_value(algorithm: Any) -> Any:
-            value = algorithm._values[name]
-            return value.name if isinstance(value, Selection) else value
+            return self.shown(algorithm._values[name])
 
-        set_value.__doc__ = get_value.__doc__ = self.help
-        methods: dict[str, Any] = {f"Set{name}": set_value, f"Get{name}": get_value}
-        if self._is_switch and self._size == 1:
-            methods |= {f"{name}On": lambda it: set_value(it, 1), f"{name}Off": lambda it: set_value(it, 0)}
+        set_value.__doc__ = get_value.__doc__ = self._help
+        methods = {f"Set{name}": set_value, f"Get{name}": get_value} | self.more_methods()
         # As pvpython spells it, and as VTK does.
         attribute = property(lambda it: getattr(it, f"Get{name}")(), lambda it, to: getattr(it, f"Set{name}")(to))
         methods |= dict.fromkeys([name, re.sub(r"(?<=.)([A-Z])", r"_\1", name).lower()], attribute)
         for key, method in methods.items():
             if not hasattr(owner, key):
                 setattr(owner, key, method)
+
+
+class Number(Property):
+    def value_of(self, owner: str, *arguments: Any) -> Any:
+        values = np.ravel(np.array(arguments, object))
+        if len(values) != np.size(self.default):
+            raise ThalwegError(f"{self.name} takes {np.size(self.default)} values, and not {len(values)}")
+        return self.of_numbers(*(self._number_of(owner, it) if isinstance(it, str) else float(it) for it in values))
+
+    def _number_of(self, owner: str, choice: str) -> float:
+        number = ctypes.c_double()
+        call("settings_get", settings_of(owner, {self.name: choice}), text_of(self.name), number)
+        return number.value
+
+    def of_numbers(self, *numbers: float) -> Any:
+        return numbers[0]
+
+
+class Whole(Number):
+    """A count, or a choice."""
+
+    def of_numbers(self, *numbers: float) -> Any:
+        return int(numbers[0]) if numbers[0].is_integer() else numbers[0]
+
+
+class Switch(Number):
+    def of_numbers(self, *numbers: float) -> Any:
+        return bool(numbers[0])
+
+    def more_methods(self) -> dict[str, Any]:
+        return {f"{self.name}On": lambda it: self.store(it, 1), f"{self.name}Off": lambda it: self.store(it, 0)}
+
+
+class Axes(Number):
+    def of_numbers(self, *numbers: float) -> Any:
+        return tuple(map(bool, numbers))
+
+    def settings(self, value: Any) -> dict[str, Any]:
+        return {self.name + axis: is_on for axis, is_on in zip("XYZ", value)}
+
+
+class Text(Property):
+    def value_of(self, owner: str, *arguments: Any) -> Any:
+        return "" if arguments[0] is None else str(arguments[0])
+
+
+class Array(Property):
+    def __init__(self, name: str, none: str, help: str) -> None:
+        """`none` stands for no name in ParaView."""
+        super().__init__(name, Selection(), help)
+        self._none = none
+
+    def value_of(self, owner: str, *arguments: Any) -> Any:
+        # ParaView gives an array as five values, of which the last two are its place and its name.
+        *place, name = arguments[0] if isinstance(arguments[0], (list, tuple)) else arguments
+        return Selection("" if name in (None, self._none) else name, bool(place) and place[-1] in (1, "1", "CELLS"))
+
+    def shown(self, value: Any) -> Any:
+        return value.name
+
+
+class Files(Property):
+    """Setting them always counts as a change, so that they are read again."""
+
+    def store(self, algorithm: Any, *arguments: Any) -> None:
+        names = arguments if arguments[0] is None or isinstance(arguments[0], (str, os.PathLike)) else arguments[0]
+        algorithm._values[self.name] = tuple(name for name in names if name)
+        algorithm.Modified()
+
+    def shown(self, value: Any) -> Any:
+        return value[0] if value else None
+
+    def settings(self, value: Any) -> dict[str, Any]:
+        return {self.name: Paths(value)}
+
+    def more_methods(self) -> dict[str, Any]:
+        return {
+            f"Add{self.name}": lambda it, name: self.store(it, [*it._values[self.name], name]),
+            f"RemoveAll{self.name}s": lambda it: self.store(it, None),
+        }

@@ -24,4 +24,4 @@ from thalweg._xml import for_paraview  # noqa: E402
 paraview_plugin_name = "Thalweg"
 
 # ParaView takes the XML of whatever has this attribute.
-globals().update({f"proxies_{n}": SimpleNamespace(_pvsm_proxy_xml=text) for n, text in enumerate(for_paraview())})
+proxies = SimpleNamespace(_pvsm_proxy_xml=for_paraview())

@@ -2,15 +2,15 @@
 
 mod arguments;
 mod devices;
+mod field;
+mod flags;
 mod timing;
-mod topology;
 mod track;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use arguments::{Command, CommandLine};
-use clap::Parser;
+use arguments::Command;
 use clap::error::ErrorKind;
 
 struct WarningsToStderr;
@@ -35,8 +35,8 @@ fn fail(cause: &str, code: u8) -> ExitCode {
 }
 
 fn main() -> ExitCode {
-    let command = match CommandLine::try_parse() {
-        Ok(line) => line.command,
+    let command = match arguments::parse() {
+        Ok(command) => command,
         Err(error) if !error.use_stderr() || error.kind() == ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand => {
             error.exit()
         }
@@ -51,11 +51,10 @@ fn main() -> ExitCode {
     // A panic is reported below, like any other failure.
     std::panic::set_hook(Box::new(|panic| log::debug!("{panic}")));
 
-    let outcome = thalweg::catch_panic(|| match &command {
-        Command::Complex(arguments) => topology::complex(arguments),
-        Command::Simplify(arguments) => topology::simplify(arguments),
-        Command::Track(arguments) => track::track(arguments),
-        Command::Devices { json } => devices::list(*json),
+    let outcome = thalweg::catch_panic(|| match command {
+        Command::Field(arguments, settings) => field::run(arguments, &settings),
+        Command::Track(arguments, settings, reading) => track::run(&arguments, &settings, &reading),
+        Command::Devices(arguments) => devices::list(arguments.json),
     });
     match outcome.map(|text| writeln!(std::io::stdout(), "{text}")) {
         Ok(Ok(())) => ExitCode::SUCCESS,

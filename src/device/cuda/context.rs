@@ -14,10 +14,13 @@ use crate::{Error, Result};
 #[repr(C, align(16))]
 struct Aligned<T: ?Sized>(T);
 
+/// A fatbin, and the kernels in it.
+type Module = (&'static Aligned<[u8]>, &'static [&'static str]);
+
 #[cfg(cuda)]
-static FATBIN: &Aligned<[u8]> = &Aligned(*include_bytes!(concat!(env!("OUT_DIR"), "/kernels.fatbin")));
+static MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
 #[cfg(not(cuda))]
-static FATBIN: &Aligned<[u8]> = &Aligned([]);
+static MODULES: &[Module] = &[];
 
 /// A visible CUDA device.
 #[derive(Debug, Clone)]
@@ -45,7 +48,7 @@ pub fn list_gpus() -> Result<Vec<GpuInfo>> {
 /// Returns the number of devices, which is at least one.
 fn start_driver() -> Result<i32> {
     let missing = |reason: &str| Err(Error::NoGpu(reason.into()));
-    if FATBIN.0.is_empty() {
+    if MODULES.is_empty() {
         return missing("this build has no CUDA code; build again with nvcc on the PATH");
     }
     // SAFETY: this only tries to load the driver library. Every other cudarc call panics without it.
@@ -81,7 +84,8 @@ pub(super) struct Context {
     pub name: String,
     pub pool: sys::CUmemoryPool,
     handle: sys::CUcontext,
-    module: sys::CUmodule,
+    /// In the order of `MODULES`.
+    modules: Vec<sys::CUmodule>,
     functions: Mutex<HashMap<&'static str, sys::CUfunction>>,
     users: AtomicUsize,
 }
@@ -107,12 +111,13 @@ impl Context {
         let GpuInfo { name, memory, .. } = gpu_info(ordinal)?;
         let device = result::device::get(ordinal)?;
         let unusable = |error| Error::NoGpu(format!("{name}: {}", describe(error)));
-        // SAFETY: each handle comes from the call before it, the fatbin is nvcc's, and zero is a valid value for
+        // SAFETY: each handle comes from the call before it, the fatbins are nvcc's, and zero is a valid value for
         // every field of the pool's properties.
-        let (handle, module, pool) = unsafe {
+        let (handle, modules, pool) = unsafe {
             let handle = result::primary_ctx::retain(device).map_err(unusable)?;
             result::ctx::set_current(handle)?;
-            let module = result::module::load_data(FATBIN.0.as_ptr().cast()).map_err(unusable)?;
+            let load = |(fatbin, _): &Module| result::module::load_data(fatbin.0.as_ptr().cast()).map_err(unusable);
+            let modules = MODULES.iter().map(load).collect::<Result<_>>()?;
             let mut properties: sys::CUmemPoolProps = std::mem::zeroed();
             properties.allocType = sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
             properties.location.type_ = sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
@@ -121,9 +126,9 @@ impl Context {
             let mut kept = memory as u64 / 2;
             let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
             result::mem_pool::set_attribute(pool, threshold, (&raw mut kept).cast())?;
-            (handle, module, pool)
+            (handle, modules, pool)
         };
-        Ok(Self { name, pool, handle, module, functions: Mutex::default(), users: AtomicUsize::new(0) })
+        Ok(Self { name, pool, handle, modules, functions: Mutex::default(), users: AtomicUsize::new(0) })
     }
 
     /// Makes the context current on this thread.
@@ -137,9 +142,10 @@ impl Context {
         if let Some(&function) = functions.get(name) {
             return Ok(function);
         }
-        let symbol = CString::new(name).expect("an identifier has no NUL");
+        let symbol = CString::new(format!("thalweg_cuda_{name}")).expect("an identifier has no NUL");
+        let module = MODULES.iter().position(|(_, kernels)| kernels.contains(&name)).expect("each kernel is in one");
         // SAFETY: the module is never unloaded.
-        let function = unsafe { result::module::get_function(self.module, symbol) }?;
+        let function = unsafe { result::module::get_function(self.modules[module], symbol) }?;
         functions.insert(name, function);
         Ok(function)
     }

@@ -76,7 +76,7 @@ impl Stream {
 
     pub fn launch<K: Kernel>(&self, count: usize, arguments: &K) -> Result<()> {
         let stream = self.enter()?;
-        let function = self.context.function(K::CUDA_ENTRY)?;
+        let function = self.context.function(K::NAME)?;
         let blocks = crate::error::fits_index(count.div_ceil(BLOCK as usize) as u64, "thread blocks")? as u32;
         let count = count as u64;
         let mut parameters =

@@ -9,9 +9,9 @@ use super::status::{ThalwegStatus, guarded};
 use super::{c_text, free, given};
 use crate::Result;
 use crate::error::refuse;
-use crate::ffi::observer::Watcher;
-use crate::ffi::results::Results;
-use crate::ffi::session::Session;
+use crate::ffi::observer::{Watcher, observed};
+use crate::filters::{Results, Session};
+use crate::progress::Monitor;
 
 /// Runs jobs, one at a time. It keeps devices and their memory pools between jobs, which makes all but the first quick.
 pub struct ThalwegEngine(Mutex<(Session, Callbacks)>);
@@ -44,7 +44,7 @@ impl Watcher for Callbacks {
 }
 
 impl ThalwegEngine {
-    fn enter(&self) -> Result<MutexGuard<'_, (Session, Callbacks)>> {
+    pub(super) fn enter(&self) -> Result<MutexGuard<'_, (Session, Callbacks)>> {
         match self.0.try_lock() {
             Ok(guard) => Ok(guard),
             Err(TryLockError::Poisoned(guard)) => Ok(guard.into_inner()),
@@ -58,15 +58,13 @@ impl ThalwegEngine {
 pub(super) unsafe fn run_job(
     engine: *mut ThalwegEngine,
     result: *mut *mut ThalwegResult,
-    job: impl FnOnce(&mut Session, Callbacks) -> Result<Box<Results>>,
+    job: impl FnOnce(&mut Session, &mut dyn Monitor) -> Result<Results>,
 ) -> ThalwegStatus {
     // SAFETY: by the contract.
     unsafe {
         deliver(result, || {
             let (session, callbacks) = &mut *given(engine, "the engine")?.enter()?;
-            let outcome = job(session, *callbacks);
-            let block = std::mem::take(&mut session.blocks).pop();
-            Ok(ThalwegResult::new(*outcome?, block))
+            observed(*callbacks, |monitor| job(session, monitor))
         })
     }
 }

@@ -2,11 +2,11 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::{optional, required, text_at};
+use super::{optional, required, scalar_at, text_at};
 use crate::Result;
-use crate::domain::{Grid, Placement, ScalarType};
+use crate::domain::{Grid, MeshCells, Placement};
 use crate::error::refuse;
-use crate::ffi::bridge::Scalars;
+use crate::filters::fields::Piece;
 
 /// Values on an image, a bent grid or a mesh, or on one piece of it. Start from all zeros: `type`, `values` and `dims`
 /// are then enough for an image.
@@ -53,7 +53,7 @@ pub struct ThalwegField {
 impl ThalwegField {
     /// # Safety
     /// The pointers are null, or valid for the sizes that the field gives.
-    pub(super) unsafe fn scalars<'a>(&self) -> Result<Scalars<'a>> {
+    pub(super) unsafe fn view<'a>(&self) -> Result<Piece<'a>> {
         let (dims, whole) = (self.dims.map(|size| size.max(1)), Placement::default());
         let points = Grid::new(dims)?.vertices();
         let mut extent = [0; 6];
@@ -65,24 +65,23 @@ impl ThalwegField {
         }
         // SAFETY: by the contract.
         unsafe {
-            let (scalar_type, is_mesh) = (text_at(self.r#type), !self.offsets.is_null());
-            let Some(scalar) = ScalarType::from_name(&scalar_type) else {
-                refuse!(
-                    "the type is {scalar_type:?}, but must be one of {}",
-                    Vec::from_iter(ScalarType::ALL.iter().map(|it| it.name())).join(", ")
-                );
-            };
+            let (scalar, is_mesh) = (scalar_at(self.r#type)?, !self.offsets.is_null());
             if !self.values.addr().is_multiple_of(scalar.width()) {
                 refuse!("values is not aligned for its type");
             }
             let size = (points * scalar.width()).saturating_mul(self.components.max(1));
             let offsets = optional(self.offsets, self.cell_count.saturating_add(1), "offsets")?;
             let coordinates = if is_mesh { required } else { optional }(self.coordinates, 3 * points, "coordinates")?;
-            Ok(Scalars {
+            let corners = offsets.last().map_or(0, |&end| end as usize);
+            let cells = MeshCells {
+                types: required(self.cell_types, self.cell_count, "cell_types")?,
+                offsets,
+                connectivity: required(self.connectivity, corners, "connectivity")?,
+            };
+            Ok(Piece {
                 name: text_at(self.name),
-                scalar_type: scalar.name().into(),
+                scalar,
                 bytes: required(self.values.cast(), size, "values")?,
-                is_on_cells: false,
                 hidden: optional(self.hidden, points, "hidden")?,
                 extent,
                 ghost_layers: self.ghost_layers,
@@ -91,13 +90,7 @@ impl ThalwegField {
                 direction: if self.direction == [0.0; 9] { whole.direction } else { self.direction },
                 coordinates,
                 is_mesh,
-                cell_types: required(self.cell_types, self.cell_count, "cell_types")?,
-                offsets,
-                connectivity: required(
-                    self.connectivity,
-                    offsets.last().map_or(0, |&end| end as usize),
-                    "connectivity",
-                )?,
+                cells,
                 ghosts: optional(self.ghosts, points, "ghosts")?,
                 global_ids: optional(self.global_ids, points, "global_ids")?,
             })

@@ -1,20 +1,22 @@
 //! The C interface. cbindgen writes `include/thalweg.h` from these files, comments and all.
 //!
-//! It is a second door to the [`Session`](super::session::Session) that the VTK filters use.
+//! It is a second door to the [`Session`](crate::filters::Session) that the compiled filters use.
 #![allow(clippy::missing_safety_doc, reason = "the header's first comment holds for every function")]
 
 mod engine;
 mod field;
 mod particles;
-mod result;
+pub(super) mod result;
+mod run;
 mod settings;
+pub(super) mod source;
 mod status;
 mod table;
-mod topology;
 
 use std::ffi::{CStr, CString, c_char};
 
 use crate::Result;
+use crate::domain::ScalarType;
 use crate::error::refuse;
 
 /// # Safety
@@ -55,6 +57,16 @@ unsafe fn text_at(text: *const c_char) -> String {
     String::from_utf8_lossy(unsafe { bytes_at(text) }).into_owned()
 }
 
+unsafe fn scalar_at(name: *const c_char) -> Result<ScalarType> {
+    // SAFETY: by the contract.
+    let name = unsafe { text_at(name) };
+    let Some(scalar) = ScalarType::from_name(&name) else {
+        let names = Vec::from_iter(ScalarType::ALL.iter().map(|it| it.name()));
+        refuse!("the type is {name:?}, but must be one of {}", names.join(", "));
+    };
+    Ok(scalar)
+}
+
 /// Frees a handle, unless it is null.
 unsafe fn free<T>(handle: *mut T) {
     if !handle.is_null() {
@@ -66,6 +78,6 @@ unsafe fn free<T>(handle: *mut T) {
     }
 }
 
-fn c_text(text: &str) -> CString {
-    CString::new(text.replace('\0', "\u{fffd}")).unwrap_or_default()
+fn c_text(text: impl AsRef<[u8]>) -> CString {
+    CString::new(Vec::from_iter(text.as_ref().split(|&byte| byte == 0)).join("\u{fffd}".as_bytes())).unwrap_or_default()
 }

@@ -3,15 +3,17 @@
 use super::engine::{ThalwegEngine, run_job};
 use super::field::ThalwegField;
 use super::result::{ThalwegResult, deliver};
-use super::settings::{ThalwegSettings, of_tracker};
+use super::run::of_times;
+use super::settings::{ThalwegSettings, settings_for};
 use super::status::ThalwegStatus;
 use super::{given, optional, required};
 use crate::Result;
-use crate::error::refuse;
-use crate::ffi::bridge::{Particles, Role};
-use crate::ffi::results::Results;
-use crate::ffi::session::Session;
-use crate::output::{Array, names};
+use crate::error::{fits_index, refuse};
+use crate::filters::column::kind_of;
+use crate::filters::particles::link::clock_of;
+use crate::tracking::{Detections, Timeline};
+
+const TRACKER: &str = "SOMParticleTracker";
 
 /// Detections, one in each row. Start from all zeros: `count`, `positions` and `frames` are then enough.
 #[repr(C)]
@@ -33,9 +35,11 @@ pub struct ThalwegParticles {
     pub step_times: *const f64,
 }
 
+/// With their kinds.
+///
 /// # Safety
 /// As for the callers.
-unsafe fn particles_at<'a>(particles: *const ThalwegParticles) -> Result<Particles<'a>> {
+unsafe fn particles_at<'a>(particles: *const ThalwegParticles) -> Result<(Detections<'a>, &'a [f64])> {
     // SAFETY: by the contract.
     unsafe {
         let &ThalwegParticles { count, positions, frames, times, kinds, step_count, step_sizes, step_times } =
@@ -43,15 +47,11 @@ unsafe fn particles_at<'a>(particles: *const ThalwegParticles) -> Result<Particl
         if count > 0 && step_count == 0 && frames.is_null() && times.is_null() {
             refuse!("the particles have no frames, no times and no steps");
         }
-        Ok(Particles {
-            coordinates: required(positions, count.saturating_mul(3), "positions")?,
-            step_sizes: required(step_sizes, step_count, "step_sizes")?,
-            step_times: required(step_times, step_count, "step_times")?,
-            frames: optional(frames, count, "frames")?,
-            times: optional(times, count, "times")?,
-            columns_rule: step_count == 0,
-            kinds: optional(kinds, count, "kinds")?,
-        })
+        let positions = required(positions, count.saturating_mul(3), "positions")?.as_chunks().0;
+        let steps = (required(step_sizes, step_count, "step_sizes")?, required(step_times, step_count, "step_times")?);
+        let columns = [optional(frames, count, "frames")?, optional(times, count, "times")?];
+        let clock = clock_of(steps, columns.map(|column| (!column.is_empty()).then_some(column)), step_count == 0)?;
+        Ok((Detections { positions, clock }, optional(kinds, count, "kinds")?))
     }
 }
 
@@ -66,8 +66,10 @@ pub unsafe extern "C" fn thalweg_track(
 ) -> ThalwegStatus {
     // SAFETY: by the header's contract.
     unsafe {
-        run_job(engine, result, |session, callbacks| {
-            session.track(&particles_at(particles)?, &settings.as_ref().unwrap_or(&of_tracker()).track()?, callbacks)
+        run_job(engine, result, |session, monitor| {
+            let (detections, kinds) = particles_at(particles)?;
+            let kinds = Vec::from_iter(kinds.iter().copied().map(kind_of));
+            session.link(&settings_for(TRACKER, settings)?, (&detections, &kinds), monitor)
         })
     }
 }
@@ -82,12 +84,12 @@ pub unsafe extern "C" fn thalweg_detect(
 ) -> ThalwegStatus {
     // SAFETY: by the header's contract.
     unsafe {
-        run_job(engine, result, |session, callbacks| {
-            let image = given(image, "the image")?.scalars()?;
+        run_job(engine, result, |session, monitor| {
+            let image = given(image, "the image")?.view()?;
             if !image.is_image() {
                 refuse!("particles are detected in images, and this field has coordinates");
             }
-            session.detect(&[image], &settings.as_ref().unwrap_or(&of_tracker()).detect()?, callbacks)
+            session.detect(&settings_for(TRACKER, settings)?, &image, monitor)
         })
     }
 }
@@ -102,10 +104,9 @@ pub unsafe extern "C" fn thalweg_frame_times(
     // SAFETY: by the header's contract.
     unsafe {
         deliver(result, || {
-            let times = Session::default().frame_times(&particles_at(particles)?, time_step)?;
-            let mut results = Results::of_host(String::new());
-            results.add(0, Role::RowData, [Array::of(names::TIME, &times)?]);
-            Ok(ThalwegResult::new(results, None))
+            let (Detections { positions, clock }, _) = particles_at(particles)?;
+            let timeline = Timeline::new(clock, fits_index(positions.len() as u64, "detections")?, time_step)?;
+            of_times(&Vec::from_iter(timeline.frames.iter().map(|frame| frame.time)))
         })
     }
 }

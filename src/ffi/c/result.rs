@@ -3,20 +3,26 @@
 use std::ffi::{CString, c_char, c_void};
 use std::ptr::{null, null_mut};
 
+use super::source::ThalwegColumn;
 use super::status::{ThalwegStatus, guarded, refuse_fork};
 use super::{bytes_at, c_text, free, given};
 use crate::Result;
-use crate::ffi::bridge::Role;
-use crate::ffi::results::{Results, take_back};
-use crate::ffi::topology::Block;
+use crate::ffi::loans::{lend, take_back};
+use crate::filters::column::Place;
+use crate::filters::results::Output;
+use crate::filters::{Fact, Results};
+use crate::output::Array;
 
 /// Owns a job's arrays. That of a field also holds the complex on its device, for `thalweg_simplify`.
 pub struct ThalwegResult {
+    pub(super) results: Results,
+    /// These three have one entry for each output.
+    values: Vec<Array>,
+    columns: Vec<ThalwegColumn>,
     arrays: Vec<ThalwegArray>,
-    /// The status and the device, and then what the arrays point to.
+    /// The status and the device, and then what the columns point to.
     texts: Vec<CString>,
-    results: Results,
-    pub(super) block: Option<Block>,
+    lists: Vec<Vec<*const c_char>>,
 }
 
 /// Where an array belongs in the data set of its port.
@@ -59,33 +65,72 @@ pub struct ThalwegArray {
 }
 
 impl ThalwegResult {
-    pub(super) fn new(results: Results, block: Option<Block>) -> Self {
-        let mut texts = vec![c_text(results.status()), c_text(results.device())];
-        let mut keep = |text: &str| {
-            texts.push(c_text(text));
-            texts[texts.len() - 1].as_ptr()
-        };
-        let arrays = results.arrays.iter().map(|&([port, piece], role, ref array)| ThalwegArray {
+    pub(in crate::ffi) fn new(mut results: Results) -> Result<Self> {
+        let (outputs, texts) =
+            (std::mem::take(&mut results.outputs), vec![c_text(results.status()), c_text(results.report().device)]);
+        let (values, columns, arrays, lists) = Default::default();
+        let mut result = Self { results, values, columns, arrays, texts, lists };
+        outputs.into_iter().try_for_each(|output| result.describe(output))?;
+        Ok(result)
+    }
+
+    fn keep(&mut self, text: impl AsRef<[u8]>) -> *const c_char {
+        self.texts.push(c_text(text));
+        self.texts[self.texts.len() - 1].as_ptr()
+    }
+
+    fn describe(&mut self, Output { port, piece, place, column, is_scalars, is_vectors }: Output) -> Result<()> {
+        let (array, is_text) = (column.to_bytes()?, column.scalar().is_none());
+        let (name, r#type, values) =
+            (self.keep(&column.name), self.keep(array.scalar().name()), array.bytes().as_ptr().cast());
+        let names = Vec::from_iter(
+            column.component_names.iter().map(|name| if name.is_empty() { null() } else { self.keep(name) }),
+        );
+        self.columns.push(ThalwegColumn {
+            place: place.name().as_ptr(),
+            r#type: if is_text { c"String".as_ptr() } else { r#type },
+            components: column.components,
+            tuples: column.tuples(),
+            size: array.bytes().len(),
+            vtk_type: column.vtk_type(),
+            component_names: if names.is_empty() { null() } else { names.as_ptr() },
+            is_global_ids: false,
             port,
             piece,
-            role: match role {
-                Role::Points => ThalwegRole::Points,
-                Role::Offsets => ThalwegRole::Offsets,
-                Role::Vertices => ThalwegRole::Vertices,
-                Role::Lines => ThalwegRole::Lines,
-                Role::Polygons => ThalwegRole::Polygons,
-                Role::PointData => ThalwegRole::PointData,
-                Role::CellData => ThalwegRole::CellData,
-                Role::RowData => ThalwegRole::RowData,
-                _ => ThalwegRole::PointTexts,
-            },
-            name: keep(array.name()),
-            r#type: keep(array.scalar().name()),
-            components: array.components(),
-            tuples: array.tuples(),
-            values: array.bytes().as_ptr().cast(),
+            name,
+            values,
+            is_scalars,
+            is_vectors,
         });
-        Self { arrays: arrays.collect(), texts, results, block }
+        let role = match place {
+            _ if is_text => ThalwegRole::PointTexts,
+            Place::Points => ThalwegRole::Points,
+            Place::Offsets => ThalwegRole::Offsets,
+            Place::Verts => ThalwegRole::Vertices,
+            Place::Lines => ThalwegRole::Lines,
+            Place::Polys => ThalwegRole::Polygons,
+            Place::PointData => ThalwegRole::PointData,
+            Place::CellData => ThalwegRole::CellData,
+            Place::RowData | Place::FieldData => ThalwegRole::RowData,
+        };
+        let (components, tuples) = (array.components(), array.tuples());
+        self.arrays.push(ThalwegArray { port, piece, role, name, r#type, components, tuples, values });
+        self.values.push(array);
+        self.lists.push(names);
+        Ok(())
+    }
+
+    pub(in crate::ffi) fn status(&self) -> String {
+        self.results.status()
+    }
+
+    pub(in crate::ffi) fn columns(&self) -> &[ThalwegColumn] {
+        &self.columns
+    }
+
+    /// 0 if that column has no values.
+    pub(in crate::ffi) fn lend(&self, column: usize) -> usize {
+        self.values.get(column).filter(|array| array.tuples() > 0).map_or(0, lend)
     }
 }
 
@@ -93,16 +138,13 @@ impl ThalwegResult {
 ///
 /// # Safety
 /// `result` is null or valid.
-pub(super) unsafe fn deliver(
-    result: *mut *mut ThalwegResult,
-    job: impl FnOnce() -> Result<ThalwegResult>,
-) -> ThalwegStatus {
+pub(super) unsafe fn deliver(result: *mut *mut ThalwegResult, job: impl FnOnce() -> Result<Results>) -> ThalwegStatus {
     // SAFETY: by the contract, and `given` has seen that it is not null.
     guarded(|| unsafe {
         given(result, "the place for the result")?;
         result.write(null_mut());
         refuse_fork()?;
-        result.write(Box::into_raw(Box::new(job()?)));
+        result.write(Box::into_raw(Box::new(ThalwegResult::new(job()?)?)));
         Ok(())
     })
 }
@@ -117,8 +159,8 @@ pub unsafe extern "C" fn thalweg_result_free(result: *mut ThalwegResult) {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn thalweg_result_take_complex(result: *mut ThalwegResult) -> *mut ThalwegResult {
     // SAFETY: by the header's contract.
-    let block = unsafe { result.as_mut() }.and_then(|result| result.block.take());
-    Box::into_raw(Box::new(ThalwegResult::new(Results::of_host(String::new()), block)))
+    let complex = unsafe { result.as_mut() }.map_or_else(|| Results::plain(""), |result| result.results.take_complex());
+    ThalwegResult::new(complex).map_or(null_mut(), |result| Box::into_raw(Box::new(result)))
 }
 
 /// Keeps the values of an array valid beyond its result, until `thalweg_release` is given their address. Returns that,
@@ -126,7 +168,7 @@ pub unsafe extern "C" fn thalweg_result_take_complex(result: *mut ThalwegResult)
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn thalweg_result_lend(result: *const ThalwegResult, number: usize) -> *const c_void {
     // SAFETY: by the header's contract.
-    unsafe { result.as_ref() }.map_or(0, |result| result.results.lend(number)) as *const c_void
+    unsafe { result.as_ref() }.map_or(0, |result| result.lend(number)) as *const c_void
 }
 
 /// Ends one such loan, on any thread. It suits a container that takes a function to free its values with.
@@ -156,7 +198,10 @@ pub unsafe extern "C" fn thalweg_result_device(result: *const ThalwegResult) -> 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn thalweg_result_critical(result: *const ThalwegResult, index: usize) -> usize {
     // SAFETY: by the header's contract.
-    unsafe { result.as_ref() }.and_then(|result| result.results.critical.get(index).copied()).unwrap_or(0)
+    match unsafe { result.as_ref() }.and_then(|it| it.results.facts().iter().find(|(key, _)| *key == "critical")) {
+        Some((_, Fact::Counts(counts))) => counts.get(index).copied().unwrap_or(0),
+        _ => 0,
+    }
 }
 
 /// The arrays one by one, from 0; null after the last.
@@ -164,6 +209,13 @@ pub unsafe extern "C" fn thalweg_result_critical(result: *const ThalwegResult, i
 pub unsafe extern "C" fn thalweg_result_array(result: *const ThalwegResult, number: usize) -> *const ThalwegArray {
     // SAFETY: by the header's contract.
     unsafe { result.as_ref() }.and_then(|result| result.arrays.get(number)).map_or(null(), |array| array)
+}
+
+/// The same arrays, with all that VTK needs to know of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn thalweg_result_column(result: *const ThalwegResult, number: usize) -> *const ThalwegColumn {
+    // SAFETY: by the header's contract.
+    unsafe { result.as_ref() }.and_then(|result| result.columns.get(number)).map_or(null(), |column| column)
 }
 
 /// The first array of a port that has this name, or null. Geometry is named "Points", "offsets" and "connectivity".

@@ -32,7 +32,7 @@ thread_local! {
 /// Runs the body of a call. No panic gets past it.
 pub(super) fn guarded(body: impl FnOnce() -> Result<()>) -> ThalwegStatus {
     let Err(error) = catch_panic(body) else { return ThalwegStatus::Ok };
-    _ = LAST_ERROR.try_with(|last| last.replace(c_text(&error.to_string())));
+    _ = LAST_ERROR.try_with(|last| last.replace(c_text(error.to_string())));
     match error {
         Error::Input(_) | Error::TooLarge { .. } | Error::File { .. } => ThalwegStatus::BadInput,
         Error::Cancelled => ThalwegStatus::Cancelled,

@@ -1,22 +1,17 @@
 //! Tables of particles.
 
-use std::ffi::{OsStr, c_char};
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::ffi::c_char;
 
 use super::engine::{ThalwegEngine, run_job};
 use super::result::ThalwegResult;
 use super::status::{ThalwegStatus, guarded};
-use super::{bytes_at, c_text, given, optional, required, text_at};
-use crate::catch_panic;
-use crate::device::Pooled;
-use crate::ffi::bridge::Role;
-use crate::ffi::observer::Watcher;
-use crate::ffi::particles::find_columns;
-use crate::ffi::reader::ParticleTable;
-use crate::ffi::results::Results;
-use crate::io::{Table, Values};
-use crate::output::{Array, names};
+use super::{bytes_at, given, optional, required, text_at};
+use crate::filters::column::Place;
+use crate::filters::particles::files::{Files, is_particle_table};
+use crate::filters::tables::reader;
+use crate::filters::{Results, Settings};
+use crate::output::Array;
+use crate::tracking::Columns;
 
 /// Reads one table of particles, or a series, as Particle Table Reader does. Port 0 has the points, with the columns
 /// on them. Port 1 has the column "Rows", with the number in each file's time step.
@@ -34,38 +29,25 @@ pub unsafe extern "C" fn thalweg_read_particles(
 ) -> ThalwegStatus {
     // SAFETY: by the header's contract.
     unsafe {
-        run_job(engine, result, |_, mut callbacks| {
-            let paths =
-                required(paths, path_count, "paths")?.iter().map(|&it| Path::new(OsStr::from_bytes(bytes_at(it))));
-            let columns = optional(columns, 5, "columns")?;
-            let columns = [0, 1, 2, 3, 4].map(|n| columns.get(n).map_or(String::new(), |&name| text_at(name)));
-            let ParticleTable { cloud, status, warnings } =
-                ParticleTable::read(&Vec::from_iter(paths), columns, decimal_mark)?;
-            warnings.iter().for_each(|warning| callbacks.tell(true, warning));
+        run_job(engine, result, |_, _| {
+            let mut settings = Settings::of(&reader::FILTER);
+            settings.set("DecimalMark", decimal_mark.into())?;
+            let names = ["XColumn", "YColumn", "ZColumn", "FrameColumn", "TimeColumn"];
+            let paths = required(paths, path_count, "paths")?.iter().map(|path| ("FileName", path));
+            let mut texts = paths.chain(names.into_iter().zip(optional(columns, 5, "columns")?));
+            texts.try_for_each(|(name, &text)| settings.set_text(name, bytes_at(text)))?;
 
-            let (mut results, coordinates) = (Results::of_host(status), cloud.points.as_flattened());
-            results.add(
-                0,
-                Role::Points,
-                [Array::pooled(names::POINTS, Pooled::from_fn(coordinates.len(), |n| coordinates[n])?, 3)],
-            );
-            for (name, values) in cloud.arrays {
-                let (role, array) = match values {
-                    Values::Integers(integers) => (Role::PointData, Array::of(&name, &integers)?),
-                    Values::Doubles(doubles) => (Role::PointData, Array::of(&name, &doubles)?),
-                    Values::Texts(texts) => {
-                        let bytes = Vec::from_iter(texts.iter().flat_map(|text| c_text(text).into_bytes_with_nul()));
-                        (Role::PointTexts, Array::of(&name, &bytes)?)
-                    }
-                };
-                results.add(0, role, [array]);
-            }
-            results.add(
+            let mut files = Files::read(&settings)?;
+            files.warn();
+            let mut results = Results::plain(&files.status);
+            results.put(0, Place::Points, [files.points]);
+            results.put(0, Place::PointData, files.columns);
+            results.put(
                 1,
-                Role::RowData,
-                [Array::of("Rows", &Vec::from_iter(cloud.steps.iter().map(|&rows| rows as i64)))?],
+                Place::RowData,
+                [Array::of("Rows", &Vec::from_iter(files.sizes.iter().map(|&rows| rows as i64)))?],
             );
-            Ok(Box::new(results))
+            Ok(results)
         })
     }
 }
@@ -74,7 +56,7 @@ pub unsafe extern "C" fn thalweg_read_particles(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn thalweg_is_particle_table(path: *const c_char) -> bool {
     // SAFETY: by the header's contract.
-    catch_panic(|| Ok(Table::recognises(OsStr::from_bytes(unsafe { bytes_at(path) }).as_ref()))).unwrap_or(false)
+    is_particle_table(unsafe { bytes_at(path) })
 }
 
 /// Finds x, y, z, frames and times among the names of a table's columns, and writes their five places, or -1.
@@ -91,8 +73,10 @@ pub unsafe extern "C" fn thalweg_find_columns(
     guarded(|| unsafe {
         given(places, "places")?;
         let names = Vec::from_iter(required(names, name_count, "names")?.iter().map(|&name| text_at(name)));
-        let found = find_columns(&names, &text_at(frame_name), needs_axes)?;
-        places.cast::<[i32; 5]>().write([found.axes[0], found.axes[1], found.axes[2], found.frame, found.time]);
+        let found @ Columns { axes: [x, y, z], frame, time } =
+            Columns::find(&names, Some(&*text_at(frame_name)).filter(|it| !it.is_empty()))?;
+        needs_axes.then(|| found.require_axes(&names)).transpose()?;
+        places.cast::<[i32; 5]>().write([x, y, z, frame, time].map(|place| place.map_or(-1, |place| place as i32)));
         Ok(())
     })
 }

@@ -2,7 +2,7 @@
 
 /// The cells of a row or a column.
 #[derive(Default, Clone)]
-pub(in crate::io) struct Cells {
+pub(crate) struct Cells {
     text: Vec<u8>,
     ends: Vec<usize>,
 }
@@ -77,7 +77,7 @@ pub(super) fn is_blank(cell: &[u8]) -> bool {
 }
 
 /// A cell's number. An empty cell, and the usual ways to say that there is none, are NaN.
-pub(in crate::io) fn number_in(cell: &[u8]) -> Option<f64> {
+pub(crate) fn number_in(cell: &[u8]) -> Option<f64> {
     match cell.trim_ascii() {
         b"" | b"NA" | b"n/a" | b"N/A" | b"#N/A" => Some(f64::NAN),
         digits => str::from_utf8(digits).ok()?.parse().ok(),
@@ -85,7 +85,7 @@ pub(in crate::io) fn number_in(cell: &[u8]) -> Option<f64> {
 }
 
 /// A whole column as numbers.
-pub(in crate::io) enum Numbers {
+pub(crate) enum Numbers {
     Integers(Vec<i64>),
     Doubles(Vec<f64>),
 }

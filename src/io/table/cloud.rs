@@ -1,11 +1,10 @@
 //! A table as points with typed arrays, named so that the tracker filter finds the frames and times that the table has.
 
-use std::collections::HashSet;
-
 use super::Table;
 use super::cells::{Numbers, number_in};
 use super::text::legible;
 use crate::io::GHOST_ARRAY;
+use crate::output::names;
 use crate::tracking::{Clock, Columns};
 
 /// The values of one column.
@@ -62,23 +61,15 @@ impl Table {
         Cloud { points: self.positions.iter().map(|position| position.map(shown)).collect(), arrays, steps }
     }
 
-    /// The columns' names. One that is among `ours`, or has come before, gets the `suffix` and if need be a number.
+    /// The columns' names, as [`names::apart`] has them.
     pub(in crate::io) fn names_beside(&self, ours: &[&str], suffix: &str) -> Vec<String> {
-        let mut seen: HashSet<&str> = ours.iter().copied().collect();
-        let theirs = self.columns.iter().map(|column| column.name.as_str());
-        let mut taken: HashSet<String> = theirs.clone().chain(ours.iter().copied()).map(String::from).collect();
-        let mut rename = |name: &str| {
-            let numbers = [String::new()].into_iter().chain((2..).map(|number| number.to_string()));
-            numbers
-                .map(|number| format!("{name}{suffix}{number}"))
-                .find(|new| taken.insert(new.clone()))
-                .unwrap_or_default()
-        };
-        theirs.map(|name| if seen.insert(name) { name.into() } else { rename(name) }).collect()
+        let theirs = Vec::from_iter(self.columns.iter().map(|column| column.name.as_bytes()));
+        let apart = names::apart(&theirs, &Vec::from_iter(ours.iter().map(|name| name.as_bytes())), suffix);
+        apart.iter().map(|name| String::from_utf8_lossy(name).into()).collect()
     }
 }
 
 /// Bounds pass over NaN, but not over an infinity.
-pub(in crate::io) fn shown(coordinate: f64) -> f64 {
+pub(crate) fn shown(coordinate: f64) -> f64 {
     if coordinate.is_finite() { coordinate } else { f64::NAN }
 }

@@ -27,9 +27,9 @@ use super::quoted;
 use crate::error::{fits_index, refuse};
 use crate::tracking::{Clock, Detections};
 use crate::{Error, Result};
-pub(super) use cells::{Numbers, number_in};
+pub(crate) use cells::{Cells, Numbers, number_in};
 use cells::{TextColumn, is_blank};
-pub(super) use cloud::shown;
+pub(crate) use cloud::shown;
 pub use cloud::{Cloud, Values};
 pub use decimals::DecimalMark;
 use layout::Layout;
@@ -137,6 +137,11 @@ impl Table {
     /// What was left out or guessed. Of the files, only the first that has any is heard.
     pub fn warnings(&self) -> &[String] {
         &self.warnings
+    }
+
+    /// The name and the cells of each column.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = (&str, &Cells)> {
+        self.columns.iter().map(|column| (column.name.as_str(), &column.cells))
     }
 
     fn clock_of_columns(&self) -> Option<Clock<'_>> {

@@ -89,6 +89,7 @@ struct Drawable {
 impl Complex {
     /// The walls of this complex, which was computed from `field` on `run`'s device.
     pub fn walls(&self, run: &mut Run, field: &Field, outputs: &WallOutputs) -> Result<Walls> {
+        self.check(run.device, Some(field))?;
         draw(run, self, self.arrows(), field, Some(self.families(outputs)), outputs)
     }
 

@@ -1,0 +1,287 @@
+//! A VTK class for each filter. It holds the properties, and its hand-written base does the rest.
+
+use thalweg::filters::{FILTERS, Filter, Holds, Kind, Port, Property, Takes};
+
+use crate::{BANNER, each, wrapped};
+
+/// Programs name this class. It has what these filters share.
+const MORSE_SMALE_BASE: &str = "vtkMorseSmaleAlgorithm";
+const MORSE_SMALE_FILTERS: [&str; 2] = ["GPUMorseSmaleComplex", "PersistenceSimplify"];
+
+/// A choice's constants start with the last word of its name, as in `SHADE_DARK`. Programs know these without.
+const UNPREFIXED: [&str; 6] = ["Component", "Gradient", "Method", "Pairing", "Slicing", "ThresholdMode"];
+/// Where programs know another name than the rule gives.
+const RENAMED: [(&str, &str); 4] = [
+    ("ABSOLUTE", "ABSOLUTE_VALUE"),
+    ("DEFAULT", "NO_COMPONENT"),
+    ("ParticleShades", "Shades"),
+    ("PersistenceSimplifyPorts", "PersistencePorts"),
+];
+
+struct Class {
+    name: String,
+    base: &'static str,
+    /// `None` if it is abstract.
+    filter: Option<&'static Filter>,
+    properties: Vec<&'static Property>,
+    ports: Vec<&'static Port>,
+}
+
+/// What one property adds to a class.
+#[derive(Default)]
+struct Code {
+    accessors: String,
+    members: String,
+    /// Statements that hand it to the core.
+    configure: String,
+    /// An expression to print.
+    shown: String,
+}
+
+/// The class of the data on a port.
+pub fn data_type(port: &Port) -> &'static str {
+    match port.holds {
+        Holds::Geometry => "vtkPolyData",
+        Holds::Table => "vtkTable",
+        _ => "vtkDataObject",
+    }
+}
+
+fn renamed(name: String) -> String {
+    RENAMED.iter().find(|(usual, _)| *usual == name).map_or(name, |(_, known)| known.to_string())
+}
+
+/// A name cannot start with a digit, so "1-Separatrices" is `SEPARATRICES_1`.
+fn constant(label: &str) -> String {
+    let mut words = Vec::from_iter(label.split(|letter: char| !letter.is_alphanumeric()));
+    words.rotate_left(label.starts_with(char::is_numeric).into());
+    renamed(words.join("_").to_uppercase())
+}
+
+fn enumeration(name: String, constants: impl Iterator<Item = (String, i64)>) -> String {
+    let constants = each(constants, |(label, value)| format!("    {} = {value},\n", constant(&label)));
+    format!("  enum {} {{\n{constants}  }};\n", renamed(name))
+}
+
+fn constants_of(property: &Property) -> String {
+    let Kind::Choice { labels, first, is_open, .. } = property.kind else { return String::new() };
+    let last = property.words().pop().filter(|_| !UNPREFIXED.contains(&property.name));
+    let prefix = each(last, |word| format!("{word} "));
+    // In an open choice, numbers from 0 up stand for themselves.
+    let named = (i64::from(first)..).zip(labels).filter(|&(value, _)| !is_open || value < 0);
+    enumeration(format!("{}s", property.name), named.map(|(value, label)| (format!("{prefix}{label}"), value)))
+}
+
+fn code_of(&Property { name, kind, default, .. }: &Property) -> Code {
+    let shown = format!("this->{name}");
+    let plain = |r#type: &str, more: &str| Code {
+        accessors: format!("vtkSetMacro({name}, {type});\nvtkGetMacro({name}, {type});\n{more}"),
+        members: format!(
+            "{type} {name} = {};\n",
+            if r#type == "bool" { (default != 0.0).to_string() } else { default.to_string() }
+        ),
+        configure: format!("core.set(\"{name}\", this->{name});\n"),
+        shown: shown.clone(),
+    };
+    let text = Code {
+        accessors: format!("vtkSetStdStringFromCharMacro({name});\nvtkGetCharFromStdStringMacro({name});\n"),
+        members: format!("std::string {name};\n"),
+        configure: format!("core.set_text(\"{name}\", this->{name});\n"),
+        shown: shown.clone(),
+    };
+    match kind {
+        // The hand-written bases have these two.
+        Kind::Choice { .. } if name == "Device" => Code { configure: plain("int", "").configure, ..Code::default() },
+        Kind::Array { none: "", .. } => Code::default(),
+        Kind::Switch => plain("bool", &format!("vtkBooleanMacro({name}, bool);\n")),
+        Kind::Number { is_whole: false, .. } => plain("double", ""),
+        Kind::Number { least, .. } => plain(
+            "int",
+            &format!(
+                "virtual int Get{name}MinValue() {{ return {least}; }}\nvirtual int Get{name}MaxValue() {{ return VTK_INT_MAX; }}\n"
+            ),
+        ),
+        Kind::Choice { .. } => plain("int", ""),
+        Kind::Axes => Code {
+            accessors: format!("vtkSetVector3Macro({name}, vtkTypeBool);\nvtkGetVector3Macro({name}, vtkTypeBool);\n"),
+            members: format!("vtkTypeBool {name}[3] = {{}};\n"),
+            configure: each("XYZ".chars().enumerate(), |(n, axis)| {
+                format!("core.set(\"{name}{axis}\", this->{name}[{n}] != 0);\n")
+            }),
+            shown: format!("{shown}[0] << ' ' << {shown}[1] << ' ' << {shown}[2]"),
+        },
+        Kind::Text => text,
+        Kind::Array { none, .. } => Code {
+            accessors: text.accessors
+                + &format!(
+                    "void Set{name}(int, int, int, int association, const char* name) {{\n  \
+                       this->Set{name}(name && std::string(name) != \"{none}\" ? name : \"\");\n  \
+                       if (std::exchange(this->{name}Association, association) != association) this->Modified();\n\
+                     }}\n"
+                ),
+            members: text.members + &format!("int {name}Association = 0;\n"),
+            configure: format!(
+                "core.select(\"{name}\", this->{name}, this->{name}Association == vtkDataObject::CELL);\n"
+            ),
+            shown,
+        },
+        Kind::Files => Code {
+            accessors: format!(
+                "void Add{name}(const char* name) {{\n  if (name) this->{name}s.emplace_back(name);\n  this->Modified();\n}}\n\
+                 void RemoveAll{name}s() {{\n  this->{name}s.clear();\n  this->Modified();\n}}\n\
+                 void Set{name}(const char* name) {{\n  this->RemoveAll{name}s();\n  this->Add{name}(name);\n}}\n"
+            ),
+            members: format!("std::vector<std::string> {name}s;\n"),
+            configure: format!("for (const auto& name : this->{name}s) core.set_text(\"{name}\", name);\n"),
+            shown: format!("this->{name}s.size() << \" files\""),
+        },
+        _ => unimplemented!("C++ for {kind:?}"),
+    }
+}
+
+impl Class {
+    fn of(filter: &'static Filter) -> Self {
+        let base = match filter.takes {
+            Takes::Field | Takes::FieldOrComplex => "vtkThalwegFieldAlgorithm",
+            _ => "vtkThalwegTemporalAlgorithm",
+        };
+        let (properties, ports) = (filter.properties().collect(), filter.ports().collect());
+        Self { name: format!("vtk{}", filter.name()), base, filter: Some(filter), properties, ports }
+    }
+
+    fn is_reader(&self) -> bool {
+        self.filter.is_some_and(|filter| filter.takes == Takes::Files)
+    }
+
+    fn statements(&self, part: fn(&Property, Code) -> String) -> String {
+        textwrap::indent(&each(&self.properties, |property| part(property, code_of(property))), "  ")
+    }
+
+    fn header(&self) -> String {
+        let Self { name, base, .. } = self;
+        let (brief, help) = self.filter.map_or(
+            ("The properties and ports of a filter that gives a Morse-Smale complex", "Its subclasses share these."),
+            |filter| (filter.summary, filter.help),
+        );
+        let (creation, constructor) = match self.filter {
+            Some(_) => (format!("static {name}* New();\n  vtkTypeMacro"), format!("  {name}();\n")),
+            None => ("vtkAbstractTypeMacro".into(), format!("#ifndef __VTK_WRAP__\n  using {base}::{base};\n#endif\n")),
+        };
+        // A subclass's own must not hide those of its base.
+        let ports = format!("{}Ports", if *base == MORSE_SMALE_BASE { &name["vtk".len()..] } else { "" });
+        let numbered = self.ports.iter().map(|port| (port.name.into(), port.index as i64));
+        let ports = if self.ports.is_empty() { String::new() } else { format!("\n{}", enumeration(ports, numbered)) };
+        let accessors = each(
+            self.properties.iter().map(|it| (it, code_of(it).accessors)).filter(|it| !it.1.is_empty()),
+            |(it, code)| {
+                let (help, code) = (wrapped("   * ", it.help), textwrap::indent(&code, "  "));
+                format!("\n{}  ///@{{\n  /**\n{help}\n   */\n{code}  ///@}}\n", constants_of(it))
+            },
+        );
+        let probe = "\n  /** Whether the start of a file shows a layout that is known. */\n  int CanReadFile(const char* name);\n";
+        let (probe, help) = (if self.is_reader() { probe } else { "" }, wrapped(" * ", help));
+        let members = self.statements(|_, code| code.members);
+        format!(
+            r#"/**
+ * @class {name}
+ * @brief {brief}.
+ *
+{help}
+ */
+#ifndef {name}_h
+#define {name}_h
+
+#include <utility>
+
+#include "{base}.h"
+
+class VTKTHALWEGFILTERS_EXPORT {name} : public {base} {{
+public:
+  {creation}({name}, {base});
+  void PrintSelf(ostream& os, vtkIndent indent) override;
+{ports}{accessors}{probe}
+protected:
+{constructor}  ~{name}() override = default;
+
+#ifndef __VTK_WRAP__
+  void Configure(thalweg::Filter& core) override;
+#endif
+
+{members}
+private:
+  {name}(const {name}&) = delete;
+  void operator=(const {name}&) = delete;
+}};
+
+#endif
+"#
+        )
+    }
+
+    fn source(&self) -> String {
+        let Self { name, base, .. } = self;
+        let creation = each(self.filter, |filter| {
+            let types = Vec::from_iter(filter.ports().map(|port| format!("{:?}", data_type(port)))).join(", ");
+            let (table, takes_more) = (filter.name(), matches!(filter.takes, Takes::FieldOrComplex | Takes::Recording));
+            format!(
+                "vtkStandardNewMacro({name});\n\n{name}::{name}()\n    : {base}({table:?}, {{{types}}}, {takes_more}) {{}}\n\n"
+            )
+        });
+        let probe = format!(
+            "int {name}::CanReadFile(const char* name) {{ return name && thalweg::is_particle_table(name); }}\n\n"
+        );
+        let probe = if self.is_reader() { probe.as_str() } else { "" };
+        let inherited = if *base == MORSE_SMALE_BASE { "  this->Superclass::Configure(core);\n" } else { "" };
+        let configure = self.statements(|_, code| code.configure);
+        let printed = self.statements(|property, code| match code.shown.as_str() {
+            "" => String::new(),
+            shown => format!("os << indent << \"{}: \" << {shown} << \"\\n\";\n", property.name),
+        });
+        format!(
+            r#"#include "{name}.h"
+
+#include <vtkDataObject.h>
+#include <vtkObjectFactory.h>
+
+#include "thalweg/src/ffi/bridge.rs.h"
+
+{creation}{probe}void {name}::Configure(thalweg::Filter& core) {{
+{inherited}{configure}}}
+
+void {name}::PrintSelf(ostream& os, vtkIndent indent) {{
+  this->Superclass::PrintSelf(os, indent);
+{printed}}}
+"#
+        )
+    }
+}
+
+/// Takes from the `subclasses` what they all have.
+fn shared_base(mut subclasses: Vec<&mut Class>) -> Class {
+    let (mut properties, mut ports) = (subclasses[0].properties.clone(), subclasses[0].ports.clone());
+    fn is_among<T>(item: &T, list: &[&T]) -> bool {
+        list.iter().any(|other| std::ptr::eq(item, *other))
+    }
+    properties.retain(|property| subclasses.iter().all(|class| is_among(*property, &class.properties)));
+    ports.retain(|port| subclasses.iter().all(|class| is_among(*port, &class.ports)));
+    let base = subclasses[0].base;
+    for class in &mut subclasses {
+        class.properties.retain(|property| !is_among(*property, &properties));
+        class.ports.retain(|port| !is_among(*port, &ports));
+        class.base = MORSE_SMALE_BASE;
+    }
+    Class { name: MORSE_SMALE_BASE.into(), base, filter: None, properties, ports }
+}
+
+/// Their names and their texts.
+pub fn files() -> Vec<(String, String)> {
+    let mut classes = Vec::from_iter(FILTERS.iter().copied().map(Class::of));
+    let base =
+        shared_base(classes.iter_mut().filter(|it| MORSE_SMALE_FILTERS.contains(&&it.name["vtk".len()..])).collect());
+    classes.push(base);
+    let texts =
+        classes.iter().flat_map(|class| [(&class.name, "h", class.header()), (&class.name, "cxx", class.source())]);
+    texts
+        .map(|(name, end, text)| (format!("{name}.{end}"), format!("// {BANNER}\n// clang-format off\n{text}")))
+        .collect()
+}

@@ -1,0 +1,216 @@
+//! The proxies for ParaView, of both plugins. ParaView derives Python's names from labels, so labels are public API.
+
+use thalweg::filters::{FILTERS, Filter, Holds, Kind, Property, Takes, View};
+
+use crate::{BANNER, each};
+
+const TABLE_FILES: &str = r#"<ReaderFactory extensions="csv tsv txt dat xls CSV TSV TXT DAT XLS" filename_patterns="rt_is.* ptv_is.* particles*" file_description="Particle Tables"/>
+"#;
+
+const STATUS: &str = r#"<StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1" default_values="" panel_visibility="default">
+  <SimpleStringInformationHelper/>
+  <Hints>
+    <Widget type="one_liner_wrapped"/>
+  </Hints>
+  <Documentation>What the last run made, where and how quickly, or why it failed.</Documentation>
+</StringVectorProperty>
+"#;
+
+const TIMES: &str = r#"<DoubleVectorProperty name="TimestepValues" information_only="1" repeatable="1">
+  <TimeStepsInformationHelper/>
+  <Documentation>The times through which the animation plays.</Documentation>
+</DoubleVectorProperty>
+"#;
+
+const COLLECTIVE: &str = r#"<IntVectorProperty name="Collective" command="SetCollective" number_of_elements="1" default_values="1" panel_visibility="never">
+  <Documentation>Tells the filter that all ranks update it together, as they do in ParaView.</Documentation>
+</IntVectorProperty>
+"#;
+
+const FIELD_LISTS: &str = r#"<InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
+<InputArrayDomain name="input_vectors" attribute_type="any" number_of_components="2,3,4,5,6,7,8,9" optional="1"/>
+"#;
+
+const RECORDING_LISTS: &str = r#"<InputArrayDomain name="input_array" attribute_type="any-except-field" number_of_components="1" optional="1"/>
+<InputArrayDomain name="image_array" attribute_type="point" optional="1"/>
+"#;
+
+fn escaped(text: &str) -> String {
+    text.replace('&', "&amp;").replace('<', "&lt;").replace('"', "&quot;")
+}
+
+/// `start` is the tag with its attributes. Without content there is no element.
+fn element(start: &str, content: &str) -> String {
+    let tag = start.split(' ').next().unwrap_or_default();
+    if content.is_empty() { String::new() } else { format!("<{start}>\n{}</{tag}>\n", textwrap::indent(content, "  ")) }
+}
+
+fn documentation(help: &str) -> String {
+    format!("<Documentation>{}</Documentation>\n", escaped(help))
+}
+
+fn input(filter: &Filter) -> String {
+    let (one, several) =
+        (r#""SetInputConnection""#, r#""AddInputConnection" clean_command="RemoveAllInputs" multiple_input="1""#);
+    let (command, types, lists) = match filter.takes {
+        Takes::Field => (one, "vtkDataSet", FIELD_LISTS),
+        Takes::FieldOrComplex => (one, "vtkDataSet vtkTable", FIELD_LISTS),
+        Takes::Recording => (several, "vtkPointSet vtkTable vtkImageData", RECORDING_LISTS),
+        _ => return String::new(),
+    };
+    let groups = element(r#"ProxyGroupDomain name="groups""#, "<Group name=\"sources\"/>\n<Group name=\"filters\"/>\n");
+    let types = element(
+        r#"DataTypeDomain name="input_type""#,
+        &each(types.split(' '), |it| format!("<DataType value=\"{it}\"/>\n")),
+    );
+    let content = groups + &types + lists + &documentation(filter.input_help);
+    element(&format!(r#"InputProperty name="Input" command={command}"#), &content)
+}
+
+fn for_inputs(inputs: Option<(bool, &str)>) -> String {
+    each(inputs, |(is_for, classes)| {
+        let exclude = if is_for { "" } else { r#" exclude="1""# };
+        format!(
+            "<PropertyWidgetDecorator type=\"InputDataTypeDecorator\" mode=\"visibility\"{exclude} name=\"{classes}\"/>\n"
+        )
+    })
+}
+
+/// The type of a property's values, its further attributes, and its domain.
+fn values(&Property { name, kind, default, .. }: &Property) -> (&'static str, String, String) {
+    let set = |count: u32, default: &str| {
+        format!(r#"command="Set{name}" number_of_elements="{count}" default_values="{default}""#)
+    };
+    let one = set(1, &default.to_string());
+    match kind {
+        Kind::Switch => ("Int", one, "<BooleanDomain name=\"bool\"/>\n".into()),
+        Kind::Axes => ("Int", set(3, "0 0 0"), "<IntRangeDomain name=\"range\" min=\"0 0 0\" max=\"1 1 1\"/>\n".into()),
+        Kind::Number { is_whole, least, slider, .. } => {
+            let number = if is_whole { "Int" } else { "Double" };
+            let most = each(slider.is_finite().then_some(slider), |most| format!(r#" max="{most}""#));
+            (number, one, format!("<{number}RangeDomain name=\"range\" min=\"{least}\"{most}/>\n"))
+        }
+        Kind::Choice { labels, first, .. } => {
+            let entries =
+                each((first..).zip(labels), |(value, text)| format!("<Entry value=\"{value}\" text=\"{text}\"/>\n"));
+            ("Int", one, element(r#"EnumerationDomain name="enum""#, &entries))
+        }
+        Kind::Text => ("String", set(1, ""), String::new()),
+        Kind::Files => {
+            let commands = format!(r#"command="Add{name}" clean_command="RemoveAll{name}s" repeat_command="1""#);
+            let attributes = commands + r#" number_of_elements="0" animateable="0" panel_visibility="never""#;
+            ("String", attributes, "<FileListDomain name=\"files\"/>\n".into())
+        }
+        Kind::Array { list, none, .. } => {
+            let (attributes, choice) = match none {
+                "" => (
+                    r#"command="SetInputArrayToProcess" number_of_elements="5""#.into(),
+                    r#"attribute_type="Scalars""#.into(),
+                ),
+                _ => (
+                    set(5, &format!("0;0;0;0;{none}")) + r#" default_values_delimiter=";""#,
+                    format!(r#"none_string="{none}""#),
+                ),
+            };
+            let input = element("RequiredProperties", "<Property name=\"Input\" function=\"Input\"/>\n");
+            let domain =
+                element(&format!(r#"ArrayListDomain name="array_list" input_domain_name="{list}" {choice}"#), &input);
+            ("String", attributes + r#" element_types="0 0 0 0 2""#, domain)
+        }
+        _ => unimplemented!("XML for {kind:?}"),
+    }
+}
+
+fn property(property: &Property) -> String {
+    let (values, attributes, domain) = values(property);
+    let label = if property.label.is_empty() { property.words().join(" ") } else { property.label.into() };
+    let advanced = if property.is_advanced { r#" panel_visibility="advanced""# } else { "" };
+    let condition = each(property.condition, |(choice, values)| {
+        let (name, values) = (choice.name, Vec::from_iter(values.iter().map(i32::to_string)).join(" "));
+        format!(
+            "<PropertyWidgetDecorator type=\"GenericDecorator\" mode=\"visibility\" property=\"{name}\" values=\"{values}\"/>\n"
+        )
+    });
+    let placeholder = if property.kind == Kind::Text { "<PlaceholderText>automatic</PlaceholderText>\n" } else { "" };
+    let hints = element("Hints", &(for_inputs(property.inputs) + &condition + placeholder));
+    let start = format!(r#"{values}VectorProperty name="{}" label="{label}" {attributes}{advanced}"#, property.name);
+    element(&start, &(domain + &documentation(property.help) + &hints))
+}
+
+/// The status ends the last one.
+fn groups(filter: &Filter) -> String {
+    let merged = Vec::from_iter(filter.groups.chunk_by(|a, b| a.label == b.label));
+    each(merged.iter().enumerate(), |(place, parts)| {
+        let shown = Vec::from_iter(parts.iter().flat_map(|it| it.properties).filter(|it| it.kind != Kind::Files));
+        let names = shown.iter().map(|it| it.name).chain((place + 1 == merged.len()).then_some("Status"));
+        let inputs = shown[0].inputs.filter(|_| shown.iter().all(|it| it.inputs == shown[0].inputs));
+        let content =
+            each(names, |name| format!("<Property name=\"{name}\"/>\n")) + &element("Hints", &for_inputs(inputs));
+        element(&format!(r#"PropertyGroup label="{}""#, parts[0].label), &content)
+    })
+}
+
+fn hints(filter: &Filter) -> String {
+    if filter.takes == Takes::Files {
+        return TABLE_FILES.into();
+    }
+    let menu =
+        format!("<ShowInMenu category=\"Thalweg\" icon=\":/Thalweg/icons/{}\" show_in_toolbar=\"1\"/>\n", filter.icon);
+    menu + &each(filter.ports(), |port| {
+        let index = port.index;
+        let shown = |view: &str| format!("<View type=\"{view}\" port=\"{index}\"/>\n");
+        // ParaView would go by the input, which may be a table.
+        let is_told = filter.takes == Takes::Recording;
+        let drawn = if is_told { shown("RenderView") } else { String::new() };
+        let icon = if port.holds == Holds::Table { "SpreadSheetView" } else { "GEOMETRY" };
+        let view = match port.view {
+            _ if filter.hides.iter().any(|hidden| hidden.index == index) => shown("None"),
+            View::Hidden => shown("None"),
+            View::Chart => shown("XYChartView"),
+            View::Dots => {
+                drawn + &format!("<RepresentationType view=\"RenderView\" type=\"Point Gaussian\" port=\"{index}\"/>\n")
+            }
+            _ => drawn,
+        };
+        view + &each(is_told.then_some(icon), |icon| format!("<PipelineIcon name=\"{icon}\" port=\"{index}\"/>\n"))
+    })
+}
+
+fn proxy(filter: &Filter) -> String {
+    let (name, label, summary) = (filter.name(), filter.label, escaped(filter.summary));
+    let mut content = format!(r#"<Documentation short_help="{summary}." long_help="{summary}.">"#);
+    content += &format!(
+        "{}</Documentation>\n{}{}{STATUS}",
+        escaped(filter.help),
+        input(filter),
+        each(filter.properties(), property)
+    );
+    content += &match filter.takes {
+        Takes::Recording => format!("{TIMES}{COLLECTIVE}"),
+        Takes::Files => TIMES.into(),
+        _ => String::new(),
+    };
+    content += &groups(filter);
+    if filter.ports().count() > 1 {
+        content +=
+            &each(filter.ports(), |port| format!("<OutputPort index=\"{}\" name=\"{}\"/>\n", port.index, port.name));
+    }
+    // OpenDataFile takes the first reader by name that can read a file. With a small letter ours comes last, so scripts
+    // keep getting ParaView's own readers for .csv, .txt and .dat.
+    let prefix = if filter.takes == Takes::Files { "thalweg" } else { "" };
+    let start = format!(r#"SourceProxy name="{prefix}{name}" class="vtk{name}" label="{label}""#);
+    element(&start, &(content + &element("Hints", &hints(filter))))
+}
+
+pub fn proxies() -> String {
+    let groups = each([("sources", true), ("filters", false)], |(group, has_readers)| {
+        let members = FILTERS.iter().filter(|filter| (filter.takes == Takes::Files) == has_readers);
+        element(&format!(r#"ProxyGroup name="{group}""#), &each(members, |filter| proxy(filter)))
+    });
+    format!("<!-- {BANNER} -->\n{}", element("ServerManagerConfiguration", &groups))
+}
+
+pub fn icons() -> String {
+    let files = each(FILTERS.iter().filter(|it| !it.icon.is_empty()), |it| format!("<file>icons/{}</file>\n", it.icon));
+    format!("<!-- {BANNER} -->\n{}", element("RCC", &element(r#"qresource prefix="/Thalweg""#, &files)))
+}

@@ -1,0 +1,39 @@
+//! The subcommand of any filter on fields.
+
+use serde_json::json;
+use thalweg::Result;
+use thalweg::filters::{Results, Session, Settings};
+use thalweg::io::{OutputFolder, ReadOptions, Volume};
+use thalweg::progress::Unwatched;
+
+use crate::arguments::FieldArguments;
+use crate::timing::measure;
+
+pub fn run(arguments: FieldArguments, settings: &Settings) -> Result<String> {
+    let FieldArguments { field, output, array, dims, scalar, job } = arguments;
+    settings.check()?;
+    let volume = Volume::read(&field, &ReadOptions { dims, scalar, array })?;
+    let (field, mut session) = (volume.field()?, Session::with_threads(job.threads));
+    let mut time = |settings: &Settings, earlier: Option<&Results>| {
+        measure(job.repeat, || session.run_on_field(settings, &field, earlier, &mut Unwatched), Results::report)
+    };
+    let (mut results, timing) = time(settings, None)?;
+    if let Some(folder) = output {
+        let mut folder = OutputFolder::create(&folder, results.report().device)?;
+        results.write(settings.filter(), &field, &mut folder)?;
+        folder.finish()?;
+    }
+    if !job.json {
+        return Ok([results.summary(), &[timing.to_text()]].concat().join("\n"));
+    }
+
+    let mut object = timing.to_json();
+    results.facts().iter().for_each(|(key, fact)| object[key] = fact.to_string().parse().unwrap_or_default());
+    if let Some(nearby) = settings.at_nearby_threshold() {
+        results = results.take_complex();
+        // The user did not ask for this threshold, so neither its warnings nor its failure are any concern of theirs.
+        log::set_max_level(log::LevelFilter::Off);
+        object["rethreshold_seconds"] = json!(time(&nearby, Some(&results)).ok().map(|(_, it)| it.median.seconds));
+    }
+    Ok(object.to_string())
+}

@@ -1,0 +1,60 @@
+//! One piece of a field or a picture, as all front ends describe it in the end.
+
+use crate::Result;
+use crate::detection::Picture;
+use crate::domain::{Field, Grid, Mesh, MeshCells, Placement, ScalarType};
+
+/// An array on a grid or a mesh, or on one piece of it. A camera's image has one to four values for each vertex.
+#[derive(Clone)]
+pub(crate) struct Piece<'a> {
+    pub name: String,
+    pub scalar: ScalarType,
+    pub bytes: &'a [u8],
+    /// For each vertex, or empty.
+    pub hidden: &'a [u8],
+    pub extent: [i32; 6],
+    /// How far in from each end of the extent the values are those of another piece.
+    pub ghost_layers: [usize; 6],
+    pub origin: [f64; 3],
+    pub spacing: [f64; 3],
+    pub direction: [f64; 9],
+    /// For each vertex, if they take the place of the three above.
+    pub coordinates: &'a [f64],
+    /// Whether the cells take the place of the extent.
+    pub is_mesh: bool,
+    pub cells: MeshCells<'a>,
+    /// For each point of a mesh, or empty: whether its value is another piece's, and what all pieces call it.
+    pub ghosts: &'a [u8],
+    pub global_ids: &'a [i64],
+}
+
+impl Piece<'_> {
+    pub fn is_image(&self) -> bool {
+        self.coordinates.is_empty()
+    }
+
+    fn placed_grid(&self) -> Result<(Grid, Placement)> {
+        let (grid, start) = Placement::split_extent(self.extent)?;
+        Ok((grid, Placement { start, origin: self.origin, spacing: self.spacing, direction: self.direction }))
+    }
+
+    pub(super) fn field<'b>(&'b self, mesh: Option<&'b Mesh>) -> Result<Field<'b>> {
+        let (grid, placement) = match mesh {
+            Some(mesh) => (Grid::new([mesh.points(), 1, 1])?, Placement::default()),
+            None => self.placed_grid()?,
+        };
+        let field = Field::from_bytes(&self.name, grid, self.scalar, self.bytes)?;
+        let field = if self.hidden.is_empty() { field } else { field.masked(self.hidden)? };
+        match mesh {
+            Some(mesh) => field.on_mesh(mesh, self.coordinates),
+            None if self.is_image() => field.placed(placement).with_ghosts(bytemuck::cast(self.ghost_layers)),
+            None => field.bent(self.coordinates),
+        }
+    }
+
+    pub fn picture(&self) -> Result<Picture<'_>> {
+        let (grid, placement) = self.placed_grid()?;
+        let picture = Picture::from_bytes(grid, self.scalar, self.bytes)?.placed(placement);
+        if self.hidden.is_empty() { Ok(picture) } else { picture.hiding(self.hidden) }
+    }
+}

@@ -1,0 +1,62 @@
+//! A camera's image, or one piece of it, as detection takes it.
+
+use crate::Result;
+use crate::device::Pooled;
+use crate::domain::{Placement, ScalarType};
+use crate::error::refuse;
+use crate::filters::column::Place;
+use crate::filters::fields::Piece;
+use crate::filters::fields::grid::{Lattice, flagged};
+use crate::filters::source::{DataSet, HIDDEN_POINT, listed, quoted};
+
+pub(super) struct Exposure<'a> {
+    image: &'a DataSet<'a>,
+    scalar: ScalarType,
+    bytes: &'a [u8],
+    hidden: Option<Pooled<u8>>,
+    ghost_layers: [usize; 6],
+}
+
+impl<'a> Exposure<'a> {
+    /// Without a `name` it takes the active scalars, or else the first array.
+    pub fn of(image: &'a DataSet<'a>, name: Option<&[u8]>) -> Result<Self> {
+        let arrays = image.arrays_on(Place::PointData).filter(|array| array.scalar.is_some() && !array.is_ghosts());
+        let found = match name {
+            Some(name) => arrays.clone().find(|array| array.name == name),
+            None => arrays.clone().find(|array| array.is_active).or(arrays.clone().next()),
+        };
+        let Some((pixels, scalar)) = found.and_then(|pixels| Some((pixels, pixels.scalar?))) else {
+            let advice = match listed(arrays) {
+                others if others.is_empty() => "if its pixels are cells, apply Cell Data to Point Data first".into(),
+                others => format!("it has {others}"),
+            };
+            refuse!("the image has no point array {}; {advice}", name.map_or("of numbers".into(), quoted));
+        };
+        if pixels.tuples != image.size {
+            refuse!("the image's array has {} tuples for {} pixels", pixels.tuples, image.size);
+        }
+        let hidden = flagged(image.ghosts(Place::PointData)?, HIDDEN_POINT, image.size)?;
+        let ghost_layers = Lattice::of(image)?.ghost_layers(image, false)?;
+        Ok(Self { image, scalar, bytes: image.values(pixels)?, hidden, ghost_layers })
+    }
+
+    pub fn piece(&self) -> Piece<'_> {
+        let Placement { origin, spacing, direction, .. } = self.image.placement;
+        Piece {
+            name: String::new(),
+            scalar: self.scalar,
+            bytes: self.bytes,
+            hidden: self.hidden.as_deref().unwrap_or_default(),
+            extent: self.image.extent,
+            ghost_layers: self.ghost_layers,
+            origin,
+            spacing,
+            direction,
+            coordinates: &[],
+            is_mesh: false,
+            cells: self.image.cells,
+            ghosts: &[],
+            global_ids: &[],
+        }
+    }
+}

@@ -1,0 +1,154 @@
+//! All detections of an input, and which of their columns are the clock and the kinds.
+
+use super::reading::Purpose;
+use crate::Result;
+use crate::device::Pooled;
+use crate::error::refuse;
+use crate::filters::Settings;
+use crate::filters::column::Column;
+use crate::filters::source::{Attribute, quoted};
+use crate::filters::tables::tracker::{FRAME_ARRAY, KIND_ARRAY};
+use crate::output::{Array, names};
+use crate::tracking::{Clock, Columns, Detections};
+
+pub(super) struct Recording {
+    /// Not finite where the input's are not.
+    pub points: Column,
+    pub columns: Vec<Column>,
+    pub steps: Steps,
+    pub roles: Roles,
+    /// Whether the coordinates are among the columns.
+    pub is_table: bool,
+    /// How many of the steps were images.
+    pub images: usize,
+    /// Whether any block was a curvilinear grid, which is what Transform makes of an image.
+    pub has_grids: bool,
+    /// Whether the images were only counted.
+    pub lacks_detections: bool,
+}
+
+/// Time steps, or else connections. The rows come step after step.
+pub(super) struct Steps {
+    pub sizes: Vec<usize>,
+    pub times: Vec<f64>,
+    pub is_series: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Roles {
+    frames: Option<Array>,
+    times: Option<Array>,
+    /// Whether those two take the place of the steps, whatever they hold.
+    columns_rule: bool,
+    kinds: Option<Pooled<i64>>,
+}
+
+/// The place of the column that tells kinds apart. `what` is the input's word for a column.
+pub(super) fn kind_among(names: &[impl AsRef<[u8]>], settings: &Settings, what: &str) -> Result<Option<usize>> {
+    let named = settings.text(&KIND_ARRAY);
+    let place = names.iter().position(|name| name.as_ref() == named.unwrap_or(names::CELL_DIMENSION.as_bytes()));
+    if let (Some(name), None) = (named, place) {
+        refuse!("there is no {what} {} to take kinds from", quoted(name));
+    }
+    Ok(place)
+}
+
+/// The places of the columns of frames and of times.
+fn clock_among(names: &[&[u8]], settings: &Settings) -> Result<[Option<usize>; 2]> {
+    let names = Vec::from_iter(names.iter().map(|name| String::from_utf8_lossy(name)));
+    let found = Columns::find(&names, settings.text(&FRAME_ARRAY).map(String::from_utf8_lossy).as_deref())?;
+    Ok([found.frame, found.time])
+}
+
+impl Roles {
+    /// Those of a block's arrays that may get a role.
+    pub fn needed_among<'a, 'b>(arrays: &[&'a Attribute<'b>], settings: &Settings) -> Result<Vec<&'a Attribute<'b>>> {
+        let plain = Vec::from_iter(arrays.iter().copied().filter(|array| array.components == 1));
+        let names = Vec::from_iter(plain.iter().map(|array| array.name));
+        // Another block may have the kinds.
+        let (clock, kinds) = (clock_among(&names, settings)?, kind_among(&names, settings, "").unwrap_or(None));
+        let is_needed = |place: &usize| clock.contains(&Some(*place)) || kinds == Some(*place);
+        Ok((0..plain.len()).filter(is_needed).map(|place| plain[place]).collect())
+    }
+
+    pub fn new(
+        columns: &[Column],
+        settings: &Settings,
+        steps: &Steps,
+        is_table: bool,
+        purpose: Purpose,
+    ) -> Result<Self> {
+        if steps.sizes.iter().all(|&size| size == 0) {
+            return Ok(Self::default());
+        }
+        let plain = Vec::from_iter(columns.iter().filter(|column| column.components == 1));
+        let names = Vec::from_iter(plain.iter().map(|column| column.name.as_slice()));
+        let columns_rule = steps.sizes.len() == 1 || settings.text(&FRAME_ARRAY).is_some();
+        let [frame, time] =
+            clock_among(&names, settings)?.map(|it| it.filter(|_| columns_rule || purpose != Purpose::Links));
+        let doubles =
+            |place: Option<usize>, is_lenient| place.map(|place| plain[place].doubles(is_lenient)).transpose();
+        let frames = doubles(frame, !columns_rule)?;
+        // Beside frame numbers, a time may be text, such as a date.
+        let times = doubles(time, frames.is_some() || !columns_rule)?;
+        if columns_rule && frames.is_none() && times.is_none() {
+            refuse!(
+                "the particles have no frames, and one frame cannot be tracked; give a time series, an input for each \
+                 frame, or an array of frame numbers"
+            );
+        }
+        let kinds = kind_among(&names, settings, if is_table { "column" } else { "array" })?;
+        Ok(Self { frames, times, columns_rule, kinds: kinds.map(|place| plain[place].kinds()).transpose()? })
+    }
+}
+
+/// The clock of rows that come in steps, and may have columns of frames and times too.
+pub(crate) fn clock_of<'a>(
+    (sizes, step_times): (&'a [usize], &'a [f64]),
+    [frames, times]: [Option<&'a [f64]>; 2],
+    columns_rule: bool,
+) -> Result<Clock<'a>> {
+    match Clock::of_columns(frames, times) {
+        Some(clock) if columns_rule => Ok(clock),
+        columns => Clock::of_steps(sizes, step_times, columns),
+    }
+}
+
+impl Recording {
+    pub fn detections(&self) -> Result<Detections<'_>> {
+        let Roles { frames, times, columns_rule, .. } = &self.roles;
+        let columns = [frames, times].map(|column| column.as_ref().and_then(Array::values));
+        let positions = self.points.numbers().and_then(Array::values).unwrap_or_default().as_chunks().0;
+        Ok(Detections { positions, clock: clock_of((&self.steps.sizes, &self.steps.times), columns, *columns_rule)? })
+    }
+
+    pub fn kinds(&self) -> &[i64] {
+        self.roles.kinds.as_deref().unwrap_or_default()
+    }
+
+    pub fn series(&self) -> Option<&[f64]> {
+        self.steps.is_series.then_some(&self.steps.times)
+    }
+
+    pub fn rows_of_step(&self, step: usize) -> Vec<u32> {
+        let first = self.steps.sizes[..step].iter().sum::<usize>();
+        (first..first + self.steps.sizes[step]).map(|row| row as u32).collect()
+    }
+
+    pub fn warn(&self) {
+        if self.has_grids {
+            log::warn!(
+                "the input is a curvilinear grid, so each of its points is tracked as a particle; to detect particles \
+                 in images, connect the images themselves, and apply Transform to the tracks"
+            );
+        }
+    }
+
+    /// What the status says before the links.
+    pub fn preamble(&self) -> String {
+        match self.images {
+            0 => String::new(),
+            images => format!("Detected {} particles in {images} images. ", self.points.tuples()),
+        }
+    }
+}

@@ -1,0 +1,215 @@
+//! What a job gives: arrays by port, and what there is to say of them.
+
+use super::column::{Column, Place};
+use super::fields::Block;
+use super::{Filter, Holds, Port};
+use crate::Result;
+use crate::domain::Field;
+use crate::io::OutputFolder;
+use crate::jobs::Report;
+use crate::output::{Array, CellKind, Cells, PolyData, Surface, names};
+
+/// The arrays of all ports of a filter.
+pub struct Results {
+    pub(crate) outputs: Vec<Output>,
+    pub(super) report: Report,
+    /// What was made. The status adds where, and how quickly.
+    pub(super) outcome: String,
+    pub(super) remark: String,
+    facts: Vec<(&'static str, Fact)>,
+    summary: Vec<String>,
+    /// Whether a device has worked for these, so that the log should say so.
+    pub(super) is_news: bool,
+    /// For a later job on the same field.
+    pub(crate) complex: Option<Block>,
+}
+
+/// Something that a job has counted. It displays as JSON.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub enum Fact {
+    Count(usize),
+    Counts(Vec<usize>),
+    Sums(Vec<f64>),
+}
+
+impl std::fmt::Display for Fact {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Count(count) => write!(f, "{count}"),
+            Self::Counts(counts) => write!(f, "{counts:?}"),
+            // JSON has no infinity.
+            Self::Sums(sums) => f.write_str(&format!("{sums:?}").replace("inf", "null")),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct Output {
+    pub port: usize,
+    /// On a port that holds the input: the piece of the field, or the flat index of the data set.
+    pub piece: usize,
+    pub place: Place,
+    pub column: Column,
+    /// ParaView colours by the active scalars, and Glyph follows the active vectors.
+    pub is_scalars: bool,
+    pub is_vectors: bool,
+}
+
+impl Results {
+    pub(super) fn new(report: Report, outcome: String) -> Self {
+        let (outputs, facts, summary, remark) = Default::default();
+        Self { outputs, report, outcome, remark, facts, summary, is_news: true, complex: None }
+    }
+
+    /// For work that needs no device, or that another rank has done.
+    pub(crate) fn plain(status: &str) -> Self {
+        let (description, stages) = Default::default();
+        let report = Report { device: "cpu", description, seconds: 0.0, stages, peak_device_bytes: 0 };
+        Self { is_news: false, ..Self::new(report, status.into()) }
+    }
+
+    /// The same with no word of where and how quickly.
+    pub(super) fn said_as(self, status: &str) -> Self {
+        Self { outcome: status.into(), is_news: false, ..self }
+    }
+
+    pub(super) fn of_helper(self) -> Self {
+        self.said_as("Rank 0 has the results")
+    }
+
+    /// A sentence on what was made, where, and how quickly.
+    pub fn status(&self) -> String {
+        let Self { outcome, remark, report: Report { seconds, description, .. }, .. } = self;
+        if self.is_news {
+            format!("{outcome} in {seconds:.3} s on {description}{remark}")
+        } else {
+            outcome.clone() + remark
+        }
+    }
+
+    /// How the job ran.
+    pub fn report(&self) -> &Report {
+        &self.report
+    }
+
+    /// The first array of numbers with this name on a port. Geometry is named `Points`, `offsets` and `connectivity`.
+    pub fn find(&self, port: usize, name: &str) -> Option<&Array> {
+        let mut named = self.outputs.iter().filter(|it| it.port == port && it.column.name == name.as_bytes());
+        named.find_map(|output| output.column.numbers())
+    }
+
+    /// The job's counts, by their keys in the command's JSON.
+    pub fn facts(&self) -> &[(&'static str, Fact)] {
+        &self.facts
+    }
+
+    /// A line for each of the main counts.
+    pub fn summary(&self) -> &[String] {
+        &self.summary
+    }
+
+    /// Moves the complex to results without arrays, so that either can be dropped before the other.
+    pub fn take_complex(&mut self) -> Self {
+        Self { complex: self.complex.take(), ..Self::plain("") }
+    }
+
+    /// Adds the file of each port that `filter` has filled for `field`.
+    pub fn write(&self, filter: &Filter, field: &Field, folder: &mut OutputFolder) -> Result<()> {
+        for port in filter.ports() {
+            let on = |place| {
+                let outputs = self.outputs.iter().filter(|it| (it.port, it.place) == (port.index, place));
+                Vec::from_iter(outputs.filter_map(|output| output.column.numbers().cloned()))
+            };
+            match port.holds {
+                Holds::Input => folder.add_image(port.file, field, &on(Place::PointData))?,
+                Holds::Table => folder.add_table(port.file, &on(Place::RowData))?,
+                Holds::Geometry => {
+                    for kind in [Place::Verts, Place::Lines, Place::Polys] {
+                        if let [points, offsets, corners] = &[Place::Points, Place::Offsets, kind].map(on).concat()[..]
+                        {
+                            let data = [Place::PointData, Place::CellData].map(on);
+                            folder.add_geometry(
+                                port.file,
+                                &kind.name().to_string_lossy(),
+                                [points, offsets, corners],
+                                &data,
+                            )?;
+                        }
+                    }
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// A count for the command's JSON.
+    pub(super) fn note(&mut self, key: &'static str, fact: Fact) {
+        self.facts.push((key, fact));
+    }
+
+    /// The same for one that it also prints.
+    pub(super) fn tell(&mut self, key: &'static str, words: &str, fact: Fact) {
+        self.summary.push(format!("{words}: {fact}"));
+        self.note(key, fact);
+    }
+
+    /// Counts a further part of the job.
+    pub(super) fn add_time(&mut self, other: &Report) {
+        self.report.seconds += other.seconds;
+        self.report.stages.extend(&other.stages);
+        self.report.peak_device_bytes = self.report.peak_device_bytes.max(other.peak_device_bytes);
+    }
+
+    pub(crate) fn put(&mut self, port: usize, place: Place, columns: impl IntoIterator<Item = impl Into<Column>>) {
+        let output = |column| Output { port, piece: 0, place, column, is_scalars: false, is_vectors: false };
+        self.outputs.extend(columns.into_iter().map(Into::into).map(output));
+    }
+
+    /// The first of the arrays is the one to colour by.
+    fn put_data(&mut self, port: &Port, place: Place, arrays: Vec<Array>) {
+        let first = self.outputs.len();
+        self.put(port.index, place, arrays);
+        self.outputs.iter_mut().skip(first).take(1).for_each(|output| output.is_scalars = true);
+    }
+
+    pub(super) fn put_cells(&mut self, port: &Port, cells: Cells) {
+        let place = match cells.kind {
+            CellKind::Vertices => Place::Verts,
+            CellKind::Lines => Place::Lines,
+        };
+        self.put(port.index, Place::Offsets, [cells.offsets]);
+        self.put(port.index, place, [cells.connectivity]);
+    }
+
+    pub(super) fn put_poly_data(&mut self, port: &Port, data: PolyData) {
+        self.put(port.index, Place::Points, [data.points]);
+        self.put_cells(port, data.cells);
+        self.put_data(port, Place::PointData, data.point_data);
+        self.put_data(port, Place::CellData, data.cell_data);
+    }
+
+    pub(super) fn put_surface(&mut self, port: &Port, surface: Surface) {
+        self.put(port.index, Place::Points, [surface.points]);
+        self.put(port.index, Place::Offsets, [surface.offsets]);
+        self.put(port.index, Place::Polys, [surface.connectivity]);
+        self.put_data(port, Place::CellData, surface.cell_data);
+    }
+
+    pub(super) fn put_table(&mut self, port: &Port, columns: Vec<Array>) {
+        self.put_data(port, Place::RowData, columns);
+    }
+
+    /// Arrays on the vertices of so many pieces, one piece after another.
+    pub(super) fn put_labels(&mut self, port: &Port, arrays: Vec<Array>, pieces: usize) {
+        let (first, each) = (self.outputs.len(), arrays.len() / pieces.max(1));
+        self.put(port.index, Place::PointData, arrays);
+        self.outputs[first..].iter_mut().enumerate().for_each(|(n, output)| output.piece = n / each);
+    }
+
+    /// Adds the field array that says where the job ran.
+    pub(super) fn name_device(&mut self, port: usize, piece: usize) {
+        self.put(port, Place::FieldData, [Column::of_texts(names::DEVICE, [self.report.device])]);
+        self.outputs.iter_mut().rev().take(1).for_each(|output| output.piece = piece);
+    }
+}

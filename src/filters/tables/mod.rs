@@ -1,0 +1,15 @@
+//! A file for each filter, with its table and its job. After a change to a table, `./run generate` writes the rest.
+
+pub(crate) mod complex;
+pub(crate) mod reader;
+pub(crate) mod shared;
+pub(crate) mod simplify;
+pub(crate) mod tracker;
+
+use super::Filter;
+
+/// Those that ParaView, C++ and Python have a class for.
+pub static FILTERS: &[&Filter] = &[&complex::FILTER, &simplify::FILTER, &tracker::FILTER, &reader::FILTER];
+
+/// Those that only run by name.
+pub(super) static JOBS: &[&Filter] = &[&tracker::LINK];

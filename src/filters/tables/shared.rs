@@ -1,0 +1,61 @@
+//! The properties that several filters have.
+
+use crate::filters::table::{array, axes, choice, open_choice, properties, size, switch};
+use crate::filters::{Settings, Shortcut};
+use crate::jobs::DeviceChoice;
+use crate::morse::GradientMethod;
+
+/// The curve of Persistence Simplify is the only table that can be an input, and its field is that filter's.
+const NO_FIELD: &str = "vtkTable";
+const NO_GRID: &str = "vtkPolyData vtkUnstructuredGrid vtkTable";
+
+properties! { FIELD, "Field":
+    SCALAR_FIELD = array("ScalarField", "input_array", "").not_for(NO_FIELD).no_flag().help(
+        "The array to work on: on points, or on the cells of a grid. By default it is the active scalars. NaN and \
+         hidden points are holes.");
+    VECTOR_FIELD = array("VectorField", "input_vectors", "(none)").not_for(NO_FIELD).no_flag().help(
+        "An array with several components, to take in place of the scalar field.");
+    COMPONENT = open_choice("Component", -2, &["Default", "Magnitude", "X", "Y", "Z", "3", "4", "5", "6", "7", "8"])
+        .of_input().not_for(NO_FIELD).no_flag().help(
+        "Which number to take from an array that has several. For the vector field, the default is its magnitude.");
+    PERIODIC = axes("Periodic").of_input().not_for(NO_GRID).help(
+        "Which of a grid's x, y and z axes repeat. The last point of such an axis comes just before its first, so the \
+         data must not hold the first twice.");
+    BORDER_MAXIMA = switch("BorderMaxima", false).of_input().not_for(NO_FIELD).help(
+        "Count peaks on the border, and at holes, as maxima. Every point then belongs to one, so switch this on to \
+         segment bright objects.");
+    GRADIENT = choice("Gradient", &["Lower Star", "Two Pass"]).of_input().not_for(NO_GRID).help(
+        "How cells are paired. Lower Star leaves the fewest critical points possible. Two Pass is the pairing of gMSC \
+         and pyms3d: choose it to compare with them.");
+}
+
+properties! { RUN, "Run":
+    DEVICE = choice("Device", &["Auto", "GPU", "CPU"]).help(
+        "Where to run. Auto takes an NVIDIA GPU; if there is none, or it fails or is too full, it takes the CPU and \
+         says why. GPU gives an error instead. CPU uses every core.");
+}
+
+properties! { MEMORY, "Run":
+    MEMORY_LIMIT = size("MemoryLimit", 0.0).advanced().help(
+        "The most device memory to use, in GiB, or 0 for what is free. An image that needs more is taken in bricks, \
+         with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the \
+         limit of the filter before it.");
+}
+
+pub(super) fn device(settings: &Settings) -> DeviceChoice {
+    settings.meaning(&DEVICE, [DeviceChoice::Auto, DeviceChoice::Gpu, DeviceChoice::Cpu])
+}
+
+pub(super) fn gradient(settings: &Settings) -> GradientMethod {
+    settings.meaning(&GRADIENT, [GradientMethod::LowerStar, GradientMethod::TwoPass])
+}
+
+impl Shortcut {
+    /// For a list with commas: 1 for each of the `words` that it has, and 0 for the others.
+    pub(super) fn members(list: &str, words: &[&str]) -> Result<Vec<f64>, String> {
+        if !list.split(',').all(|member| words.contains(&member)) {
+            return Err(format!("the possible values are {}", words.join(", ")));
+        }
+        Ok(words.iter().map(|word| list.split(',').any(|member| member == *word).into()).collect())
+    }
+}

@@ -1,0 +1,137 @@
+//! SOM Particle Tracker, and the job that gives its links alone.
+
+use super::shared::{RUN, device};
+use crate::detection::{Detection, Shade};
+use crate::filters::particles::{self, link};
+use crate::filters::table::{array, choice, count, port, ports, properties, size};
+use crate::filters::{Filter, Holds, Settings, Takes, View};
+use crate::jobs::{DetectOptions, TrackOptions};
+use crate::tracking::{Method, Pairing, Schedule, Skirt, Tracking};
+
+pub(crate) static FILTER: Filter = Filter {
+    label: "SOM Particle Tracker",
+    summary: "Link particles from frame to frame, into trajectories",
+    help: "Links the particles of each frame to those of the next, in 2D or 3D, with a self-organising map that learns \
+           the flow. It finds its own scales, and follows particles that move several spacings a frame; a spacing is \
+           the mean distance to a nearest neighbour. All frames are tracked at once, so playing the animation does not \
+           track again. In images it first finds the particles.",
+    command: "track",
+    icon: "tracker.svg",
+    takes: Takes::Recording,
+    input_help: "A time series of point sets or images; or one point set or table with an array of frame numbers; or \
+                 several inputs, each one frame. A table needs the columns x and y, and may have z.",
+    groups: &[&ARRAYS, &DETECTION, &LINKING, &UNITS, &RUN],
+    port_lists: &[PORTS],
+    job: particles::track,
+    times: particles::times,
+    ..Filter::PLAIN
+};
+
+/// For callers who keep the rows themselves.
+pub(crate) static LINK: Filter =
+    Filter { label: "Link", port_lists: &[LINK_PORTS], job: link::job, times: Filter::PLAIN.times, ..FILTER };
+
+const IMAGES: &str = "vtkImageData";
+const AUTOMATIC: &str = "(automatic)";
+/// The values of `Method` that stand for the paper's.
+const PUBLISHED: &[i32] = &[1, 2, 3];
+
+properties! { ARRAYS, "Particles":
+    FRAME_ARRAY = array("FrameArray", "input_array", AUTOMATIC).not_for(IMAGES).no_flag().help(
+        "The array of frame numbers or times. Left automatic, each time step or input is a frame, and a single input \
+         needs an array called frame, time or t.");
+    KIND_ARRAY = array("KindArray", "input_array", AUTOMATIC).not_for(IMAGES).help(
+        "Only particles with equal numbers or texts in this array are linked. Left automatic, it is CellDimension if \
+         the input has that, so that a minimum is never linked to a saddle or a maximum.");
+}
+
+properties! { DETECTION, "Detection":
+    IMAGE_ARRAY = array("ImageArray", "image_array", AUTOMATIC).only_for(IMAGES).no_flag().help(
+        "The grey or RGB array of the images. Left automatic, it is the active scalars, or else the first array.");
+    SHADE = choice("ParticleShade", &["Auto", "Bright", "Dark"]).of_input().only_for(IMAGES).no_flag().help(
+        "Whether particles are brighter or darker than their background. Auto asks each image.");
+    PEAK_THRESHOLD = size("PersistenceThreshold", 0.0).of_input().only_for(IMAGES).no_flag().help(
+        "A peak is a particle if its persistence is above this, in the image's values. That of a lone particle is \
+         about its height above the background. 0 keeps the peaks that noise cannot explain.");
+    PARTICLE_SIZE = size("ParticleSize", 0.0).of_input().only_for(IMAGES).no_flag().help(
+        "The usual diameter of a particle, in the units of the coordinates. 0 measures it in each image and along each \
+         axis, from 2 to about 60 pixels.");
+}
+
+properties! { LINKING, "Linking":
+    PAIRING = choice("Pairing", &["Sequence", "Frame Pairs"]).help(
+        "Which frames are linked. Sequence links each to the next. Frame Pairs links the first to the second, the third \
+         to the fourth, and so on, as a double-pulse camera needs; empty frames in between count.");
+    METHOD = choice("Method", &["Adaptive", "Labonte", "Ohmi", "Sigmoid"]).help(
+        "How two frames are linked. Adaptive needs no tuning, and finds the most links. The others are the published \
+         maps, which differ in how the pull of a winner falls off with distance.");
+    INITIAL_RADIUS = size("InitialRadius", 0.0).when(&METHOD, PUBLISHED).help(
+        "The first radius of a published map's neighbourhood. With 0 it is 12.5 spacings.");
+    FINAL_RADIUS = size("FinalRadius", 0.0).when(&METHOD, PUBLISHED).help(
+        "The radius at which a published map stops. With 0 it is a thousandth of the first, and at most an eighth of a \
+         spacing.");
+    ALPHA = size("Alpha", 0.0).when(&METHOD, PUBLISHED).help(
+        "A published map's first amplitude, up to 1. With 0 it is 2 over the summed neighbourhood, or less if the \
+         radius that comes from the data is wide for the frame.");
+    BETA = size("Beta", 0.9).when(&METHOD, PUBLISHED).help(
+        "The factor, below 1, by which a published map's radius shrinks in each iteration. There are at most 10,000 \
+         iterations.");
+    LAMBDA = size("Lambda", 0.0).when(&METHOD, &[3]).help(
+        "The sigmoid's steepness, per length. With 0 it is 8 per spacing.");
+    EPSILON = size("Epsilon", 0.0).when(&METHOD, PUBLISHED).help(
+        "The radius of a published map's last match. With 0 it is an eighth of a spacing.");
+    MAXIMUM_DISPLACEMENT = size("MaximumDisplacement", 0.0).flag("max-displacement").help(
+        "No link is longer than this for each frame that it spans, unless this is 0. Adaptive then searches among the \
+         3,000 or so particles round a source, and its map carries it further from there.");
+    MAXIMUM_GAP = count("MaximumGap", 0).when(&PAIRING, &[0]).flag("max-gap").help(
+        "For how many frames in a row a particle may be missing, and still keep its track. It is sought where its \
+         neighbours' flow, or its own velocity, has taken it.");
+    MINIMUM_LENGTH = count("MinimumLength", 2).flag("min-length").help(
+        "Tracks with fewer detections are dropped. Their ParticleId is -1.");
+}
+
+properties! { UNITS, "Units":
+    TIME_STEP = size("TimeStep", 1.0).help("The time between two frames. If the input has times, it multiplies them.");
+    LENGTH_SCALE = size("LengthScale", 1.0).help(
+        "The length of one unit of the coordinates, such as a pixel. It multiplies Velocity and Acceleration, and \
+         leaves the points where they are, on top of their images.");
+}
+
+ports! { PORTS:
+    TRAJECTORIES = port(0, "Trajectories", Holds::Geometry, "").help("A polyline for each track.");
+    PARTICLES = port(1, "Particles", Holds::Geometry, "").view(View::Dots).help(
+        "Every detection of the current time step.");
+    TABLE = port(2, "Table", Holds::Table, "").view(View::Hidden).help("Every detection, in the input's order.");
+}
+
+ports! { LINK_PORTS:
+    TRACK_ROWS = port(0, "Tracks", Holds::Geometry, "").help("A line of rows for each track.");
+    FRAME_ROWS = port(1, "Frames", Holds::Geometry, "").help("A cell of rows for each frame.");
+    NEW_COLUMNS = port(2, "Columns", Holds::Table, "").help("The columns that the tracker adds.");
+}
+
+pub(crate) fn detect_options(settings: &Settings) -> DetectOptions {
+    let detection = Detection {
+        shade: settings.meaning(&SHADE, [None, Some(Shade::Bright), Some(Shade::Dark)]),
+        threshold: settings.number(&PEAK_THRESHOLD),
+        size: settings.number(&PARTICLE_SIZE),
+    };
+    DetectOptions { device: device(settings), detection }
+}
+
+pub(crate) fn track_options(settings: &Settings) -> TrackOptions {
+    let [labonte, ohmi, sigmoid] = [Skirt::Labonte, Skirt::Ohmi, Skirt::Sigmoid].map(Method::Paper);
+    let [initial_radius, final_radius, alpha, beta, lambda, epsilon] =
+        [&INITIAL_RADIUS, &FINAL_RADIUS, &ALPHA, &BETA, &LAMBDA, &EPSILON].map(|it| settings.number(it));
+    let tracking = Tracking {
+        method: settings.meaning(&METHOD, [Method::Adaptive, labonte, ohmi, sigmoid]),
+        schedule: Schedule { initial_radius, final_radius, alpha, beta, lambda, epsilon },
+        maximum_displacement: settings.number(&MAXIMUM_DISPLACEMENT),
+        maximum_gap: settings.number(&MAXIMUM_GAP) as usize,
+        minimum_length: settings.number(&MINIMUM_LENGTH) as usize,
+        pairing: settings.meaning(&PAIRING, [Pairing::Sequence, Pairing::FramePairs]),
+        time_step: settings.number(&TIME_STEP),
+        length_scale: settings.number(&LENGTH_SCALE),
+    };
+    TrackOptions { device: device(settings), tracking }
+}
