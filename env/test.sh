@@ -15,6 +15,8 @@ lint() {
   mypy
 }
 
+cargo_test() { (cd "$root" && THALWEG_CUDA_ARCHS=none cargo test --locked "$@"); }
+
 test_core() {
   local devices=cpu device archs=()
   [[ $("$THALWEG_TOOL" devices --json) != *'"device":"gpu"'* ]] || devices="cpu gpu"

@@ -15,7 +15,7 @@ program() {
   cargo test --release --locked --no-run "$@" --message-format json --quiet |
     sed -n 's#.*"executable":"\([^"]*/deps/[^"]*\)".*#\1#p'
 }
-for name in topology tracking volumes; do cp "$(program --test "$name")" "$stage/tests/$name"; done
+for name in topology tracking volumes soundness; do cp "$(program --test "$name")" "$stage/tests/$name"; done
 cp "$(program --bench speed)" "$stage/bin/speed"
 # The host has its own C library, but neither VTK nor so new a C++ library.
 ldd "$stage"/bin/* | awk '$2 == "=>" { print $3 }' | sort -u | grep -F -e "$CONDA_PREFIX" -e "$build" |
