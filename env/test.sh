@@ -5,9 +5,8 @@ pip_quietly() { quietly "$1" -m pip install --disable-pip-version-check "${@:2}"
 lint() {
   say "linting"
   cargo fmt --check
-  # The Rust is the same without nvcc, which would only make this slower.
-  THALWEG_CUDA_ARCHS=none cargo clippy --locked --all-targets --target-dir "$build/clippy" --quiet -- -D warnings
-  THALWEG_CUDA_ARCHS=none RUSTDOCFLAGS="-D warnings" cargo doc --locked --lib --no-deps --target-dir "$build/clippy" --quiet
+  THALWEG_CHECK_ONLY=1 cargo clippy --locked --all-targets --quiet -- -D warnings
+  THALWEG_CHECK_ONLY=1 RUSTDOCFLAGS="-D warnings" cargo doc --locked --lib --no-deps --quiet
   find benches examples kernels plugin src tests -name '*.h' -o -name '*.c' -o -name '*.cu' -o -name '*.cxx' |
     xargs clang-format --dry-run --Werror
   ruff check --quiet
@@ -15,19 +14,29 @@ lint() {
   mypy
 }
 
-cargo_test() { (cd "$root" && THALWEG_CUDA_ARCHS=none cargo test --locked "$@"); }
+# Without CUDA, which the release build compiles.
+cargo_test() { (cd "$root" && THALWEG_CUDA_ARCHS=none THALWEG_TEST_DEVICE=cpu cargo test --locked "$@"); }
+
+test_rust() {
+  say "testing the core on the CPU"
+  cargo_test "$@"
+  [ $# -eq 0 ] || return 0
+  say "testing the kernels on the CPU, with the GPU's tunings"
+  THALWEG_TEST_TUNINGS=gpu cargo_test --test topology --test tracking
+}
+
+test_devices() {
+  "$build/plugin/bin/pipeline_test" cpu
+  [[ $("$THALWEG_TOOL" devices --json) == *'"device":"gpu"'* ]] ||
+    { say "skipped: the tests on a GPU, because there is none" && return; }
+  say "testing on the GPU"
+  THALWEG_TEST_DEVICE=gpu cargo test --locked
+  "$build/plugin/bin/pipeline_test" gpu
+}
 
 test_core() {
-  local devices=cpu device archs=()
-  [[ $("$THALWEG_TOOL" devices --json) != *'"device":"gpu"'* ]] || devices="cpu gpu"
-  # The release build has compiled the CUDA code. Without a GPU, a second one would only take time.
-  [ "$devices" != cpu ] || archs=(THALWEG_CUDA_ARCHS=none)
-  for device in $devices; do
-    say "testing on the $device"
-    env "${archs[@]}" THALWEG_TEST_DEVICE="$device" cargo test --locked
-    "$build/plugin/bin/pipeline_test" "$device"
-  done
-  [ "$devices" != cpu ] || say "skipped: the tests on a GPU, because there is none"
+  test_rust
+  test_devices
 }
 
 vtk_environment=$prefix/vtk-wheel
@@ -93,24 +102,53 @@ test_install() {
   python -m pytest -q tests/install "$@"
 }
 
-# test_all [PART [PYTEST OPTIONS]]
+test_system-compiled() { test_on_system "$system_build/lib/Thalweg" "$@"; }
+test_system-plugin() { test_on_system "$build/wheel/plugin" "$@"; }
+
+build_front_ends() {
+  build_plugin
+  ! has_system_paraview || build_system_plugin
+  unpack_wheel
+}
+
+front_end_parts=(compiled python plugin system-compiled system-plugin install)
+
+# The tests of the front ends keep one core busy, so the linters and the Rust tests run beside them, and give way.
+test_everything() {
+  local part log=$build/rust-tests.log
+  mkdir -p "$build"
+  say "linting and testing the core in the background, into $log"
+  set -m
+  (
+    renice -n 19 -p $BASHPID >/dev/null
+    lint
+    test_rust
+  ) >"$log" 2>&1 </dev/null &
+  background=$!
+  set +m
+  trap 'kill -- -$background 2>/dev/null || true' EXIT
+  build_front_ends
+  for part in "${front_end_parts[@]}"; do "test_$part"; done
+  wait $background || { cat "$log" && die "the linters or the tests of the core have failed"; }
+  cat "$log"
+  test_devices
+}
+
+# test_all [PART [OPTIONS]]
 test_all() {
-  local all=(lint core compiled python plugin system-compiled system-plugin install) part
-  [[ $# -eq 0 || " ${all[*]} " == *" $1 "* ]] || die "the parts of the tests are: ${all[*]}"
+  local parts="lint rust core ${front_end_parts[*]}"
+  [[ $# -eq 0 || " $parts " == *" $1 "* ]] || die "the parts of the tests are: $parts"
   [ -z "${THALWEG_DATA:-}" ] || THALWEG_DATA=$(readlink -m "$THALWEG_DATA")
   export THALWEG_TOOL=$CARGO_TARGET_DIR/release/thalweg
   cd "$root"
   need_python_tools
-  [ "${1:-}" != lint ] || { lint && return; }
-  [ $# -gt 0 ] || lint
-  build_plugin
-  ! has_system_paraview || build_system_plugin
-  unpack_wheel
-  for part in ${1:-${all[@]:1}}; do
-    case $part in
-      system-compiled) test_on_system "$system_build/lib/Thalweg" "${@:2}" ;;
-      system-plugin) test_on_system "$build/wheel/plugin" "${@:2}" ;;
-      *) "test_$part" "${@:2}" ;;
-    esac
-  done
+  case ${1:-} in
+    "") test_everything ;;
+    lint) lint ;;
+    rust) test_rust "${@:2}" ;;
+    *)
+      build_front_ends
+      "test_$1" "${@:2}"
+      ;;
+  esac
 }

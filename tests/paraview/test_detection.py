@@ -39,6 +39,7 @@ def assert_follows(rows, frames=3, step=(*STEP, 0)):
     np.testing.assert_allclose(rows["Velocity"], np.broadcast_to(step, rows["Velocity"].shape), atol=0.3)
 
 
+@pytest.mark.once
 @pytest.mark.filterwarnings("ignore:The inplace keyword")
 @pytest.mark.parametrize(("seed", "name"), list(enumerate(SCENES, 101)))
 def test_one_run_finds_more_than_the_best_of_trackpy_and_places_them_better(name, seed, messages):
@@ -53,6 +54,7 @@ def test_one_run_finds_more_than_the_best_of_trackpy_and_places_them_better(name
     assert ours.false <= 0.01 * scene.count
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("kind", ["smoothed", "photons", "few photons", "clipped", "masked"])
 def test_the_noise_of_cameras_holds_no_particles(kind, messages):
     rng, light = np.random.default_rng(7), lighting((400, 400))

@@ -3,10 +3,13 @@
 import molecule_bonds
 import numpy as np
 import periodic_filaments
+import pytest
 import terrain_basins
 import touching_cells
 from helpers import assert_drawn, columns, counts, output
 from shapes import lines_of, points_of, simplicial_diagram, triangles_of
+
+pytestmark = pytest.mark.once
 
 
 def test_each_touching_cell_is_one_basin(pictures, messages):

@@ -69,6 +69,7 @@ def colours_in(picture):
     return len(np.unique(pixels_of(picture), axis=0))
 
 
+@pytest.mark.once
 def test_the_demo_prints_counts_and_draws(pictures):
     result = subprocess.run(
         ["pvpython", "--force-offscreen-rendering", ROOT / "examples/demo.py", pictures],

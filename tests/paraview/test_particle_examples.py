@@ -3,9 +3,12 @@
 import camera_frames
 import follow_extrema
 import numpy as np
+import pytest
 from helpers import assert_drawn, columns, output
 from recordings import detections_of
 from vtkmodules.util.numpy_support import vtk_to_numpy
+
+pytestmark = pytest.mark.once
 
 
 def test_camera_frames_give_the_velocity_field(pictures, tmp_path, messages):

@@ -106,6 +106,7 @@ def test_a_series_plays_as_vertices(tmp_path):
         assert [data.GetCell(n).GetPointId(0) for n in range(data.GetNumberOfVerts())] == [*range(sum(frame == FRAMES))]
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     "pattern", ["pipe.csv", "myptv/particles", "openptv_cavity/rt_is.*", "openptv_cavity/ptv_is.*"]
 )

@@ -272,6 +272,7 @@ def pipe():
     return simple.OpenDataFile(str(Path(os.environ["THALWEG_DATA"]) / "particles/samples/pipe.csv"))
 
 
+@pytest.mark.once
 def test_a_real_pipe_flow_is_smooth(pipe, pictures, messages):
     tracker = simple.SOMParticleTracker(Input=pipe)
     rows = rows_of(tracker)
