@@ -13,6 +13,9 @@ use crate::filters::{Session, Settings, fields};
 use crate::team::{Ranks, Team};
 use crate::{Error, Result};
 
+/// What the time steps follow from: the stamp of the input, and the settings.
+type Origin = (Vec<u64>, Settings);
+
 /// Each run takes what has been set since the one before.
 pub struct Filter {
     session: Session,
@@ -21,8 +24,7 @@ pub struct Filter {
     fault: Result<()>,
     upstream: Option<Option<fields::Kept>>,
     was_cancelled: bool,
-    /// The last time steps, with the stamp and the settings that they have come from.
-    times: Option<((Vec<u64>, Settings), Vec<f64>)>,
+    times: Option<(Origin, Vec<f64>)>,
 }
 
 pub fn new_filter(name: &str) -> Result<Box<Filter>> {

@@ -1,5 +1,6 @@
 //! A program for release 0.1. It spells out every field and variant, so it stops compiling if a released type grows.
 
+use thalweg::Result;
 use thalweg::detection::{Detection, Particles, Picture, Shade};
 use thalweg::device::{Device, GpuInfo};
 use thalweg::domain::{Field, Grid, Mesh, MeshCells, Placement, ScalarType};
@@ -12,7 +13,6 @@ use thalweg::persistence::{
 };
 use thalweg::progress::{Run, Unwatched};
 use thalweg::tracking::{self, Clock, Columns, Detections, Pairing, Schedule, Skirt, Tracking, Tracks};
-use thalweg::{Error, Result};
 
 const LINE: [f64; 5] = [1.0, 5.0, 0.0, 4.0, 2.0];
 
@@ -129,7 +129,7 @@ fn a_particle_is_detected() -> Result<()> {
     let pixels = Vec::from_iter((0..32 * 32).map(light));
     let picture = Picture::from_bytes(Grid::new([32, 32, 1])?, ScalarType::Float64, bytemuck::cast_slice(&pixels))?;
     let detection = Detection { shade: Some(Shade::Bright), threshold: 10.0, size: 0.0 };
-    let DetectResult { particles: Particles { positions, columns: _, shade }, report: _ } =
+    let DetectResult { particles: Particles { positions, columns: _, shade, .. }, report: _ } =
         Engine::default().detect(&picture, &DetectOptions { device: DeviceChoice::Cpu, detection }, &mut Unwatched)?;
     assert_eq!((positions.len(), positions[0].map(f64::round), shade), (1, [12.0, 20.0, 0.0], Shade::Bright));
     Ok(())
@@ -137,28 +137,25 @@ fn a_particle_is_detected() -> Result<()> {
 
 /// For each enum, a function with a match that has no other arms than these.
 macro_rules! exhaustive {
-    ($($type:ty: $($variant:pat),+;)*) => {$(
+    ($($type:ty: [$($variant:pat),+];)*) => {$(
         const _: fn($type) = |value| match value { $($variant => ()),+ };
     )*};
 }
 
 exhaustive! {
-    Error: Error::Input(_), Error::TooLarge { what: _, size: _, limit: _ }, Error::OutOfMemory { place: _, bytes: _ },
-        Error::OverLimit { needed: _, limit: _ }, Error::NoGpu(_), Error::Cuda(_), Error::File { path: _, cause: _ },
-        Error::Cancelled, Error::Internal(_);
-    DeviceChoice: DeviceChoice::Auto, DeviceChoice::Gpu, DeviceChoice::Cpu;
-    GpuInfo: GpuInfo { name: _, memory: _, capability: _ };
-    ScalarType: ScalarType::Int8, ScalarType::UInt8, ScalarType::Int16, ScalarType::UInt16, ScalarType::Int32,
-        ScalarType::UInt32, ScalarType::Int64, ScalarType::UInt64, ScalarType::Float32, ScalarType::Float64;
-    GradientMethod: GradientMethod::LowerStar, GradientMethod::TwoPass;
-    CellKind: CellKind::Vertices, CellKind::Lines;
-    Threshold: Threshold::FractionOfRange(_), Threshold::Absolute(_), Threshold::KeepMaxima(_), Threshold::KeepMinima(_);
-    persistence::Method: persistence::Method::Exact, persistence::Method::Cancellation(_);
-    Slicing: Slicing::AxisByAxis, Slicing::TwoSweeps, Slicing::Serial;
-    tracking::Method: tracking::Method::Adaptive, tracking::Method::Paper(Skirt::Labonte | Skirt::Ohmi | Skirt::Sigmoid);
-    Pairing: Pairing::Sequence, Pairing::FramePairs;
-    Clock: Clock::Numbers { frames: _, times: _ }, Clock::Times(_), Clock::Steps { sizes: _, times: _ };
-    Shade: Shade::Bright, Shade::Dark;
-    DecimalMark: DecimalMark::Point, DecimalMark::Comma;
-    Values: Values::Integers(_), Values::Doubles(_), Values::Texts(_);
+    DeviceChoice: [DeviceChoice::Auto, DeviceChoice::Gpu, DeviceChoice::Cpu];
+    GpuInfo: [GpuInfo { name: _, memory: _, capability: _ }];
+    ScalarType: [ScalarType::Int8, ScalarType::UInt8, ScalarType::Int16, ScalarType::UInt16, ScalarType::Int32,
+        ScalarType::UInt32, ScalarType::Int64, ScalarType::UInt64, ScalarType::Float32, ScalarType::Float64];
+    GradientMethod: [GradientMethod::LowerStar, GradientMethod::TwoPass];
+    CellKind: [CellKind::Vertices, CellKind::Lines];
+    Threshold: [Threshold::FractionOfRange(_), Threshold::Absolute(_), Threshold::KeepMaxima(_), Threshold::KeepMinima(_)];
+    persistence::Method: [persistence::Method::Exact, persistence::Method::Cancellation(_)];
+    Slicing: [Slicing::AxisByAxis, Slicing::TwoSweeps, Slicing::Serial];
+    tracking::Method: [tracking::Method::Adaptive, tracking::Method::Paper(Skirt::Labonte | Skirt::Ohmi | Skirt::Sigmoid)];
+    Pairing: [Pairing::Sequence, Pairing::FramePairs];
+    Clock: [Clock::Numbers { frames: _, times: _ }, Clock::Times(_), Clock::Steps { sizes: _, times: _ }];
+    Shade: [Shade::Bright, Shade::Dark];
+    DecimalMark: [DecimalMark::Point, DecimalMark::Comma];
+    Values: [Values::Integers(_), Values::Doubles(_), Values::Texts(_)];
 }

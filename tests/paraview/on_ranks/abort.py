@@ -1,4 +1,4 @@
-"""Aborts the tracker of a table on the last rank alone, and runs it again. Only that rank's filter is changed by this."""
+"""Aborts the tracker of a table on the last rank alone, and runs it again. That changes only one filter."""
 
 import sys
 
@@ -15,12 +15,17 @@ def stop(*_):
         algorithm.SetAbortExecuteAndUpdateTime()
 
 
+def status():
+    tracker.UpdatePipeline()
+    tracker.UpdatePropertyInformation()
+    return tracker.GetPropertyValue("Status")
+
+
 observer = algorithm.AddObserver("ProgressEvent", stop)
-tracker.UpdatePipeline()
-before = algorithm.GetStatus()
+before = status()
 algorithm.RemoveObserver(observer)
 algorithm.SetAbortExecute(0)
 tracker.MarkModified(tracker.SMProxy)
-tracker.UpdatePipeline()
+after = status()
 if controller.GetLocalProcessId() == 0:
-    print(before, "and then", algorithm.GetStatus())
+    print(before, "and then", after)
