@@ -65,7 +65,8 @@ static void track(ThalwegEngine* engine, const char* path) {
   assert(!thalweg_frame_times(&particles, 0.5, &times));
   assert(((const double*)thalweg_result_find(times, 0, "Time")->values)[1] == 0.5);
   assert(!thalweg_settings_set(settings, "MaximumGap", 1) && !thalweg_track(engine, &particles, settings, &tracks));
-  assert(holds(tracks, 2, "ParticleId", (int32_t[]){0, 1, 1, 0}, 4));
+  const ThalwegArray* ids = thalweg_result_find(tracks, 2, "ParticleId");
+  assert(!strcmp(ids->type, "Int64") && ids->tuples == 4 && !memcmp(ids->values, (int64_t[]){0, 1, 1, 0}, 32));
   thalweg_result_free(table);
   thalweg_result_free(times);
   thalweg_result_free(tracks);

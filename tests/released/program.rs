@@ -119,7 +119,7 @@ fn files_are_read_and_particles_tracked() -> Result<()> {
     let TrackResult { tracks, report: _ } =
         Engine::default().track(&detections, &TrackOptions { device: DeviceChoice::Cpu, tracking }, &mut Unwatched)?;
     let Tracks { columns, lines: _, timeline: _, iterations: _, warnings: _ } = tracks;
-    assert_eq!(find(&columns, "ParticleId").and_then(|array| array.values()), Some(&[0, 1, 1, 0][..]));
+    assert_eq!(find(&columns, "ParticleId").and_then(|array| array.values()), Some(&[0i64, 1, 1, 0][..]));
     Ok(())
 }
 

@@ -25,7 +25,7 @@ columns=(--x-column x --y-column 2 --z-column none --frame-column frame --time-c
 linking=(--max-gap 1 --max-displacement 5 --min-length 2 --pairing sequence --time-step 0.5 --length-scale 3)
 has "$(thalweg track spots.csv "${columns[@]}" "${linking[@]}" "${run[@]}" -o tracks.csv)" "${timing[@]}" \
   '"links":2' '"tracks":2' '"iterations":'
-has "$(cat tracks.csv)" x,y,frame,track_id,time,velocity_x,velocity_y 9,1,1,1,0.5,0,6
+has "$(cat tracks.csv)" x,y,frame,track_id,time,velocity_x,velocity_y 9,1,1,1,0.5,0.0,6.0
 paper=(--method sigmoid --initial-radius 5 --final-radius 0.1 --alpha 0.3 --beta 0.9 --lambda 2 --epsilon 1)
 has "$(thalweg track spots.csv "${paper[@]}" --pairing frame-pairs -o tracks.vtp)" '2 links in 2 tracks'
 has "$(thalweg devices --json)" '"device":' '"cpu_threads":' '"gpus":' '"gpu_problem":'
