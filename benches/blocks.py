@@ -1,4 +1,4 @@
-"""Times Persistence Simplify on ever more blocks of 8^3 points: ./run pvpython benches/blocks.py."""
+"""Times Persistence Simplify after the complex, on ever more blocks of 4 x 4 points: ./run pvpython benches/blocks.py."""
 
 import time
 
@@ -7,16 +7,17 @@ from paraview import simple
 from vtkmodules.util.numpy_support import numpy_to_vtk
 from vtkmodules.vtkCommonDataModel import vtkImageData, vtkMultiBlockDataSet
 
-for count in (10, 100, 1000, 10000):
+for count in (100, 1000, 10000):
     blocks, source = vtkMultiBlockDataSet(), simple.TrivialProducer()
-    for number, values in enumerate(np.random.default_rng(0).random((count, 512))):
+    for number, values in enumerate(np.random.default_rng(0).random((count, 16))):
         image, array = vtkImageData(), numpy_to_vtk(values, deep=True)
-        image.SetDimensions(8, 8, 8)
+        image.SetDimensions(4, 4, 1)
         array.SetName("f")
         image.GetPointData().SetScalars(array)
         blocks.SetBlock(number, image)
     source.GetClientSideObject().SetOutput(blocks)
-    source.UpdatePipeline()
-    algorithm, start = simple.PersistenceSimplify(Input=source).GetClientSideObject(), time.perf_counter()
+    complexes = simple.GPUMorseSmaleComplex(Input=source)
+    complexes.UpdatePipeline()
+    algorithm, start = simple.PersistenceSimplify(Input=complexes).GetClientSideObject(), time.perf_counter()
     algorithm.Update()
     print(f"{count} blocks: {time.perf_counter() - start:.2f} s")
