@@ -1,4 +1,4 @@
-"""Times Persistence Simplify after the complex, on ever more blocks of 4 x 4 points: ./run pvpython benches/blocks.py."""
+"""Times Persistence Simplify after the complex, on many blocks of 4 x 4 points: ./run pvpython benches/blocks.py."""
 
 import time
 

@@ -128,7 +128,10 @@ test_everything() {
   set +m
   trap 'kill -- -$background 2>/dev/null || true' EXIT
   build_front_ends
-  for part in "${front_end_parts[@]}"; do "test_$part"; done
+  for part in "${front_end_parts[@]}"; do
+    kill -0 $background 2>/dev/null || wait $background || break
+    "test_$part"
+  done
   wait $background || { cat "$log" && die "the linters or the tests of the core have failed"; }
   cat "$log"
   test_devices
