@@ -5,6 +5,8 @@
 mod cpu;
 #[path = "cargo/cuda.rs"]
 mod cuda;
+#[path = "cargo/nvcc.rs"]
+mod nvcc;
 #[path = "cargo/steps.rs"]
 mod steps;
 #[path = "cargo/units.rs"]
@@ -12,32 +14,41 @@ mod units;
 
 use std::env;
 use std::path::{Path, PathBuf};
+use std::process::ExitCode;
 
 use cpu::CpuBuild;
 use cuda::CudaBuild;
+use nvcc::Nvcc;
 use units::Sources;
 
-fn main() {
+fn main() -> ExitCode {
+    let Err(failure) = build() else { return ExitCode::SUCCESS };
+    eprintln!("{}", failure.trim_end());
+    ExitCode::FAILURE
+}
+
+fn build() -> Result<(), String> {
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
     println!("cargo::rustc-check-cfg=cfg(cuda)");
     // Without a name of its own, programs would look for the shared library where it was when they were linked.
     println!("cargo::rustc-cdylib-link-arg=-Wl,-soname,libthalweg.so,-z,nodelete");
     write_c_header(&out);
     if variable("THALWEG_CHECK_ONLY").is_some() {
-        return;
+        return Ok(());
     }
 
+    let nvcc = nvcc::find().inspect_err(|why| println!("cargo::warning={why}: this build of Thalweg is CPU-only"));
+    let nvcc = nvcc.ok().map(Nvcc::examine).transpose()?;
     let sources = Sources::read();
-    let cuda = CudaBuild::plan(&sources, &out)
-        .inspect_err(|reason| println!("cargo::warning={reason}: this build of Thalweg is CPU-only"))
-        .ok();
+    let cuda = nvcc.map(|nvcc| CudaBuild::plan(nvcc, &sources, &out));
     let cpu = CpuBuild::plan(&sources, &out);
-    steps::run_stale(cuda.iter().flat_map(|cuda| &cuda.steps).chain(&cpu.steps));
+    steps::run_stale(cuda.iter().flat_map(|cuda| &cuda.steps).chain(&cpu.steps))?;
     cpu.link();
     cuda.inspect(|cuda| cuda.link(&out));
 
     ["src/ffi/bridge.rs", "src/ffi/callbacks.h"].iter().for_each(watch);
     cxx_build::bridge("src/ffi/bridge.rs").std("c++17").include("src").include(&out).compile("thalweg_bridge");
+    Ok(())
 }
 
 fn watch(path: impl AsRef<Path>) {

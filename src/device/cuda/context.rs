@@ -1,140 +1,130 @@
-//! Finding a GPU, and what all streams share: its context, the loaded kernels and a memory pool.
+//! What all streams share: the card's context, the loaded kernels and a memory pool.
 
 use std::collections::HashMap;
 use std::ffi::CString;
+use std::io::Write;
+use std::ptr::null_mut;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, Once, OnceLock, PoisonError};
 
-use cudarc::driver::sys::CUdevice_attribute as Attribute;
-use cudarc::driver::{result, sys};
+use cudarc::driver::result::{self, DriverError};
+use cudarc::driver::sys;
 
-use super::describe;
+use super::GpuInfo;
+use super::cards::Card;
+use super::code::{CODE, how_to_build_for};
+use super::faults::{check_alive, explain_card};
 use crate::{Error, Result};
 
-#[repr(C, align(16))]
-struct Aligned<T: ?Sized>(T);
+pub(super) type DriverResult<T> = std::result::Result<T, DriverError>;
 
-/// A fatbin, and the kernels in it.
-type Module = (&'static Aligned<[u8]>, &'static [&'static str]);
-
-#[cfg(cuda)]
-static MODULES: &[Module] = include!(concat!(env!("OUT_DIR"), "/modules.rs"));
-#[cfg(not(cuda))]
-static MODULES: &[Module] = &[];
-
-/// A visible CUDA device.
-#[derive(Debug, Clone)]
-pub struct GpuInfo {
-    /// The model.
-    pub name: String,
-    /// All of its memory, in bytes.
-    pub memory: usize,
-    /// Major and minor compute capability.
-    pub capability: (i32, i32),
-}
-
-static PREFERRED: AtomicUsize = AtomicUsize::new(0);
-
-/// Unless the process has a GPU already, it will take this one of those that it sees, counting round and round.
-pub(crate) fn prefer_gpu(number: usize) {
-    PREFERRED.store(number, SeqCst);
-}
-
-/// The visible CUDA devices, of which a process on its own uses the first; or the reason that there are none.
-pub fn list_gpus() -> Result<Vec<GpuInfo>> {
-    (0..start_driver()?).map(gpu_info).collect()
-}
-
-/// Returns the number of devices, which is at least one.
-fn start_driver() -> Result<i32> {
-    let missing = |reason: &str| Err(Error::NoGpu(reason.into()));
-    if MODULES.is_empty() {
-        return missing("this build has no CUDA code; build again with nvcc on the PATH");
-    }
-    // SAFETY: this only tries to load the driver library. Every other cudarc call panics without it.
-    if !unsafe { sys::is_culib_present() } {
-        return missing("no NVIDIA driver is installed");
-    }
-    let mut version = 0;
-    // SAFETY: the call writes one integer.
-    unsafe { sys::cuDriverGetVersion(&mut version) };
-    if (1..12000).contains(&version) {
-        return missing("the NVIDIA driver is older than CUDA 12");
-    }
-    match result::init().and_then(|()| result::device::get_count()) {
-        Ok(0) => missing("no CUDA device is visible"),
-        Ok(count) => Ok(count),
-        Err(error) => missing(&describe(error)),
-    }
-}
-
-fn gpu_info(ordinal: i32) -> Result<GpuInfo> {
-    let device = result::device::get(ordinal)?;
-    // SAFETY: `device` comes from the driver.
-    unsafe {
-        let major = result::device::get_attribute(device, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-        let minor = result::device::get_attribute(device, Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-        let (name, memory) = (result::device::get_name(device)?, result::device::total_mem(device)?);
-        Ok(GpuInfo { name, memory, capability: (major, minor) })
-    }
-}
-
-/// Starting CUDA takes longer than most jobs, so the context stays until the process ends.
+/// The card's primary context, which the CUDA runtime takes too: that of CUB, and that of any other library.
+///
+/// Starting CUDA takes longer than most jobs, so one that has started stays until the process ends.
 pub(super) struct Context {
     pub name: String,
-    pub pool: sys::CUmemoryPool,
+    /// A virtual GPU may have none.
+    pub pool: Option<sys::CUmemoryPool>,
+    card: sys::CUdevice,
     handle: sys::CUcontext,
-    /// In the order of `MODULES`.
+    /// In the order of those in `CODE`.
     modules: Vec<sys::CUmodule>,
     functions: Mutex<HashMap<&'static str, sys::CUfunction>>,
     users: AtomicUsize,
 }
 
-// SAFETY: the handles are never destroyed, and the driver API is thread-safe.
+// SAFETY: the handles live as long as the context, and the driver API is thread-safe.
 unsafe impl Send for Context {}
 // SAFETY: as above.
 unsafe impl Sync for Context {}
 
+/// The context, or why there will never be one.
+static SHARED: OnceLock<std::result::Result<Context, String>> = OnceLock::new();
+
 impl Context {
-    /// A failure is not remembered: a card that is full now may be free later.
+    /// A card that is full or taken may be free later, so it is tried again. One that refuses the kernels is not,
+    /// because each try would make a context.
     pub fn shared() -> Result<&'static Self> {
-        static SHARED: Mutex<Option<&'static Context>> = Mutex::new(None);
-        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
-        match *shared {
-            Some(context) => Ok(context),
-            None => Ok(shared.insert(Box::leak(Box::new(Self::start()?)))),
-        }
-    }
-
-    fn start() -> Result<Self> {
-        let ordinal = (PREFERRED.load(SeqCst) % start_driver()? as usize) as i32;
-        let GpuInfo { name, memory, .. } = gpu_info(ordinal)?;
-        let device = result::device::get(ordinal)?;
-        let unusable = |error| Error::NoGpu(format!("{name}: {}", describe(error)));
-        // SAFETY: each handle comes from the call before it, the fatbins are nvcc's, and zero is a valid value for
-        // every field of the pool's properties.
-        let (handle, modules, pool) = unsafe {
-            let handle = result::primary_ctx::retain(device).map_err(unusable)?;
-            result::ctx::set_current(handle)?;
-            let load = |(fatbin, _): &Module| result::module::load_data(fatbin.0.as_ptr().cast()).map_err(unusable);
-            let modules = MODULES.iter().map(load).collect::<Result<_>>()?;
-            let mut properties: sys::CUmemPoolProps = std::mem::zeroed();
-            properties.allocType = sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
-            properties.location.type_ = sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
-            let pool = result::mem_pool::create(&properties).map_err(unusable)?;
-            // By default a pool returns its memory at every synchronisation.
-            let mut kept = memory as u64 / 2;
-            let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
-            result::mem_pool::set_attribute(pool, threshold, (&raw mut kept).cast())?;
-            (handle, modules, pool)
+        static STARTING: Mutex<()> = Mutex::new(());
+        check_alive()?;
+        let _alone = STARTING.lock().unwrap_or_else(PoisonError::into_inner);
+        let outcome = match SHARED.get() {
+            Some(outcome) => outcome,
+            None => {
+                let card = Card::chosen()?;
+                let explain = |error| explain_card(&card.info, error);
+                let context = Self::retain(&card).map_err(|error| Error::NoGpu(explain(error)))?;
+                match context.furnished(&card) {
+                    Err(error @ DriverError(sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => {
+                        return Err(Error::NoGpu(explain(error)));
+                    }
+                    outcome => SHARED.get_or_init(|| outcome.map_err(explain)),
+                }
+            }
         };
-        Ok(Self { name, pool, handle, modules, functions: Mutex::default(), users: AtomicUsize::new(0) })
+        outcome.as_ref().map_err(|reason| Error::NoGpu(reason.clone()))
     }
 
-    /// Makes the context current on this thread.
-    pub fn enter(&self) -> Result<()> {
-        // SAFETY: the context is never released.
-        Ok(unsafe { result::ctx::set_current(self.handle) }?)
+    /// Whether the next call of `shared` has the driver compile the kernels.
+    pub fn must_compile() -> bool {
+        SHARED.get().is_none() && Card::chosen().is_ok_and(|card| card.must_compile())
+    }
+
+    fn retain(card: &Card) -> DriverResult<Self> {
+        Ok(Self {
+            name: card.info.name.clone(),
+            pool: None,
+            card: card.handle,
+            // SAFETY: the card's handle comes from the driver, and `drop` releases the context.
+            handle: unsafe { result::primary_ctx::retain(card.handle) }?,
+            modules: Vec::new(),
+            functions: Mutex::default(),
+            users: AtomicUsize::new(0),
+        })
+    }
+
+    /// Loads the kernels, and makes the pool.
+    fn furnished(mut self, card: &Card) -> DriverResult<Self> {
+        if card.must_compile() {
+            announce_compiling(&card.info);
+        }
+        for (fatbin, _) in CODE.modules {
+            // SAFETY: the fatbins are nvcc's.
+            let module = self.inside(|| unsafe { result::module::load_data(fatbin.0.as_ptr().cast()) })?;
+            self.modules.push(module);
+        }
+        let has_pools = sys::CUdevice_attribute::CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED;
+        // SAFETY: the handles come from the driver, and zero is a valid value for each of the pool's properties.
+        unsafe {
+            if result::device::get_attribute(card.handle, has_pools)? != 0 {
+                let mut properties: sys::CUmemPoolProps = std::mem::zeroed();
+                properties.allocType = sys::CUmemAllocationType::CU_MEM_ALLOCATION_TYPE_PINNED;
+                properties.location.type_ = sys::CUmemLocationType::CU_MEM_LOCATION_TYPE_DEVICE;
+                properties.location.id = card.ordinal;
+                let pool = *self.pool.insert(self.inside(|| result::mem_pool::create(&properties))?);
+                // By default a pool returns its memory at every synchronisation.
+                let mut kept = card.info.memory as u64 / 2;
+                let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+                self.inside(|| result::mem_pool::set_attribute(pool, threshold, (&raw mut kept).cast()))?;
+            }
+        }
+        Ok(self)
+    }
+
+    /// Makes the context current on this thread for just these calls. The caller of the library may have its own, on
+    /// another card, and must find that in every callback and after every call.
+    pub fn inside<T>(&self, calls: impl FnOnce() -> DriverResult<T>) -> DriverResult<T> {
+        struct Leave;
+        impl Drop for Leave {
+            fn drop(&mut self) {
+                // SAFETY: this pops what was pushed below, and writes one handle.
+                unsafe { sys::cuCtxPopCurrent_v2(&mut null_mut()) };
+            }
+        }
+        // SAFETY: the context is retained for as long as `self` lives.
+        unsafe { sys::cuCtxPushCurrent_v2(self.handle) }.result()?;
+        let _leave = Leave;
+        calls()
     }
 
     pub fn function(&self, name: &'static str) -> Result<sys::CUfunction> {
@@ -143,9 +133,10 @@ impl Context {
             return Ok(function);
         }
         let symbol = CString::new(format!("thalweg_cuda_{name}")).expect("an identifier has no NUL");
-        let module = MODULES.iter().position(|(_, kernels)| kernels.contains(&name)).expect("each kernel is in one");
-        // SAFETY: the module is never unloaded.
-        let function = unsafe { result::module::get_function(self.modules[module], symbol) }?;
+        let module = CODE.modules.iter().position(|(_, kernels)| kernels.contains(&name));
+        let module = self.modules[module.expect("each kernel is in one")];
+        // SAFETY: the module is loaded for as long as `self` lives.
+        let function = self.inside(|| unsafe { result::module::get_function(module, symbol) })?;
         functions.insert(name, function);
         Ok(function)
     }
@@ -162,7 +153,31 @@ impl Context {
     }
 
     pub fn trim(&self) {
-        // SAFETY: the pool is never destroyed, and trimming leaves live allocations alone.
-        let _ = unsafe { result::mem_pool::trim_to(self.pool, 0) };
+        if let Some(pool) = self.pool {
+            // SAFETY: the pool lives as long as `self`, and trimming leaves live allocations alone.
+            let _ = self.inside(|| unsafe { result::mem_pool::trim_to(pool, 0) });
+        }
     }
+}
+
+/// Only after a failed start. Others may hold the same context, so releasing it does not free what is in it.
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: nothing has used these handles, and none is used again.
+        unsafe {
+            let _ = self.pool.map(|pool| self.inside(|| result::mem_pool::destroy(pool)));
+            self.modules.iter().for_each(|&module| _ = self.inside(|| result::module::unload(module)));
+            let _ = result::primary_ctx::release(self.card);
+        }
+    }
+}
+
+/// This is no `log` record, because a library's caller gets those only when the job is over.
+fn announce_compiling(card: &GpuInfo) {
+    static ANNOUNCED: Once = Once::new();
+    ANNOUNCED.call_once(|| {
+        let (name, build) = (&card.name, how_to_build_for(card.capability));
+        let note = format!("the driver compiles the kernels for {name}, which may take a minute the first time");
+        let _ = writeln!(std::io::stderr(), "thalweg: {note}; to avoid that, {build}");
+    });
 }

@@ -38,13 +38,19 @@ wrappers! {
 }
 
 fn with_scratch(device: &Device, input: &Buffer<u64>, wrapper: impl Fn(&mut Call) -> *const c_char) -> Result<()> {
-    let checked = |call: &mut Call| match wrapper(call) {
+    let stream = &input.cuda().stream;
+    // CUB's runtime works on the card whose context is current.
+    let checked = |call: &mut Call| match stream.inside(|_| Ok(wrapper(call)))? {
         text if text.is_null() => Ok(()),
-        // SAFETY: CUDA's error texts are static C strings.
-        text => Err(Error::Cuda(unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())),
+        text => {
+            // An earlier kernel may be at fault, and the driver tells whether that is fatal.
+            stream.synchronize()?;
+            // SAFETY: CUDA's error texts are static C strings.
+            Err(Error::Cuda(unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()))
+        }
     };
     let count = fits_index(input.len() as u64, "elements to scan or sort")? as i32;
-    let mut call = Call { scratch: 0, scratch_size: 0, stream: input.cuda().stream.enter()?, count };
+    let mut call = Call { scratch: 0, scratch_size: 0, stream: stream.handle, count };
     checked(&mut call)?;
     let scratch = device.alloc::<u8>(call.scratch_size)?;
     call.scratch = scratch.cuda().address();

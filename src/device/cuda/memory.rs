@@ -11,7 +11,7 @@ use super::{Context, Stream};
 use crate::device::HostBytes;
 use crate::{Error, Result};
 
-/// Bytes on the GPU, allocated and freed in stream order.
+/// Bytes on the GPU, which are freed only after the stream's work on them.
 pub(in crate::device) struct Allocation {
     pub(super) stream: Arc<Stream>,
     address: sys::CUdeviceptr,
@@ -23,24 +23,28 @@ pub(in crate::device) struct Allocation {
 impl Allocation {
     pub fn new(stream: &Arc<Stream>, size: usize) -> Result<Self> {
         // SAFETY: the pool and the stream are alive. CUDA refuses a size of zero.
-        match unsafe { result::mem_pool::alloc_async(stream.context.pool, size.max(1), stream.enter()?) } {
-            Ok(address) => Ok(Self { stream: stream.clone(), address, size, mapped: None }),
-            Err(result::DriverError(sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY)) => {
-                Err(Error::OutOfMemory { place: "GPU", bytes: size })
+        let address = stream.inside(|handle| unsafe {
+            match stream.context.pool {
+                Some(pool) => result::mem_pool::alloc_async(pool, size.max(1), handle),
+                None => result::malloc_sync(size.max(1)),
             }
-            Err(error) => Err(error.into()),
+        });
+        match address {
+            Err(Error::OutOfMemory { place, .. }) => Err(Error::OutOfMemory { place, bytes: size }),
+            address => Ok(Self { stream: stream.clone(), address: address?, size, mapped: None }),
         }
     }
 
     /// Host memory that kernels reach over the bus.
     pub fn in_host_memory(stream: &Arc<Stream>, size: usize) -> Result<Self> {
-        stream.enter()?;
         // SAFETY: the context is current, and `drop` frees the block.
-        let start = unsafe { result::malloc_host(size.max(1), sys::CU_MEMHOSTALLOC_DEVICEMAP) };
-        let start = start.map_err(|_| Error::OutOfMemory { place: "host", bytes: size })?;
+        let start = stream.inside(|_| unsafe { result::malloc_host(size.max(1), sys::CU_MEMHOSTALLOC_DEVICEMAP) });
+        // Unless the card has died, which the stream then reports, the host has too little to pin.
+        let start =
+            start.or_else(|_| stream.synchronize().and(Err(Error::OutOfMemory { place: "host", bytes: size })))?;
         let mut allocation = Self { stream: stream.clone(), address: 0, size, mapped: Some(start as usize) };
         // SAFETY: the block was just mapped, and the call writes one address.
-        unsafe { sys::cuMemHostGetDevicePointer_v2(&mut allocation.address, start, 0) }.result()?;
+        stream.inside(|_| unsafe { sys::cuMemHostGetDevicePointer_v2(&mut allocation.address, start, 0) }.result())?;
         Ok(allocation)
     }
 
@@ -52,15 +56,15 @@ impl Allocation {
     pub fn fill(&self, offset: usize, byte: u8) -> Result<()> {
         assert!(offset <= self.size);
         // SAFETY: the range lies in this allocation.
-        Ok(unsafe {
-            result::memset_d8_async(self.address + offset as u64, byte, self.size - offset, self.stream.enter()?)
-        }?)
+        self.stream.inside(|stream| unsafe {
+            result::memset_d8_async(self.address + offset as u64, byte, self.size - offset, stream)
+        })
     }
 
     pub fn write(&self, source: &[u8]) -> Result<()> {
         assert!(source.len() <= self.size);
         // SAFETY: the bytes fit, and the copy is over before the borrow of `source` is.
-        unsafe { result::memcpy_htod_async(self.address, source, self.stream.enter()?) }?;
+        self.stream.inside(|stream| unsafe { result::memcpy_htod_async(self.address, source, stream) })?;
         self.stream.synchronize()
     }
 
@@ -79,35 +83,39 @@ impl Allocation {
             let half = &mut staging[n % 2 * step..][..piece.len()];
             half.par_chunks_mut(SHARE).zip(piece.par_chunks(SHARE)).for_each(|(to, from)| to.copy_from_slice(from));
             self.stream.synchronize()?;
+            let address = self.address + (n * step) as u64;
             // SAFETY: the range lies in this allocation. The stream is synchronised before `half` is written or freed.
-            Ok(unsafe { result::memcpy_htod_async(self.address + (n * step) as u64, half, self.stream.enter()?) }?)
+            self.stream.inside(|stream| unsafe { result::memcpy_htod_async(address, half, stream) })
         });
         self.stream.synchronize().and(queued)
     }
 
     pub fn read(&self, offset: usize, target: &mut [u8]) -> Result<()> {
         assert!(offset + target.len() <= self.size);
+        let from = self.address + offset as u64;
         // SAFETY: the range lies in this allocation, and the copy is over before the borrow of `target` is.
-        unsafe { result::memcpy_dtoh_async(target, self.address + offset as u64, self.stream.enter()?) }?;
+        self.stream.inside(|stream| unsafe { result::memcpy_dtoh_async(target, from, stream) })?;
         self.stream.synchronize()
     }
 
     pub fn copy_from(&self, source: &Self, size: usize) -> Result<()> {
         assert!(size <= self.size.min(source.size));
-        // SAFETY: both ranges lie in their allocations, which are freed in stream order.
-        Ok(unsafe { result::memcpy_dtod_async(self.address, source.address, size, self.stream.enter()?) }?)
+        // SAFETY: both ranges lie in their allocations, which outlive the stream's work on them.
+        self.stream.inside(|stream| unsafe { result::memcpy_dtod_async(self.address, source.address, size, stream) })
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if let Some(start) = self.mapped {
-            // SAFETY: the block came from `in_host_memory`, and the stream has finished all work on it.
-            let _ = self.stream.synchronize().map(|()| unsafe { result::free_host(start as *mut _) });
-        } else if let Ok(stream) = self.stream.enter() {
-            // SAFETY: the address came from `new`, and all work on it is already queued on this stream.
-            let _ = unsafe { result::free_async(self.address, stream) };
-        }
+        // SAFETY: each block goes back to where it came from. All work on it is already queued on this stream, and
+        // only a pool waits for that by itself.
+        let _ = self.stream.inside(|stream| unsafe {
+            match (self.mapped, self.stream.context.pool) {
+                (None, Some(_)) => result::free_async(self.address, stream),
+                (None, None) => result::stream::synchronize(stream).and_then(|()| result::free_sync(self.address)),
+                (Some(start), _) => result::stream::synchronize(stream).and_then(|()| result::free_host(start as _)),
+            }
+        });
     }
 }
 
@@ -131,9 +139,8 @@ impl Pin {
         if PINNED.load(Relaxed) + size > PINNED_LIMIT {
             return None;
         }
-        stream.enter().ok()?;
         // SAFETY: the caller keeps the range mapped.
-        unsafe { sys::cuMemHostRegister_v2(start.as_ptr().cast(), size, 0) }.result().ok()?;
+        stream.inside(|_| unsafe { sys::cuMemHostRegister_v2(start.as_ptr().cast(), size, 0) }.result()).ok()?;
         PINNED.fetch_add(size, Relaxed);
         Some(Self { context: stream.context, start: start.as_ptr() as usize, size })
     }
@@ -142,9 +149,7 @@ impl Pin {
 impl Drop for Pin {
     fn drop(&mut self) {
         PINNED.fetch_sub(self.size, Relaxed);
-        if self.context.enter().is_ok() {
-            // SAFETY: `new` registered this range, and it is still mapped.
-            unsafe { sys::cuMemHostUnregister(self.start as *mut _) };
-        }
+        // SAFETY: `new` registered this range, and it is still mapped.
+        let _ = self.context.inside(|| unsafe { sys::cuMemHostUnregister(self.start as *mut _) }.result());
     }
 }

@@ -1,35 +1,41 @@
 //! The CUDA back end, on the driver API. The driver is loaded at run time, so the library also loads without one.
 
+mod cards;
+mod code;
 mod context;
 pub(super) mod cub;
+mod faults;
 mod memory;
 
 use std::ffi::c_void;
 
 use cudarc::driver::{result, sys};
 
-use super::Kernel;
-use crate::{Error, Result};
-use context::Context;
-pub(crate) use context::prefer_gpu;
-pub use context::{GpuInfo, list_gpus};
+use super::{Device, Kernel};
+use crate::Result;
+pub(crate) use cards::prefer_gpu;
+pub use cards::{GpuInfo, list_gpus};
+use context::{Context, DriverResult};
 pub(super) use memory::{Allocation, Pin};
 
 /// Threads in a block. `THALWEG_ENTRY` promises the compiler the same number.
 const BLOCK: u32 = 256;
 
-impl From<result::DriverError> for Error {
-    fn from(error: result::DriverError) -> Self {
-        match error.0 {
-            // Streams and kernels need memory too, and the driver does not say how much.
-            sys::CUresult::CUDA_ERROR_OUT_OF_MEMORY => Error::OutOfMemory { place: "GPU", bytes: 0 },
-            _ => Error::Cuda(describe(error)),
-        }
+impl Device {
+    /// Whether [`gpu`](Self::gpu) has failed because there is no card to try, rather than one that does not work.
+    pub(crate) fn gpu_is_absent() -> bool {
+        cards::are_absent()
     }
-}
 
-fn describe(error: result::DriverError) -> String {
-    error.error_string().map_or_else(|_| format!("{:?}", error.0), |text| text.to_string_lossy().into_owned())
+    /// Whether [`gpu`](Self::gpu) will take long, because the driver must compile the kernels for this card.
+    pub(crate) fn gpu_must_compile() -> bool {
+        Context::must_compile()
+    }
+
+    /// Gives the error that has ended all work on the GPU for this process, if one has.
+    pub(crate) fn check_gpu_is_alive() -> Result<()> {
+        faults::check_alive()
+    }
 }
 
 /// A queue of work on the process's GPU.
@@ -38,7 +44,7 @@ pub(super) struct Stream {
     handle: sys::CUstream,
 }
 
-// SAFETY: the driver API is thread-safe, and `enter` makes the context current on whichever thread calls.
+// SAFETY: the driver API is thread-safe, and `inside` makes the context current on whichever thread calls.
 unsafe impl Send for Stream {}
 // SAFETY: as above.
 unsafe impl Sync for Stream {}
@@ -46,8 +52,7 @@ unsafe impl Sync for Stream {}
 impl Stream {
     pub fn new() -> Result<Self> {
         let context = Context::shared()?;
-        context.enter()?;
-        let handle = result::stream::create(result::stream::StreamKind::NonBlocking)?;
+        let handle = context.inside(|| result::stream::create(result::stream::StreamKind::NonBlocking))?;
         context.add_user();
         Ok(Self { context, handle })
     }
@@ -56,26 +61,24 @@ impl Stream {
         &self.context.name
     }
 
-    /// The raw stream, ready for use on this thread.
-    fn enter(&self) -> Result<sys::CUstream> {
-        self.context.enter()?;
-        Ok(self.handle)
+    /// Gives the raw stream to calls of the driver, in its context.
+    fn inside<T>(&self, calls: impl FnOnce(sys::CUstream) -> DriverResult<T>) -> Result<T> {
+        Ok(self.context.inside(|| calls(self.handle))?)
     }
 
     pub fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream lives as long as `self`.
-        Ok(unsafe { result::stream::synchronize(self.enter()?) }?)
+        self.inside(|stream| unsafe { result::stream::synchronize(stream) })
     }
 
     /// The card's free bytes, once the pool has returned those that it keeps idle.
     pub fn free_memory(&self) -> Result<usize> {
         self.synchronize()?;
         self.context.trim();
-        Ok(result::mem_get_info()?.0)
+        Ok(self.context.inside(result::mem_get_info)?.0)
     }
 
     pub fn launch<K: Kernel>(&self, count: usize, arguments: &K) -> Result<()> {
-        let stream = self.enter()?;
         let function = self.context.function(K::NAME)?;
         let blocks = crate::error::fits_index(count.div_ceil(BLOCK as usize) as u64, "thread blocks")? as u32;
         let count = count as u64;
@@ -83,7 +86,9 @@ impl Stream {
             [(&raw const *arguments).cast::<c_void>(), (&raw const count).cast()].map(<*const _>::cast_mut);
         // SAFETY: the entry takes a `K` and a count, which the driver copies now. The buffers in `K` are freed on this
         // stream, and so outlive the kernel.
-        Ok(unsafe { result::launch_kernel(function, (blocks, 1, 1), (BLOCK, 1, 1), 0, stream, &mut parameters) }?)
+        self.inside(|stream| unsafe {
+            result::launch_kernel(function, (blocks, 1, 1), (BLOCK, 1, 1), 0, stream, &mut parameters)
+        })
     }
 }
 
@@ -92,7 +97,7 @@ impl Drop for Stream {
         // At exit the driver may be gone already, and then there is nothing left to release.
         if self.synchronize().is_ok() {
             // SAFETY: every allocation holds its stream, so none is left that would use it.
-            let _ = unsafe { result::stream::destroy(self.handle) };
+            let _ = self.inside(|stream| unsafe { result::stream::destroy(stream) });
         }
         self.context.remove_user();
     }
