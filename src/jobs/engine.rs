@@ -1,5 +1,7 @@
 //! Choosing a device, and falling back to the CPU.
 
+use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use crate::device::Device;
@@ -91,7 +93,7 @@ impl Engine {
             let outcome = self.run(choice, preferred, monitor, |run| Ok(catch_panic(|| job(run, team))));
             match team.agree(outcome.and_then(|(result, report)| Ok((result?, report)))) {
                 Err(error) if choice == DeviceChoice::Auto && error.is_of_the_gpu() => {
-                    log::warn!("{error}; the job ran on the CPU instead");
+                    warn_of_falling_back(&error);
                     team.recover();
                     choice = DeviceChoice::Cpu;
                 }
@@ -109,12 +111,12 @@ impl Engine {
         mut job: impl FnMut(&mut Run) -> Result<T>,
     ) -> Result<(T, Report)> {
         let (start, limit) = (Instant::now(), self.memory_limit);
-        let mut attempt = |kind: &str, kept: &mut Option<Device>, open: &dyn Fn() -> Result<Device>| {
+        let mut attempt = |kind: &str, kept: &mut Option<Device>, open: &dyn Fn(&mut dyn Monitor) -> Result<Device>| {
             catch_panic(|| {
                 let device = match (preferred.filter(|device| device.kind() == kind), kept) {
                     (Some(device), _) => device,
                     (None, Some(device)) => device,
-                    (None, kept) => kept.insert(open()?),
+                    (None, kept) => kept.insert(open(monitor)?),
                 };
                 device.set_limit(limit);
                 device.take_peak_bytes();
@@ -133,20 +135,38 @@ impl Engine {
 
         let gpu_error = match (choice, preferred.map(Device::kind)) {
             (DeviceChoice::Cpu, _) | (DeviceChoice::Auto, Some("cpu")) => None,
-            _ => match attempt("gpu", &mut self.gpu, &Device::gpu) {
+            _ => match Device::check_gpu_is_alive().and_then(|()| attempt("gpu", &mut self.gpu, &open_gpu)) {
                 Err(error) if choice == DeviceChoice::Auto && error.is_of_the_gpu() => Some(error),
                 outcome => return outcome,
             },
         };
-        let (result, mut report) = attempt("cpu", &mut self.cpu, &|| Device::cpu(self.threads))?;
+        let (result, mut report) = attempt("cpu", &mut self.cpu, &|_| Device::cpu(self.threads))?;
         if let Some(error) = gpu_error {
             // Having no GPU is normal. Having one that fails is worth a look.
-            if !matches!(error, Error::NoGpu(_)) {
+            if !Device::gpu_is_absent() {
                 self.gpu = None;
-                log::warn!("{error}; the job ran on the CPU instead");
+                warn_of_falling_back(&error);
             }
             report.description += &format!("; {error}");
         }
         Ok((result, report))
+    }
+}
+
+fn open_gpu(monitor: &mut dyn Monitor) -> Result<Device> {
+    if Device::gpu_must_compile() && !monitor.proceed(0.0, "compiling for this GPU, which may take a minute") {
+        return Err(Error::Cancelled);
+    }
+    Device::gpu()
+}
+
+/// Too little memory is a matter of one job. Any other fault would meet every job, so the process hears of it once.
+fn warn_of_falling_back(error: &Error) {
+    static TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let is_news = || TOLD.lock().unwrap_or_else(PoisonError::into_inner).insert(error.to_string());
+    if error.is_of_memory() {
+        log::warn!("{error}; the job ran on the CPU instead");
+    } else if log::log_enabled!(log::Level::Warn) && is_news() {
+        log::warn!("{error}; the job ran on the CPU instead, and this warning is not repeated");
     }
 }
