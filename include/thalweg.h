@@ -221,7 +221,7 @@ typedef struct ThalwegInput {
   // A field, which is usually in one piece.
   const struct ThalwegField *pieces;
   size_t piece_count;
-  // Optional: the result of a job on the very same field, whose complex is then reused if it suits.
+  // Optional: the result of a job on the same field. Its complex is reused if it suits, and no array has changed.
   const struct ThalwegResult *earlier;
   // In place of a field: one data object, such as a table of particles.
   const struct ThalwegDataSet *data_sets;
@@ -328,13 +328,18 @@ enum ThalwegStatus thalweg_morse_smale(struct ThalwegEngine *engine,
                                        struct ThalwegResult **result);
 
 // The same of Persistence Simplify. `earlier` is as in `ThalwegInput`: the complex and its pairs are reused as long as
-// the gradient, the boundary options and the device are the same.
+// the arrays, the gradient, the boundary options and the device are the same.
 enum ThalwegStatus thalweg_simplify(struct ThalwegEngine *engine,
                                     const struct ThalwegField *pieces,
                                     size_t piece_count,
                                     const struct ThalwegResult *earlier,
                                     const struct ThalwegSettings *settings,
                                     struct ThalwegResult **result);
+
+// Succeeds if `earlier` holds a complex of this field, and none of the field's arrays has changed since.
+enum ThalwegStatus thalweg_check_unchanged(const struct ThalwegField *pieces,
+                                           size_t piece_count,
+                                           const struct ThalwegResult *earlier);
 
 // Writes the defaults of a filter, such as "PersistenceSimplify", or null. Periodic is PeriodicX, PeriodicY and PeriodicZ.
 enum ThalwegStatus thalweg_settings_new(const char *filter,

@@ -160,6 +160,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "times": (Status, c.c_void_p, c.c_char_p, c.POINTER(Input), c.c_void_p, c.POINTER(c.c_void_p),),
     "morse_smale": (Status, c.c_void_p, c.POINTER(Field), c.c_size_t, c.c_void_p, c.POINTER(c.c_void_p),),
     "simplify": (Status, c.c_void_p, c.POINTER(Field), c.c_size_t, c.c_void_p, c.c_void_p, c.POINTER(c.c_void_p),),
+    "check_unchanged": (Status, c.POINTER(Field), c.c_size_t, c.c_void_p,),
     "settings_new": (Status, c.c_char_p, c.POINTER(c.c_void_p),),
     "morse_smale_settings": (c.c_void_p,),
     "simplify_settings": (c.c_void_p,),

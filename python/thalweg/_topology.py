@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from . import _images, _library
 from ._engine import Engine, Progress, Setting
 from ._inputs import of_field
-from ._library import ThalwegError
+from ._library import ThalwegError, call
 from ._ports import GPUMorseSmaleComplexPorts, PersistenceSimplifyPorts
 from ._results import Result, Values
 
@@ -28,19 +27,7 @@ class _Source(NamedTuple):
 
     field: _library.Field
     shape: tuple[int, ...]
-    checksum: int
     settings: dict[str, Setting]
-
-
-def _checksum(field: _library.Field) -> int:
-    """Of all that the library reads. Sums of stretches take a fraction of the time that hashing every byte would."""
-    checksum = 0
-    for array in field.kept:
-        raw = array.reshape(-1).view("u1")
-        end = len(raw) - len(raw) % 4096
-        sums = raw[:end].view("u8").reshape(-1, 512).sum(axis=1)
-        checksum = zlib.crc32(sums.tobytes() + raw[end:].tobytes(), checksum)
-    return checksum
 
 
 def _spelt_out(settings: dict[str, Setting]) -> dict[str, Setting]:
@@ -74,7 +61,7 @@ class Complex(GPUMorseSmaleComplexPorts):
 
         Give one of: `threshold`, as a fraction of the range, which is 0.05 by default; `absolute`, in the field's
         units; or the number of maxima or minima to keep. `settings` are further properties of Persistence Simplify.
-        The array that the complex came from must not have been changed.
+        The arrays that the complex came from must not have been changed.
         """
         goals = [
             (mode, goal)
@@ -85,9 +72,8 @@ class Complex(GPUMorseSmaleComplexPorts):
             raise ThalwegError("give only one of threshold, absolute, keep_maxima and keep_minima")
         if "count" in settings and "threshold_mode" not in settings:
             raise ThalwegError("give keep_maxima or keep_minima in place of count")
-        field, _, checksum, inherited = self._source
-        if _checksum(field) != checksum:
-            raise ThalwegError("the array has been changed since its complex was computed; compute that from a copy")
+        field, _, inherited = self._source
+        call("check_unchanged", field, 1, self._complex)
         chosen = inherited.copy()
         for mode, goal in goals:
             chosen |= {"ThresholdMode": mode, "Threshold" if mode < 2 else "Count": goal}
@@ -124,7 +110,8 @@ def morse_smale(
     """The exact Morse-Smale complex of an array with up to three axes, or of values on a mesh.
 
     `periodic`, `spacing` and `origin` are one value, or one for each axis in the array's order. NaN, masked values and
-    those where `holes` is true are left out. A mesh has `points`, and rows of 2, 3 or 4 of their indices as `cells`.
+    those where `holes` is true are left out. A mesh has `points`, and rows of 2, 3 or 4 of their indices as `cells`:
+    segments, triangles or tetrahedra. Give a quadrilateral as two triangles.
 
     `settings` are the properties of GPU Morse-Smale Complex, as in `border_maxima=True` or `device="cpu"`, and the
     shorthands `separatrices`, `walls` and `labels`, which switch all of a kind. `progress` hears the share that is done
@@ -143,5 +130,5 @@ def morse_smale(
         raise ThalwegError("periodic must be True or False, or one of those for each axis")
     repeats = _images.along_xyz("periodic", periodic, min(values.ndim, 3), False)
     chosen = {f"Periodic{axis}": is_on for axis, is_on in zip("XYZ", repeats)} | _spelt_out(settings)
-    source = _Source(field, values.shape, _checksum(field), chosen)
+    source = _Source(field, values.shape, chosen)
     return Complex(Engine.of_thread(progress).run(Complex._filter, chosen, of_field(field)), source)

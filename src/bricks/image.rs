@@ -1,10 +1,6 @@
 //! The pieces that all ranks hold, as one image.
 
-use std::hash::BuildHasher;
-
 use bytemuck::{Pod, Zeroable};
-use rayon::prelude::*;
-use rustc_hash::FxBuildHasher;
 
 use super::extent::Extent;
 use crate::Result;
@@ -202,9 +198,7 @@ impl<'a> Image<'a> {
 
     /// A hash of this rank's values and masks.
     pub(super) fn fingerprint(&self) -> u64 {
-        let parts = Vec::from_iter(self.own.iter().flat_map(|field| [field.bytes(), field.hidden]));
-        let chunks = parts.par_iter().flat_map(|part| part.par_chunks(1 << 20));
-        FxBuildHasher.hash_one(chunks.map(|chunk| FxBuildHasher.hash_one(chunk)).collect::<Vec<_>>())
+        crate::domain::fingerprint(self.own.iter().flat_map(|field| [field.bytes(), field.hidden]))
     }
 
     /// Whether the maxima are peaks.

@@ -168,7 +168,7 @@ impl Mesh {
 }
 
 /// The distinct points of a simplex.
-fn ascending(simplex: &[i64]) -> [u32; 4] {
+pub(super) fn ascending(simplex: &[i64]) -> [u32; 4] {
     let mut corners = [NO_CORNER; 4];
     for (n, id) in simplex.iter().enumerate() {
         if !simplex[..n].contains(id) {

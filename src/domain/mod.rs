@@ -2,10 +2,12 @@
 
 mod cells;
 mod field;
+mod fingerprint;
 mod grid;
 pub(crate) mod kernels;
 mod mesh;
 mod placement;
+mod quadrilaterals;
 mod scalar;
 mod simplices;
 mod sparse;
@@ -14,10 +16,12 @@ pub(crate) mod weld;
 
 pub(crate) use cells::Domain;
 pub use field::Field;
+pub(crate) use fingerprint::fingerprint;
 pub use grid::Grid;
 pub use mesh::{Mesh, MeshCells};
 pub use placement::Placement;
 pub(crate) use placement::Space;
+pub(crate) use quadrilaterals::are_quadrilaterals;
 pub(crate) use scalar::Gap;
 pub use scalar::{Scalar, ScalarType};
 pub(crate) use values::{Extremes, Survey, Values};

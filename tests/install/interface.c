@@ -57,6 +57,26 @@ static void settings_are_checked(void) {
   thalweg_settings_free(settings);
 }
 
+static size_t minima_after(const ThalwegField* field, const ThalwegResult* earlier) {
+  CHECK(!thalweg_simplify(Engine, field, 1, earlier, NULL, &Result));
+  const size_t minima = thalweg_result_critical(Result, 0);
+  thalweg_result_free(Result);
+  return minima;
+}
+
+static void a_complex_is_not_reused_for_changed_values(void) {
+  double values[] = {1, 5, 0, 4, 2};
+  const ThalwegField field = {.type = "float64", .values = values, .dims = {5}};
+  CHECK(!complex_of(field));
+  ThalwegResult* full = Result;
+  CHECK(!thalweg_check_unchanged(&field, 1, full) && minima_after(&field, full) == 3);
+  for (int n = 0; n < 5; ++n) values[n] = -values[n];
+  REFUSED(thalweg_check_unchanged(&field, 1, full), "has been changed");
+  REFUSED(thalweg_check_unchanged(&field, 1, NULL), "null");
+  CHECK(minima_after(&field, full) == 2);
+  thalweg_result_free(full);
+}
+
 static bool until_half(void* polls, double fraction, const char* stage) {
   ThalwegResult* inner;
   REFUSED(thalweg_morse_smale(Engine, &Line, 1, NULL, &inner), "running a job already");
@@ -92,6 +112,7 @@ int main(void) {
   Engine = thalweg_engine_new();
   bad_arguments_are_errors();
   settings_are_checked();
+  a_complex_is_not_reused_for_changed_values();
   callbacks_hear_and_cancel();
   a_forked_process_gets_an_error();
   results_outlive_the_engine();

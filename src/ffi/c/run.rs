@@ -8,11 +8,12 @@ use super::field::ThalwegField;
 use super::result::ThalwegResult;
 use super::settings::{ThalwegSettings, settings_for};
 use super::source::{Adapter, Handed, ThalwegDataSet, ThalwegPipeline};
-use super::status::ThalwegStatus;
+use super::status::{ThalwegStatus, guarded, refuse_fork};
 use super::{given, required, text_at};
 use crate::Result;
 use crate::error::refuse;
 use crate::filters::column::Place;
+use crate::filters::fields::Piece;
 use crate::filters::session::{Connections, Input};
 use crate::filters::{Results, Settings};
 use crate::output::{Array, names};
@@ -35,7 +36,7 @@ pub struct ThalwegInput {
     /// A field, which is usually in one piece.
     pub pieces: *const ThalwegField,
     pub piece_count: usize,
-    /// Optional: the result of a job on the very same field, whose complex is then reused if it suits.
+    /// Optional: the result of a job on the same field. Its complex is reused if it suits, and no array has changed.
     pub earlier: *const ThalwegResult,
     /// In place of a field: one data object, such as a table of particles.
     pub data_sets: *const ThalwegDataSet,
@@ -52,6 +53,13 @@ pub struct ThalwegInput {
     pub user: *mut c_void,
     /// Optional: the engine of the filter on fields that feeds this one. The data sets are then that filter's input.
     pub upstream: *const ThalwegEngine,
+}
+
+/// # Safety
+/// The pointers are null or valid.
+unsafe fn pieces_at<'a>(pieces: *const ThalwegField, count: usize) -> Result<Vec<Piece<'a>>> {
+    // SAFETY: by the contract.
+    unsafe { required(pieces, count, "the field")?.iter().map(|piece| piece.view()).collect() }
 }
 
 impl ThalwegInput {
@@ -72,9 +80,8 @@ impl ThalwegInput {
         // SAFETY: by the contract.
         unsafe {
             if !self.pieces.is_null() || self.piece_count > 0 {
-                let pieces = required(self.pieces, self.piece_count, "the field")?.iter().map(|piece| piece.view());
                 let earlier = self.earlier.as_ref().and_then(|earlier| earlier.results.complex.clone());
-                return work(Input::Pieces(&pieces.collect::<Result<Vec<_>>>()?, earlier));
+                return work(Input::Pieces(&pieces_at(self.pieces, self.piece_count)?, earlier));
             }
             let upstream = self.upstream.as_ref().map(|engine| engine.enter().map(|it| it.0.kept.field.clone()));
             let (pipeline, upstream) = (self.pipeline.view()?, upstream.transpose()?);
@@ -178,7 +185,7 @@ pub unsafe extern "C" fn thalweg_morse_smale(
 }
 
 /// The same of Persistence Simplify. `earlier` is as in `ThalwegInput`: the complex and its pairs are reused as long as
-/// the gradient, the boundary options and the device are the same.
+/// the arrays, the gradient, the boundary options and the device are the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn thalweg_simplify(
     engine: *mut ThalwegEngine,
@@ -190,4 +197,23 @@ pub unsafe extern "C" fn thalweg_simplify(
 ) -> ThalwegStatus {
     // SAFETY: by the header's contract.
     unsafe { run_on_field(engine, "PersistenceSimplify", (pieces, piece_count, earlier), settings, result) }
+}
+
+/// Succeeds if `earlier` holds a complex of this field, and none of the field's arrays has changed since.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn thalweg_check_unchanged(
+    pieces: *const ThalwegField,
+    piece_count: usize,
+    earlier: *const ThalwegResult,
+) -> ThalwegStatus {
+    guarded(|| {
+        refuse_fork()?;
+        // SAFETY: by the header's contract.
+        let (pieces, earlier) = unsafe { (pieces_at(pieces, piece_count)?, given(earlier, "the earlier result")?) };
+        let Some(complex) = &earlier.results.complex else { refuse!("the earlier result holds no complex") };
+        if !complex.is_of(&pieces) {
+            refuse!("the array has been changed since its complex was computed; compute that from a copy");
+        }
+        Ok(())
+    })
 }

@@ -6,6 +6,7 @@ mod cells;
 mod choice;
 mod derived;
 pub(super) mod gathered;
+mod given;
 pub(super) mod grid;
 mod join;
 mod piece;
@@ -49,6 +50,8 @@ pub(crate) struct Block {
     gathered: Option<Arc<Gathered>>,
     mesh: Option<Arc<Mesh>>,
     analysis: Option<Analysis>,
+    /// Of the arrays, if they were given bare.
+    fingerprint: Option<u64>,
 }
 
 /// What a VTK filter keeps between runs, and lends to the filters after it.
@@ -83,7 +86,7 @@ pub(super) fn run(call: Call, job: Job) -> Result<Results> {
             (runner.on_fields(team, &[*field], &mut block.analysis)?, block)
         }
         Input::Pieces(pieces, earlier) => {
-            let mut block = earlier.unwrap_or_default();
+            let mut block = Block::for_given(pieces, earlier)?;
             (runner.on_pieces(team, pieces, &mut block)?, block)
         }
     };

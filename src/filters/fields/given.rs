@@ -1,0 +1,50 @@
+//! A field that C or NumPy gives as bare arrays. No pipeline vouches for its cells' types, or says when it changes.
+
+use bytemuck::cast_slice;
+
+use super::{Block, Piece};
+use crate::Result;
+use crate::domain::{are_quadrilaterals, fingerprint};
+
+fn fingerprint_of(pieces: &[Piece]) -> u64 {
+    fingerprint(pieces.iter().flat_map(|piece| {
+        let Piece { bytes, hidden, extent, coordinates, cells, ghosts, global_ids, .. } = piece;
+        let [offsets, connectivity, global_ids] = [cells.offsets, cells.connectivity, global_ids].map(cast_slice);
+        [
+            bytes,
+            hidden,
+            cast_slice(extent),
+            cast_slice(coordinates),
+            cells.types,
+            offsets,
+            connectivity,
+            ghosts,
+            global_ids,
+        ]
+    }))
+}
+
+impl Block {
+    /// Whether this was made from `pieces`, as they are now.
+    pub(crate) fn is_of(&self, pieces: &[Piece]) -> bool {
+        self.fingerprint == Some(fingerprint_of(pieces))
+    }
+
+    /// `earlier` if that is of `pieces`, and otherwise an empty one for them.
+    pub(super) fn for_given(pieces: &[Piece], earlier: Option<Self>) -> Result<Self> {
+        let fingerprint = Some(fingerprint_of(pieces));
+        if let Some(earlier) = earlier.filter(|earlier| earlier.fingerprint == fingerprint) {
+            return Ok(earlier);
+        }
+        for piece in pieces.iter().filter(|piece| piece.is_mesh) {
+            if are_quadrilaterals(piece.cells, piece.coordinates.as_chunks().0)? {
+                log::warn!(
+                    "the cells of four points are taken as tetrahedra, but they look like quadrilaterals, being flat \
+                     or joined only along their sides; if they are, give each [a, b, c, d] as the triangles [a, b, c] \
+                     and [a, c, d]"
+                );
+            }
+        }
+        Ok(Self { fingerprint, ..Self::default() })
+    }
+}
