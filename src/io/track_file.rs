@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use super::OutputFolder;
 use super::table::{Numbers, Table, number_in, shown};
@@ -15,20 +17,35 @@ use crate::{Error, Result};
 pub struct TrackFile<'a> {
     path: &'a Path,
     is_csv: bool,
+    stop: Arc<AtomicBool>,
 }
 
 impl<'a> TrackFile<'a> {
     /// Refuses a name with another ending.
     pub fn new(path: &'a Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some(ending @ ("csv" | "vtp")) => Ok(Self { path, is_csv: ending == "csv" }),
+            Some(ending @ ("csv" | "vtp")) => Ok(Self { path, is_csv: ending == "csv", stop: Arc::default() }),
             _ => Err(Error::file(path, "tracks are written to a .csv or .vtp file")),
         }
     }
 
+    /// Refuses a file that could not be written now. It changes nothing.
+    pub fn check(&self) -> Result<()> {
+        OutputFolder::check(self.folder(), self.path.file_name().map(Path::new))
+    }
+
+    /// As [`OutputFolder::stopped_by`].
+    pub fn stopped_by(self, stop: Arc<AtomicBool>) -> Self {
+        Self { stop, ..self }
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
     /// Writes the `tracks` of `table`, which were found on `device`.
     pub fn write(&self, table: &Table, tracks: &Tracks, device: &'static str) -> Result<()> {
-        let mut folder = OutputFolder::create(self.path.parent().unwrap_or(Path::new("")), device)?;
+        let mut folder = OutputFolder::create(self.folder(), device)?.stopped_by(self.stop.clone());
         let name = self.path.file_name().unwrap_or_default();
         if self.is_csv {
             folder.add(name, |file| write_csv(file, table, tracks))?;

@@ -3,10 +3,12 @@
 //! vtkio's model has no field data, no direction matrix and only single-precision origins, so it cannot write these.
 
 use std::ffi::OsStr;
-use std::fs::{self, Permissions};
-use std::io::{self, BufWriter, Write};
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use tempfile::NamedTempFile;
 
@@ -20,13 +22,38 @@ pub struct OutputFolder {
     folder: PathBuf,
     device: &'static str,
     written: Vec<(NamedTempFile, PathBuf)>,
+    stop: Arc<AtomicBool>,
 }
 
 impl OutputFolder {
     /// Creates `folder` if need be. Each file will name `device` in its field data.
     pub fn create(folder: &Path, device: &'static str) -> Result<Self> {
         fs::create_dir_all(folder).map_err(|error| Error::file(folder, error))?;
-        Ok(Self { folder: folder.to_owned(), device, written: Vec::new() })
+        Ok(Self { folder: folder.to_owned(), device, written: Vec::new(), stop: Arc::default() })
+    }
+
+    /// Refuses a `folder` that could not be created now, or take files with these `names`. It changes nothing.
+    pub fn check<'a>(folder: &Path, names: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+        let is_missing = |path: &Path| path.symlink_metadata().is_err_and(|error| error.kind() == ErrorKind::NotFound);
+        let nearest = folder.ancestors().find(|path| !is_missing(path)).unwrap_or(Path::new("."));
+        let shown = if folder.as_os_str().is_empty() { nearest } else { folder };
+        let refused = |error: io::Error| Error::file(shown, format!("cannot write there: {error}"));
+        tempfile::tempfile_in(nearest).map_err(refused)?;
+        names.into_iter().try_for_each(|name| check_name(&folder.join(name)))
+    }
+
+    /// Once `stop` is set, as by a signal, writing soon fails with [`Error::Cancelled`], and no file appears.
+    pub fn stopped_by(self, stop: Arc<AtomicBool>) -> Self {
+        Self { stop, ..self }
+    }
+
+    /// Whether a file with this name has been added.
+    pub fn has(&self, name: &str) -> bool {
+        self.written.iter().any(|(_, path)| *path == self.folder.join(name))
+    }
+
+    fn check_stop(&self) -> Result<()> {
+        if self.stop.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     /// Adds a `.vtp` file.
@@ -110,26 +137,54 @@ impl OutputFolder {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> Result<()> {
         let path = self.folder.join(name);
-        if path.is_dir() {
-            return Err(Error::file(&path, "a folder is in the way"));
-        }
+        check_name(&path)?;
         let draft = tempfile::Builder::new().permissions(Permissions::from_mode(0o666)).tempfile_in(&self.folder);
         let draft = draft.and_then(|draft| {
-            let mut file = BufWriter::new(draft.as_file());
+            let mut file = BufWriter::new(Stoppable { file: draft.as_file(), stop: &self.stop });
             write(&mut file).and_then(|()| file.flush())?;
             drop(file);
             Ok(draft)
         });
+        self.check_stop()?;
         self.written.push((draft.map_err(|error| Error::file(&path, error))?, path));
         Ok(())
     }
 
     /// Gives the files their names, replacing any that are there.
     pub fn finish(self) -> Result<()> {
+        self.check_stop()?;
         for (draft, path) in self.written {
             draft.persist(&path).map_err(|failure| Error::file(&path, failure.error))?;
         }
         Ok(())
+    }
+}
+
+fn check_name(path: &Path) -> Result<()> {
+    match path.symlink_metadata() {
+        Ok(_) if path.is_dir() => Err(Error::file(path, "a folder is in the way")),
+        Err(error) if error.kind() != ErrorKind::NotFound => Err(Error::file(path, error)),
+        _ => Ok(()),
+    }
+}
+
+struct Stoppable<'a> {
+    file: &'a File,
+    stop: &'a AtomicBool,
+}
+
+impl Write for Stoppable<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        /// A slow disk takes about a tenth of a second for so many bytes.
+        const STRETCH: usize = 8 << 20;
+        if self.stop.load(Relaxed) {
+            return Err(io::Error::other(Error::Cancelled));
+        }
+        self.file.write(&bytes[..bytes.len().min(STRETCH)])
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.file.flush()
     }
 }
 

@@ -3,26 +3,24 @@
 use serde_json::json;
 use thalweg::Result;
 use thalweg::filters::{Results, Session, Settings};
-use thalweg::io::{OutputFolder, ReadOptions, Volume};
+use thalweg::io::{ReadOptions, Volume};
 use thalweg::progress::Unwatched;
 
 use crate::arguments::FieldArguments;
+use crate::folder::Folder;
 use crate::timing::measure;
 
 pub fn run(arguments: FieldArguments, settings: &Settings) -> Result<String> {
     let FieldArguments { field, output, array, dims, scalar, job } = arguments;
     settings.check()?;
+    let folder = output.map(|path| Folder::checked(path, settings)).transpose()?;
     let volume = Volume::read(&field, &ReadOptions { dims, scalar, array })?;
     let (field, mut session) = (volume.field()?, Session::with_threads(job.threads));
     let mut time = |settings: &Settings, earlier: Option<&Results>| {
         measure(job.repeat, || session.run_on_field(settings, &field, earlier, &mut Unwatched), Results::report)
     };
     let (mut results, timing) = time(settings, None)?;
-    if let Some(folder) = output {
-        let mut folder = OutputFolder::create(&folder, results.report().device)?;
-        results.write(settings.filter(), &field, &mut folder)?;
-        folder.finish()?;
-    }
+    folder.map_or(Ok(()), |folder| folder.write(&results, settings, &field))?;
     if !job.json {
         return Ok([results.summary(), &[timing.to_text()]].concat().join("\n"));
     }

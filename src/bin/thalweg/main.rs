@@ -4,6 +4,8 @@ mod arguments;
 mod devices;
 mod field;
 mod flags;
+mod folder;
+mod signals;
 mod timing;
 mod track;
 

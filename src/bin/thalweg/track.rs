@@ -1,5 +1,7 @@
 //! `thalweg track`.
 
+use std::path::Path;
+
 use serde_json::json;
 use thalweg::Result;
 use thalweg::filters::{Session, Settings};
@@ -7,16 +9,25 @@ use thalweg::io::{Table, TrackFile};
 use thalweg::progress::Unwatched;
 
 use crate::arguments::TrackArguments;
+use crate::signals::Signals;
 use crate::timing::measure;
+
+fn checked(path: &Path) -> Result<(TrackFile<'_>, Signals)> {
+    let (file, signals) = (TrackFile::new(path)?, Signals::catch()?);
+    signals.defer(|_| file.check())?;
+    Ok((file, signals))
+}
 
 pub fn run(arguments: &TrackArguments, settings: &Settings, reading: &Settings) -> Result<String> {
     settings.check_for_tracking()?;
-    let file = arguments.output.as_deref().map(TrackFile::new).transpose()?;
+    let output = arguments.output.as_deref().map(checked).transpose()?;
     let table = Table::read_with(&arguments.tables, &reading.table_options().unwrap_or_default())?;
     let mut session = Session::with_threads(arguments.job.threads);
     let job = || session.track_table(settings, &table, &mut Unwatched);
     let (result, timing) = measure(arguments.job.repeat, job, |result| &result.report)?;
-    file.map_or(Ok(()), |file| file.write(&table, &result.tracks, result.report.device))?;
+    if let Some((file, signals)) = output {
+        signals.defer(|stop| file.stopped_by(stop).write(&table, &result.tracks, result.report.device))?;
+    }
     // These come last, so that a failure is one line.
     table.warnings().iter().for_each(|warning| log::warn!("{warning}"));
 
