@@ -1,5 +1,6 @@
 #include "DataSets.h"
 
+#include <vtkCellArray.h>
 #include <vtkDataObjectTree.h>
 #include <vtkDataObjectTreeIterator.h>
 #include <vtkDataSetAttributes.h>
@@ -13,6 +14,8 @@
 #include <vtkUnstructuredGrid.h>
 
 #include <algorithm>
+
+#include "Allocation.h"
 
 namespace thalweg {
 namespace {
@@ -122,37 +125,45 @@ void DataSets::DescribeCells(vtkDataSet* mesh, Node& node, ThalwegDataSet& set) 
   const vtkIdType count = mesh->GetNumberOfCells();
   auto* surface = vtkPolyData::SafeDownCast(mesh);
   auto* grid = vtkUnstructuredGrid::SafeDownCast(mesh);
-  vtkSmartPointer<vtkCellArray>& cells = node.Cells;
-  if (surface && surface->GetNumberOfPolys() == count) {
-    cells = surface->GetPolys();
-    node.Types.assign(count, VTK_POLYGON);
-  } else {
-    cells = grid ? grid->GetCells() : vtkNew<vtkCellArray>().Get();
-    vtkNew<vtkIdList> corners;
-    for (vtkIdType cell = 0; cell < count; ++cell) {
-      node.Types.push_back(uint8_t(mesh->GetCellType(cell)));
-      if (grid) continue;
-      mesh->GetCellPoints(cell, corners);
-      cells->InsertNextCell(corners);
-    }
-  }
+  const bool hasOnlyPolygons = surface && surface->GetNumberOfPolys() == count;
+  // A grid may have no array of types, and each version of VTK has another way to ask for it.
+  node.Types.assign(count, VTK_POLYGON);
+  for (vtkIdType cell = 0; cell < count && !hasOnlyPolygons; ++cell) node.Types[cell] = mesh->GetCellType(cell);
   set.cell_count = count;
   set.cell_types = node.Types.data();
-  set.offsets = static_cast<const int64_t*>(this->Plain(cells->GetOffsetsArray(), VTK_TYPE_INT64));
-  set.connectivity = static_cast<const int64_t*>(this->Plain(cells->GetConnectivityArray(), VTK_TYPE_INT64));
-  set.connectivity_count = cells->GetNumberOfConnectivityIds();
+
+  if (vtkCellArray* cells = grid ? grid->GetCells() : hasOnlyPolygons ? surface->GetPolys() : nullptr) {
+    set.offsets = static_cast<const int64_t*>(this->Plain(cells->GetOffsetsArray(), VTK_TYPE_INT64));
+    set.connectivity = static_cast<const int64_t*>(this->Plain(cells->GetConnectivityArray(), VTK_TYPE_INT64));
+    set.connectivity_count = cells->GetNumberOfConnectivityIds();
+    return;
+  }
+  vtkNew<vtkIdList> corners;
+  node.Offsets.reserve(count + 1);
+  node.Offsets.push_back(0);
+  for (vtkIdType cell = 0; cell < count; ++cell) {
+    mesh->GetCellPoints(cell, corners);
+    node.Connectivity.insert(node.Connectivity.end(), corners->begin(), corners->end());
+    node.Offsets.push_back(node.Connectivity.size());
+  }
+  set.offsets = node.Offsets.data();
+  set.connectivity = node.Connectivity.data();
+  set.connectivity_count = node.Connectivity.size();
 }
 
 const void* DataSets::Plain(vtkDataArray* array, int type) {
-  const bool isInt64 = type == VTK_TYPE_INT64 && array->GetDataTypeSize() == 8;
+  const bool isInt64 = type == VTK_TYPE_INT64 && array->GetDataTypeSize() == 8 && array->GetDataType() != VTK_DOUBLE;
   if (array->HasStandardMemoryLayout() && (array->GetDataType() == type || isInt64)) return array->GetVoidPointer(0);
-  vtkSmartPointer<vtkDataArray>& copy = this->Copies[{array, type}];
-  if (!copy) {
-    copy = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
+  vtkSmartPointer<vtkDataArray>& kept = this->Copies[{array, type}];
+  if (!kept) {
+    // DeepCopy would go on after a failed allocation.
+    const auto copy = vtk::TakeSmartPointer(vtkDataArray::CreateDataArray(type));
+    copy->SetNumberOfComponents(array->GetNumberOfComponents());
+    SetValueCount(copy, array->GetNumberOfValues());
     copy->DeepCopy(array);
+    kept = copy;
   }
-  if (copy->GetNumberOfValues() != array->GetNumberOfValues()) throw std::bad_alloc();
-  return copy->GetVoidPointer(0);
+  return kept->GetVoidPointer(0);
 }
 
 rust::Slice<const uint8_t> DataSets::Values(size_t set, size_t column) {

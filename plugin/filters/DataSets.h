@@ -2,7 +2,7 @@
 #pragma once
 
 #include <vtkAbstractArray.h>
-#include <vtkCellArray.h>
+#include <vtkDataArray.h>
 #include <vtkDataSet.h>
 #include <vtkGenericCell.h>
 #include <vtkNew.h>
@@ -41,7 +41,8 @@ private:
     std::deque<std::vector<const char*>> ComponentNames;
     std::vector<double> Axes;
     std::vector<uint8_t> Types;
-    vtkSmartPointer<vtkCellArray> Cells;
+    // Empty if VTK has the cells in one list.
+    std::vector<int64_t> Offsets, Connectivity;
   };
 
   void DescribeArrays(Node& node, int attribute);

@@ -11,6 +11,8 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "Allocation.h"
+
 namespace thalweg {
 namespace {
 
@@ -36,7 +38,7 @@ vtkSmartPointer<vtkAbstractArray> ArrayOf(const Results& results, size_t number)
     array->SetArrayFreeFunction([](void* values) { take_back(reinterpret_cast<size_t>(values)); });
     return array;
   }
-  if (!array->SetNumberOfValues(count)) throw std::bad_alloc();
+  SetValueCount(array, count);
   const char* next = static_cast<const char*>(column.values);
   for (vtkIdType n = 0; n < count; ++n, next += array->IsNumeric() ? 1 : std::strlen(next) + 1)
     array->SetVariantValue(n, array->IsNumeric() ? vtkVariant(int(*next)) : vtkVariant(next));

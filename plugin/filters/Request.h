@@ -3,6 +3,7 @@
 
 #include <vtkAlgorithm.h>
 
+#include <exception>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -49,6 +50,9 @@ public:
   std::function<std::shared_ptr<DataSets>(size_t connection, size_t step)> Reader;
   // What that gave last.
   mutable std::shared_ptr<DataSets> Input;
+  // What Proceed or Tell has thrown. It cannot pass through the core, and other ranks may need this one, so the job
+  // goes on and the run fails after it.
+  mutable std::exception_ptr Fault;
 
 private:
   vtkAlgorithm* Filter;

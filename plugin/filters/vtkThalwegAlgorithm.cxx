@@ -14,7 +14,7 @@
 #include "Ranks.h"
 #include "Request.h"
 
-bool thalweg::Request::Proceed(double fraction, rust::Str stage) const {
+bool thalweg::Request::Proceed(double fraction, rust::Str stage) const try {
   // A stage may ask thousands of times, and each progress event repaints the GUI.
   if (stage != this->Stage || fraction >= this->Filter->GetProgress() + 0.01) {
     this->Stage = std::string(stage);
@@ -23,11 +23,16 @@ bool thalweg::Request::Proceed(double fraction, rust::Str stage) const {
   }
   // CheckAbort also tells the executive to run the filter again at the next update.
   return !this->Filter->CheckAbort();
+} catch (const std::exception&) {
+  this->Fault = std::current_exception();
+  return !this->Filter->CheckAbort();
 }
 
-void thalweg::Request::Tell(bool isWarning, rust::Str message) const {
+void thalweg::Request::Tell(bool isWarning, rust::Str message) const try {
   if (isWarning) vtkWarningWithObjectMacro(this->Filter, << std::string(message));
   vtkLogIf(INFO, !isWarning, << this->Filter->GetClassName() << ": " << std::string(message));
+} catch (const std::exception&) {
+  this->Fault = std::current_exception();
 }
 
 namespace {
@@ -96,8 +101,8 @@ int vtkThalwegAlgorithm::ModifyRequest(vtkInformation* request, int when) {
   try {
     thalweg::agree_on_inputs(hasFailed, thalweg::Processes());
     return 1;
-  } catch (const rust::Error& error) {
-    this->Status = "Failed: " + std::string(error.what());
+  } catch (const std::exception& error) {
+    this->Status = "Failed: " + std::string(thalweg::CauseOf(error));
     return 0;
   }
 }
@@ -116,17 +121,20 @@ int vtkThalwegAlgorithm::RequestData(vtkInformation*, vtkInformationVector**, vt
     this->Prepare(request, pieces);
     const auto results = this->GetCore().run(request.Pipeline(), request, pieces, thalweg::Processes());
     this->Fill(request, *results, outputs);
+    if (request.Fault) std::rethrow_exception(request.Fault);
     this->Status = std::string(results->status());
   } catch (const std::exception& error) {
     for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port)
       vtkDataObject::GetData(outputs, port)->Initialize();
-    const std::string cause = dynamic_cast<const std::bad_alloc*>(&error) ? "out of host memory" : error.what();
-    this->SetAbortOutput(this->GetAbortOutput() || this->GetCore().was_cancelled());
+    const std::string cause = thalweg::CauseOf(error);
+    // All ranks have the core's errors, but only this one has the adapter's.
+    const bool isShared = dynamic_cast<const rust::Error*>(&error);
+    this->SetAbortOutput(this->GetAbortOutput() || (isShared && this->GetCore().was_cancelled()));
     this->Status = this->GetAbortOutput() ? "Aborted" : "Failed: " + cause;
     if (!this->GetAbortOutput()) {
       this->ErrorCode = this->GetNumberOfInputPorts() > 0 ? vtkErrorCode::UserError : vtkErrorCode::FileFormatError;
       this->Core->LastFailure = demand;
-      if (pieces < 2 || thalweg::Processes()->Rank() == 0) vtkErrorMacro(<< cause);
+      if (!isShared || pieces < 2 || thalweg::Processes()->Rank() == 0) vtkErrorMacro(<< cause);
     }
   }
   this->SetProgressText(nullptr);

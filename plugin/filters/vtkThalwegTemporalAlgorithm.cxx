@@ -73,10 +73,16 @@ int vtkThalwegTemporalAlgorithm::RequestInformation(vtkInformation*, vtkInformat
                                                     vtkInformationVector* outputs) {
   const int pieces = this->Collective ? int(thalweg::Processes()->Count()) : 1;
   std::fill(this->Shown.begin(), this->Shown.end(), nullptr);
-  thalweg::Request request(this);
-  this->Configure(this->GetCore());
-  this->Prepare(request, pieces);
-  const auto times = this->GetCore().times(request.Pipeline(), request, pieces, thalweg::Processes());
+  this->Fault = nullptr;
+  rust::Vec<double> times;
+  try {
+    thalweg::Request request(this);
+    this->Configure(this->GetCore());
+    this->Prepare(request, pieces);
+    times = this->GetCore().times(request.Pipeline(), request, pieces, thalweg::Processes());
+  } catch (const std::exception&) {
+    this->Fault = std::current_exception();
+  }
   for (int port = 0; port < this->GetNumberOfOutputPorts(); ++port) {
     vtkInformation* output = outputs->GetInformationObject(port);
     output->Remove(Streaming::TIME_STEPS());
@@ -109,7 +115,8 @@ int vtkThalwegTemporalAlgorithm::RequestUpdateExtent(vtkInformation* request, vt
 }
 
 void vtkThalwegTemporalAlgorithm::Fill(const thalweg::Request&, const thalweg::Results& results,
-                                       vtkInformationVector* outputs) {
+                                       vtkInformationVector* outputs) try {
+  if (this->Fault) std::rethrow_exception(this->Fault);
   std::vector<bool> isNew(this->Shown.size());
   thalweg::FillOutputs(results, [&](size_t port, size_t) {
     if (!isNew.at(port)) this->Shown[port].TakeReference(vtkDataObject::GetData(outputs, int(port))->NewInstance());
@@ -119,4 +126,7 @@ void vtkThalwegTemporalAlgorithm::Fill(const thalweg::Request&, const thalweg::R
   for (size_t port = 0; port < this->Shown.size(); ++port) {
     if (this->Shown[port]) vtkDataObject::GetData(outputs, int(port))->ShallowCopy(this->Shown[port]);
   }
+} catch (const std::exception&) {
+  this->Fault = std::current_exception();
+  throw;
 }

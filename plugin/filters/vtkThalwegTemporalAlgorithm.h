@@ -9,6 +9,8 @@
 
 #include <vtkSmartPointer.h>
 
+#include <exception>
+
 #include "vtkThalwegAlgorithm.h"
 
 class VTKTHALWEGFILTERS_EXPORT vtkThalwegTemporalAlgorithm : public vtkThalwegAlgorithm {
@@ -44,6 +46,8 @@ private:
 
   /** What each port was last given. */
   std::vector<vtkSmartPointer<vtkDataObject>> Shown;
+  /** Why the time steps or some ports are missing. The core gives them only once, so this holds until a change. */
+  std::exception_ptr Fault;
   /** The port whose time counts. */
   int AskingPort = 0;
 };

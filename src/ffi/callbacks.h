@@ -2,11 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <new>
 
 #include "rust/cxx.h"
 #include "thalweg.h"
 
 namespace thalweg {
+
+// As the user is told it.
+inline const char* CauseOf(const std::exception& error) {
+  return dynamic_cast<const std::bad_alloc*>(&error) ? "out of host memory" : error.what();
+}
 
 // Reaches the other processes of a job. See Ranks in src/team/mod.rs.
 class Controller {
@@ -19,7 +25,7 @@ public:
   virtual void Receive(size_t from, rust::Slice<uint64_t> words) const = 0;
 };
 
-// Hears of a job, and gives it its input. The last three are those of ThalwegInput, and may throw.
+// Hears of a job, and gives it its input. The last three are those of ThalwegInput. Only they may throw.
 class Host {
 public:
   virtual ~Host() = default;
@@ -31,3 +37,15 @@ public:
 };
 
 }  // namespace thalweg
+
+namespace rust::behavior {
+
+// cxx calls this, in place of its own, to turn what a callback throws into the error of the job.
+template <typename Try, typename Fail>
+static void trycatch(Try&& callback, Fail&& fail) noexcept try {
+  callback();
+} catch (const std::exception& error) {
+  fail(thalweg::CauseOf(error));
+}
+
+}  // namespace rust::behavior

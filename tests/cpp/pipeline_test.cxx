@@ -1,7 +1,10 @@
 // The filters in plain VTK pipelines. Usage: pipeline_test cpu|gpu
 
+#include <vtkBitArray.h>
 #include <vtkErrorCode.h>
+#include <vtkExecutive.h>
 #include <vtkGPUMorseSmaleComplex.h>
+#include <vtkInformation.h>
 #include <vtkLogger.h>
 #include <vtkPersistenceSimplify.h>
 #include <vtkSOMParticleTracker.h>
@@ -12,6 +15,8 @@
 #include <thread>
 
 #include "checks.h"
+#include "layouts.h"
+#include "scarcity.h"
 
 namespace {
 
@@ -19,15 +24,15 @@ using Complex = vtkGPUMorseSmaleComplex;
 
 std::string DeviceName;
 
-vtkSmartPointer<Complex> ComplexOf(vtkImageData* image, const std::string& device = DeviceName) {
+vtkSmartPointer<Complex> ComplexOf(vtkDataSet* data, const std::string& device = DeviceName) {
   auto filter = vtkSmartPointer<Complex>::New();
   filter->SetDevice(device == "gpu" ? Complex::DEVICE_GPU : Complex::DEVICE_CPU);
-  filter->SetInputData(image);
+  filter->SetInputData(data);
   return filter;
 }
 
-std::string FreshBytes(vtkImageData* image) {
-  const auto filter = ComplexOf(image, "cpu");
+std::string FreshBytes(vtkDataSet* data) {
+  const auto filter = ComplexOf(data, "cpu");
   filter->Update();
   return BytesOf(filter);
 }
@@ -42,6 +47,17 @@ void CosinesHaveTheKnownComplex() {
   CHECK(filter->GetOutput(Complex::SEPARATRICES_1)->GetNumberOfLines() == 2 * 54 + 4 * 36 + 6 * 8);
   for (int port = 0; port <= Complex::ARCS; ++port) CHECK(DeviceOf(filter->GetOutputDataObject(port)) == DeviceName);
   CHECK(std::string(filter->GetStatus()).find(DeviceName == "gpu" ? "the GPU" : "the CPU") != std::string::npos);
+}
+
+void AGridOfOneCellTypeIsLikeAnyOther() {
+  const auto listed = ComplexOf(MakeTriangles(12, false)), implicit = ComplexOf(MakeTriangles(12, true));
+  for (const auto& filter : {listed, implicit}) filter->Update();
+  const auto counts = CountsByIndex(implicit->GetOutput());
+  CHECK(counts[0] - counts[1] + counts[2] == 1 && counts[2] > 5);
+  // The labelled output has the input's own array, whose layout BytesOf cannot read.
+  for (const auto& filter : {listed, implicit})
+    filter->GetOutputDataObject(Complex::SEGMENTATION)->GetAttributes(vtkDataObject::POINT)->RemoveArray("f");
+  CHECK(BytesOf(implicit) == BytesOf(listed));
 }
 
 void OutputsOutliveTheFilter() {
@@ -207,6 +223,64 @@ void TheTrackerRefusesPieces() {
   CHECK(errors.find("2 MPI ranks") != std::string::npos && BytesOf(filter).empty());
 }
 
+// Updates `filter`, which must fail with one error and empty outputs.
+void CheckRunsOutOfMemory(vtkThalwegAlgorithm* filter, double time = 0) {
+  std::vector<std::string> errors;
+  Observe(filter, vtkCommand::ErrorEvent, [&](void* text) { errors.emplace_back(static_cast<char*>(text)); });
+  filter->UpdateTimeStep(time);
+  filter->RemoveAllObservers();
+  CHECK(errors.size() == 1 && errors[0].find("out of host memory") != std::string::npos);
+  CHECK(std::string(filter->GetStatus()) == "Failed: out of host memory");
+  CHECK(filter->GetErrorCode() != vtkErrorCode::NoError && BytesOf(filter).empty());
+}
+
+// The core asks for bits as bytes, and for points as doubles. Neither array is ever touched, so they cost nothing.
+void AnInputThatCannotBeCopiedIsAnError() {
+  const auto image = MakeNoise(2, 0);
+  const auto mesh = MakeTriangles(3, false);
+  vtkNew<vtkBitArray> bits;
+  bits->SetNumberOfValues(640 * 640 * 640);
+  image->SetDimensions(640, 640, 640);
+  image->GetPointData()->SetScalars(bits);
+  mesh->GetPoints()->SetNumberOfPoints(10 << 20);
+  for (const auto& filter : {ComplexOf(image, "cpu"), ComplexOf(mesh, "cpu")}) {
+    {
+      const AddressLimit limit(100);
+      CheckRunsOutOfMemory(filter);
+    }
+    filter->SetInputData(MakeNoise(8, 4));
+    filter->Update();
+    CHECK(BytesOf(filter) == FreshBytes(MakeNoise(8, 4)));
+  }
+}
+
+void AnObserverThatRunsOutOfMemoryIsAnError() {
+  for (const auto event : {vtkCommand::ProgressEvent, vtkCommand::WarningEvent}) {
+    const auto filter = ComplexOf(MakeNoise(8, 4));
+    filter->SetMaximumGeometrySize(5);
+    Observe(filter, vtkCommand::WarningEvent, [](void*) {});
+    // The executive's own progress events have no text.
+    Observe(filter, event, [&](void*) {
+      if (filter->GetProgressText()) throw std::bad_alloc();
+    });
+    CheckRunsOutOfMemory(filter);
+  }
+}
+
+void TheTrackerNeverShowsPartOfAResult() {
+  const auto filter = TrackerOfDrift(3);
+  const auto lines = ScarcePolyData::Make();
+  filter->GetExecutive()->SetOutputData(0, lines);
+  CheckRunsOutOfMemory(filter);
+  lines->IsScarce = false;
+  // A series holds another step after a run than before it, so a new time does not count as the same request.
+  filter->GetInputDataObject(0, 0)->GetInformation()->Set(vtkDataObject::DATA_TIME_STEP(), 2);
+  CheckRunsOutOfMemory(filter, 1);
+  filter->Modified();
+  filter->UpdateTimeStep(1);
+  CHECK(filter->GetOutput()->GetNumberOfLines() == 500);
+}
+
 }  // namespace
 
 #define TEST(name) {#name, name}
@@ -220,6 +294,7 @@ int main(int argc, char** argv) {
   vtkLogger::SetStderrVerbosity(vtkLogger::VERBOSITY_WARNING);
   const std::pair<const char*, void (*)()> tests[] = {
       TEST(CosinesHaveTheKnownComplex),
+      TEST(AGridOfOneCellTypeIsLikeAnyOther),
       TEST(OutputsOutliveTheFilter),
       TEST(AbortsHalfWayAndRunsAgain),
       TEST(FailureIsOneErrorAndCanBeMended),
@@ -229,6 +304,9 @@ int main(int argc, char** argv) {
       TEST(AnAbortedSimplificationIsNeverCached),
       TEST(TheTrackerAbortsAndThenFollowsADrift),
       TEST(TheTrackerRefusesPieces),
+      TEST(AnInputThatCannotBeCopiedIsAnError),
+      TEST(AnObserverThatRunsOutOfMemoryIsAnError),
+      TEST(TheTrackerNeverShowsPartOfAResult),
   };
   int failures = 0;
   for (const auto& [name, test] : tests) {
