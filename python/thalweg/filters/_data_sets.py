@@ -15,6 +15,7 @@ from vtkmodules.vtkFiltersCore import vtkAppendFilter
 from .._header import Column
 from .._inputs import DataSets, LazyColumn, packed, struct, texts_of
 from .._results import Values
+from ._room import need_room
 
 # As thalweg.h lists them.
 BASE_CLASSES = ["vtkPartitionedDataSet", "vtkDataObjectTree", "vtkCompositeDataSet", "vtkImageData"]
@@ -22,6 +23,10 @@ BASE_CLASSES += ["vtkRectilinearGrid", "vtkStructuredGrid", "vtkPointSet", "vtkT
 PLACES = {"PointData": vtkDataObject.POINT, "CellData": vtkDataObject.CELL, "RowData": vtkDataObject.ROW}
 # The most general type in each of a vtkPolyData's lists, as in vtkCellType.h.
 POLY_DATA_CELLS = {"GetVerts": 2, "GetLines": 4, "GetPolys": 7, "GetStrips": 6}
+# What VTK takes to list a point or a cell of another kind of data set: a hexahedron has ten numbers, in two copies.
+LISTING_BYTES = 2 * 10 * 8
+# What it takes for each cell of a vtkPolyData, once one is asked for by its number.
+CELL_MAP_BYTES = 8
 VTK_VERSION = (vtkVersion.GetVTKMajorVersion(), vtkVersion.GetVTKMinorVersion())
 
 
@@ -43,6 +48,13 @@ def nodes_of(data: Any) -> Iterator[tuple[Any, int]]:
         yield from nodes_of(child)
 
 
+def copy_shallowly(source: Any, target: Any) -> None:
+    """VTK copies the cells of an explicit structured grid all the same."""
+    grids = [node for node, _ in nodes_of(source) if node is not None and node.IsA("vtkExplicitStructuredGrid")]
+    need_room(LISTING_BYTES * sum(grid.GetNumberOfCells() for grid in grids))
+    target.ShallowCopy(source)
+
+
 def _plain_type(array: Any) -> int:
     """Bits go as bytes."""
     return int(VTK_UNSIGNED_CHAR if array.GetDataType() == VTK_BIT else array.GetDataType())
@@ -56,6 +68,7 @@ def values_of(array: Any) -> Values:
         return packed(it if isinstance(it, (str, bytes)) else it.ToString(0, 17) for it in values)
     if array.GetDataType() == VTK_BIT or not array.HasStandardMemoryLayout():
         array, original = vtkAbstractArray.CreateArray(_plain_type(array)), array
+        need_room(original.GetNumberOfValues() * array.GetDataTypeSize())
         array.DeepCopy(original)
     return np.asarray(vtk_to_numpy(array))
 
@@ -87,10 +100,12 @@ def _listing(data: Any) -> Any:
     if data.IsA("vtkUnstructuredGrid"):
         return data
     bare, append = data.NewInstance(), vtkAppendFilter()
-    bare.CopyStructure(data)
     if data.IsA("vtkPolyData"):
+        bare.CopyStructure(data)
         bare.DeleteCells()
         return bare
+    need_room(LISTING_BYTES * (data.GetNumberOfPoints() + data.GetNumberOfCells()))
+    bare.CopyStructure(data)
     append.SetInputData(bare)
     append.Update()
     return append.GetOutput()
@@ -153,8 +168,10 @@ class VtkDataSets(DataSets):
             self.add(list(_columns_of(node, attribute)), size=size, **members, **_placement_of(node))
 
     def cut(self, data_set: int, cell: int) -> tuple[Values, int]:
-        whole, ids = self._cell, vtkIdList()
-        self._meshes[data_set].GetCell(cell, whole)
+        mesh, whole, ids = self._meshes[data_set], self._cell, vtkIdList()
+        if mesh.IsA("vtkPolyData") and mesh.NeedToBuildCells():
+            need_room(CELL_MAP_BYTES * mesh.GetNumberOfCells())
+        mesh.GetCell(cell, whole)
         is_convex = whole.IsLinear() and whole.GetNumberOfPoints() == 4 and vtkPolygon.IsConvex(whole.GetPoints())
         count = 0 if is_convex or not whole.Triangulate(0, ids, vtkPoints()) else ids.GetNumberOfIds()
         self._kept["cut"] = np.array([ids.GetId(n) for n in range(count)], "i8")

@@ -13,7 +13,7 @@ from .._engine import Engine, Selection
 from .._inputs import Request, pipeline
 from .._library import ThalwegError
 from ._algorithm import Algorithm, ask_for_whole
-from ._data_sets import VtkDataSets, nodes_of
+from ._data_sets import VtkDataSets, copy_shallowly, nodes_of
 from ._lending import address_of
 from ._outputs import fill
 
@@ -88,7 +88,7 @@ class FieldAlgorithm(Algorithm):
         if upstream is None:
             # A filter further down may use this after the pipeline has released the input.
             copy = self.GetInputDataObject(0, 0).NewInstance()
-            copy.ShallowCopy(self.GetInputDataObject(0, 0))
+            copy_shallowly(self.GetInputDataObject(0, 0), copy)
             field = VtkDataSets(copy, True, attribute)
         elif upstream._field is None:
             raise ThalwegError("the filter before this one failed, so there is no complex")
@@ -109,7 +109,7 @@ class FieldAlgorithm(Algorithm):
 
         # A composite's shallow copy has blocks of its own, which share only their arrays.
         for port in self._labelled():
-            outputs[port].ShallowCopy(field.root)
+            copy_shallowly(field.root, outputs[port])
         nodes = [list(nodes_of(output)) for output in outputs]
         fill(result, lambda port, piece: nodes[port][piece][0])
         self._field = field

@@ -11,10 +11,13 @@ from vtkmodules.vtkCommonDataModel import vtkCellArray
 from .._results import Output, Result
 from ._data_sets import PLACES, values_of
 from ._lending import lend
+from ._room import need_room
 
 CELLS = ("Verts", "Lines", "Polys")
 # vtkCellArray adopts these classes as they are, and would make a copy of their bases.
 INDICES = {"int32": vtkTypeInt32Array, "int64": vtkTypeInt64Array}
+# The size of a std::string, without its text.
+STRING_BYTES = 32
 
 
 def _array_of(output: Output) -> Any:
@@ -28,6 +31,7 @@ def _array_of(output: Output) -> Any:
         array.SetComponentName(n, column.component_names[n])
     if lend(array, values):
         return array
+    need_room(values.size * array.GetDataTypeSize() if array.IsNumeric() else values.size * STRING_BYTES + column.size)
     if not array.SetNumberOfValues(values.size):
         raise MemoryError
     if array.IsNumeric() and column.vtk_type != VTK_BIT:

@@ -34,6 +34,8 @@ class TemporalAlgorithm(Algorithm):
         # What each port was last given, and the port whose time counts.
         self._shown: dict[int, Any] = {}
         self._asking_port = 0
+        # Whether a run may have lost a result that the library counts as given.
+        self._lacks_ports = False
 
     def FillInputPortInformation(self, port: int, info: Any) -> int:
         info.Set(vtkAlgorithm.INPUT_IS_REPEATABLE(), 1)
@@ -66,7 +68,7 @@ class TemporalAlgorithm(Algorithm):
 
     def RequestInformation(self, request: Any, inputs: Any, outputs: Any) -> int:
         """The executive calls this after any change to the filter or to what feeds it, and not for a new time."""
-        self._shown, times = {}, []
+        self._shown, self._lacks_ports, times = {}, False, []
         # A run meets any fault again.
         with contextlib.suppress(Exception):
             times = self._engine.times(self._filter, self._settings(), self._request())
@@ -96,9 +98,17 @@ class TemporalAlgorithm(Algorithm):
         return 1
 
     def _run(self, outputs: list[Any]) -> str:
-        result = self._engine.run(self._filter, self._settings(), self._request())
-        self._shown |= {port: outputs[port].NewInstance() for port in {it.column.port for it in result.outputs}}
-        fill(result, lambda port, _: self._shown[port])
+        if self._lacks_ports:
+            # After this, the library gives all ports again.
+            self._engine.times(self._filter, self._settings(), self._request())
+            self._lacks_ports = False
+        try:
+            result = self._engine.run(self._filter, self._settings(), self._request())
+            self._shown |= {port: outputs[port].NewInstance() for port in {it.column.port for it in result.outputs}}
+            fill(result, lambda port, _: self._shown[port])
+        except (MemoryError, KeyboardInterrupt):
+            self._lacks_ports = True
+            raise
         for port, data in self._shown.items():
             outputs[port].ShallowCopy(data)
         return result.status
