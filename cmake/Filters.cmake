@@ -1,6 +1,6 @@
 # The VTK module Thalweg::Filters and, with ParaView, the plugin round it. Both go into lib/Thalweg/.
 
-set(THALWEG_VTK_MODULES CommonCore CommonDataModel CommonExecutionModel ParallelCore)
+set(THALWEG_VTK_MODULES CommonCore CommonDataModel CommonExecutionModel CommonMisc ParallelCore)
 
 if(THALWEG_PARAVIEW)
   find_package(ParaView QUIET)

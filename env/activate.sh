@@ -7,8 +7,9 @@ hash_of() { sha256sum <"$1" | cut -c1-12; }
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/thalweg
 prefix=$cache/env-$(hash_of "$root/env/conda-linux-64.lock")
 
-# The lock is installed as it stands, because a solver may not find this set of packages.
-install_environment() {
+# install_lock LOCK FOLDER WHAT SIZE
+# A lock is installed as it stands, because a solver may not find its set of packages.
+install_lock() {
   local installer base
   installer=$(type -P micromamba mamba conda "${MAMBA_EXE:-}" "${CONDA_EXE:-}" | head -n 1) || true
   [ -n "$installer" ] || die "install micromamba, mamba or conda first; the rest is then set up for you"
@@ -17,12 +18,14 @@ install_environment() {
   base=$({ "$installer" config list --all || "$installer" config --show channel_alias; } 2>/dev/null |
     sed -n 's/^channel_alias: //p' | head -n 1) || true
   [ -n "$base" ] || die "$installer does not report its channel_alias"
-  say "installing ParaView, Rust and CUDA into $prefix (4 GB, once)"
-  { echo @EXPLICIT && sed "s#^#${base%/}/conda-forge/#" "$root/env/conda-linux-64.lock"; } >"$cache/explicit.txt"
-  rm -rf "$prefix"
-  "$installer" create --yes --quiet --prefix "$prefix" --file "$cache/explicit.txt" >"$cache/install.log" 2>&1 ||
+  say "installing $3 into $2 ($4, once)"
+  { echo @EXPLICIT && sed "s#^#${base%/}/conda-forge/#" "$1"; } >"$cache/explicit.txt"
+  rm -rf "$2"
+  "$installer" create --yes --quiet --prefix "$2" --file "$cache/explicit.txt" >"$cache/install.log" 2>&1 ||
     die "the installation failed; see $cache/install.log"
 }
+
+install_environment() { install_lock "$root/env/conda-linux-64.lock" "$prefix" "ParaView, Rust and CUDA" "4 GB"; }
 
 install_python_tools() {
   say "installing the test tools"

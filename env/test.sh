@@ -1,5 +1,7 @@
 # Sourced by ./run: the linters, and every kind of test.
 
+. "$root/env/newest-vtk.sh"
+
 pip_quietly() { quietly "$1" -m pip install --disable-pip-version-check "${@:2}"; }
 
 lint() {
@@ -111,7 +113,7 @@ build_front_ends() {
   unpack_wheel
 }
 
-front_end_parts=(compiled python plugin system-compiled system-plugin install)
+front_end_parts=(compiled python plugin system-compiled system-plugin newest-vtk install)
 
 # The tests of the front ends keep one core busy, so the linters and the Rust tests run beside them, and give way.
 test_everything() {
@@ -149,6 +151,7 @@ test_all() {
     "") test_everything ;;
     lint) lint ;;
     rust) test_rust "${@:2}" ;;
+    newest-vtk) test_newest-vtk ;;
     *)
       build_front_ends
       "test_$1" "${@:2}"

@@ -14,7 +14,11 @@ from thalweg import _library, filters
 from thalweg.filters._lending import lend
 from vtkmodules.util.misc import calldata_type
 from vtkmodules.util.numpy_support import vtk_to_numpy
-from vtkmodules.vtkCommonCore import VTK_STRING, vtkIntArray
+from vtkmodules.vtkCommonCore import VTK_STRING, vtkAffineTypeFloat64Array, vtkIntArray
+from vtkmodules.vtkCommonDataModel import VTK_TRIANGLE, vtkCellArray
+
+# What VTK deprecates, it removes two releases later.
+pytestmark = pytest.mark.filterwarnings("error::DeprecationWarning:thalweg")
 
 
 def run(algorithm, data):
@@ -52,6 +56,22 @@ def test_meshes_keep_their_euler_characteristic(mesh, euler):
     mesh["f"] = np.random.default_rng(0).random(mesh.n_points)
     points, *_ = run(filters.PersistenceSimplify(ScalarField="f", Threshold=0.2), mesh)
     assert ((-1) ** points["CellDimension"].astype(int)).sum() == euler < points.n_points
+
+
+def test_implicit_cell_types_offsets_and_values_are_like_stored_ones():
+    stored = pyvista.Sphere().cast_to_unstructured_grid()
+    stored["f"] = 2.0 * np.arange(stored.n_points) - 5
+    implicit, cells, values = pyvista.UnstructuredGrid(), vtkCellArray(), vtkAffineTypeFloat64Array(name="f")
+    cells.SetData(3, stored.GetCells().GetConnectivityArray())
+    values.ConstructBackend(2, -5)
+    values.SetNumberOfTuples(stored.n_points)
+    implicit.SetPoints(stored.GetPoints())
+    implicit.SetCells(VTK_TRIANGLE, cells)
+    implicit.GetPointData().AddArray(values)
+    assert not any(it.HasStandardMemoryLayout() for it in (implicit.GetCellTypes(), cells.GetOffsetsArray(), values))
+    expected, found = (run(filters.GPUMorseSmaleComplex(ScalarField="f"), mesh) for mesh in (stored, implicit))
+    assert found[0].n_points > 1 and (found[0]["CellId"] == expected[0]["CellId"]).all()
+    assert (found[1].points == expected[1].points).all()
 
 
 def test_the_tracker_follows_a_cloud_or_a_file(tmp_path):
