@@ -170,9 +170,13 @@
         <BooleanDomain name="bool"/>
         <Documentation>In a volume, draw the walls of the 2-saddles, which part the basins of maxima.</Documentation>
       </IntVectorProperty>
+      <IntVectorProperty name="Arcs" label="Arcs" command="SetArcs" number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Fill the Arcs port. With this and the connectors off, the paths between saddles need not be counted, which saves most of the time and memory on a trend with slight noise.</Documentation>
+      </IntVectorProperty>
       <IntVectorProperty name="MaximumGeometrySize" label="Maximum Geometry Size" command="SetMaximumGeometrySize" number_of_elements="1" default_values="250000000" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
-        <Documentation>Lines with more steps than this in all, or walls with more polygons, are left out. They are counted before they are stored, and a warning gives their size. A step takes 4 bytes, a polygon about 40, and each distinct point 24. Walls stop at 400 million in any case.</Documentation>
+        <Documentation>Lines with more steps than this in all are left out, and so are more arcs, or walls with more polygons. They are counted before they are stored, and a warning gives their size. A step takes 4 bytes, an arc 18, a polygon about 40, and each distinct point 24. Up to 10,000 arcs are always given, and walls stop at 400 million.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="AscendingSegmentation" label="Ascending Segmentation" command="SetAscendingSegmentation" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
@@ -219,6 +223,7 @@
         <Property name="SaddleConnectors"/>
         <Property name="Ascending2Separatrices"/>
         <Property name="Descending2Separatrices"/>
+        <Property name="Arcs"/>
         <Property name="MaximumGeometrySize"/>
       </PropertyGroup>
       <PropertyGroup label="Segmentation">
@@ -419,9 +424,13 @@
         <BooleanDomain name="bool"/>
         <Documentation>In a volume, draw the walls of the 2-saddles, which part the basins of maxima.</Documentation>
       </IntVectorProperty>
+      <IntVectorProperty name="Arcs" label="Arcs" command="SetArcs" number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Fill the Arcs port. With this and the connectors off, the paths between saddles need not be counted, which saves most of the time and memory on a trend with slight noise.</Documentation>
+      </IntVectorProperty>
       <IntVectorProperty name="MaximumGeometrySize" label="Maximum Geometry Size" command="SetMaximumGeometrySize" number_of_elements="1" default_values="250000000" panel_visibility="advanced">
         <IntRangeDomain name="range" min="0"/>
-        <Documentation>Lines with more steps than this in all, or walls with more polygons, are left out. They are counted before they are stored, and a warning gives their size. A step takes 4 bytes, a polygon about 40, and each distinct point 24. Walls stop at 400 million in any case.</Documentation>
+        <Documentation>Lines with more steps than this in all are left out, and so are more arcs, or walls with more polygons. They are counted before they are stored, and a warning gives their size. A step takes 4 bytes, an arc 18, a polygon about 40, and each distinct point 24. Up to 10,000 arcs are always given, and walls stop at 400 million.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="AscendingSegmentation" label="Ascending Segmentation" command="SetAscendingSegmentation" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
@@ -482,6 +491,7 @@
         <Property name="SaddleConnectors"/>
         <Property name="Ascending2Separatrices"/>
         <Property name="Descending2Separatrices"/>
+        <Property name="Arcs"/>
         <Property name="MaximumGeometrySize"/>
       </PropertyGroup>
       <PropertyGroup label="Segmentation">

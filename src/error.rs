@@ -19,7 +19,7 @@ pub enum Error {
     #[error("out of {place} memory{}", shortfall(*bytes))]
     OutOfMemory { place: &'static str, bytes: usize },
     /// The job does not fit the memory limit, even in bricks. Both sizes are in bytes.
-    #[error("the job needs {} of device memory or more, and the memory limit is {}", size_of(*needed), size_of(*limit))]
+    #[error("the job needs {} of device memory or more, and the memory limit is {}", size_in_words(*needed), size_in_words(*limit))]
     OverLimit { needed: usize, limit: usize },
     /// There is no GPU that this build can use.
     #[error("no usable GPU: {0}")]
@@ -44,7 +44,7 @@ fn shortfall(bytes: usize) -> String {
 }
 
 /// In GiB, rounded up to three figures.
-fn size_of(bytes: usize) -> String {
+pub(crate) fn size_in_words(bytes: usize) -> String {
     let gibibytes = bytes.max(1) as f64 / f64::from(1 << 30);
     let decimals = (2.0 - gibibytes.log10().floor()).max(0.0);
     let steps = 10f64.powf(decimals);
@@ -54,6 +54,11 @@ fn size_of(bytes: usize) -> String {
 impl Error {
     pub(crate) fn file(path: &Path, cause: impl ToString) -> Self {
         Self::File { path: path.display().to_string(), cause: cause.to_string() }
+    }
+
+    /// Leaves code that has no error to return, for the nearest [`catch_panic`].
+    pub(crate) fn unwind(self) -> ! {
+        std::panic::resume_unwind(Box::new(self))
     }
 
     /// Whether smaller bricks may succeed where this was the error.
@@ -82,9 +87,13 @@ pub(crate) fn fits_index(size: impl Into<u128>, what: &'static str) -> Result<us
     }
 }
 
-/// Runs `job`, and turns a panic in it into [`Error::Internal`].
+/// Runs `job`, and turns a panic in it into [`Error::Internal`]. A lack of memory keeps its own error.
 pub fn catch_panic<T>(job: impl FnOnce() -> Result<T>) -> Result<T> {
     std::panic::catch_unwind(std::panic::AssertUnwindSafe(job)).unwrap_or_else(|payload| {
+        let payload = match payload.downcast::<Error>() {
+            Ok(error) => return Err(*error),
+            Err(other) => other,
+        };
         let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
         Err(Error::Internal(text.unwrap_or("a panic without a message").to_owned()))
     })

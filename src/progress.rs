@@ -1,11 +1,15 @@
 //! Progress, cancelling and the time of each stage. All of it happens on the caller's thread.
 
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
 use std::time::{Duration, Instant};
 
-use crate::device::{Device, Out};
+pub(crate) use crate::device::Leash;
+use crate::device::{Device, Out, check_headroom, watched};
 use crate::{Error, Result};
+
+/// While a job runs, its monitor is not left without a word for much longer than this.
+const PATIENCE: Duration = Duration::from_millis(50);
 
 /// Watches a job, and may stop it.
 pub trait Monitor {
@@ -28,20 +32,33 @@ impl Monitor for Unwatched {
     }
 }
 
-/// How work on other threads hears that it should stop, and tells how far it is.
-#[derive(Default)]
-pub(crate) struct Leash {
-    stop: AtomicBool,
-    done: AtomicU64,
+/// A monitor, and what it is told.
+struct Watch<'a> {
+    monitor: RefCell<&'a mut dyn Monitor>,
+    stage: Cell<&'static str>,
+    /// How much of the job is done.
+    fraction: Cell<f64>,
+    last_poll: Cell<Instant>,
+    /// A monitor that has said so is not asked again.
+    is_cancelled: Cell<bool>,
 }
 
-impl Leash {
-    pub fn check(&self) -> Result<()> {
-        if self.stop.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+impl Watch<'_> {
+    fn poll(&self) -> Result<()> {
+        // A monitor that runs a job of its own is not called from within itself.
+        if let (false, Ok(mut monitor)) = (self.is_cancelled.get(), self.monitor.try_borrow_mut()) {
+            self.is_cancelled.set(!monitor.proceed(self.fraction.get(), self.stage.get()));
+            self.last_poll.set(Instant::now());
+        }
+        self.check()
     }
 
-    pub fn advance(&self, steps: u64) {
-        self.done.fetch_add(steps, Relaxed);
+    fn poll_if_due(&self) -> Result<()> {
+        if self.last_poll.get().elapsed() < PATIENCE { self.check() } else { self.poll() }
+    }
+
+    fn check(&self) -> Result<()> {
+        if self.is_cancelled.get() { Err(Error::Cancelled) } else { Ok(()) }
     }
 }
 
@@ -50,10 +67,8 @@ impl Leash {
 pub struct Run<'a> {
     /// Where the kernels run.
     pub device: &'a Device,
-    monitor: &'a mut dyn Monitor,
-    stage: &'static str,
-    /// How much of the job is done, and how much will be after this stage.
-    fraction: f64,
+    watch: Rc<Watch<'a>>,
+    /// How much of the job will be done after this stage.
     goal: f64,
     seconds: Vec<(&'static str, f64)>,
 }
@@ -61,7 +76,17 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Starts a run, with nothing done.
     pub fn new(device: &'a Device, monitor: &'a mut dyn Monitor) -> Self {
-        Self { device, monitor, stage: "start", fraction: 0.0, goal: 0.0, seconds: Vec::new() }
+        let (monitor, stage, last_poll) = (RefCell::new(monitor), Cell::new("start"), Cell::new(Instant::now()));
+        let watch = Watch { monitor, stage, fraction: Cell::new(0.0), last_poll, is_cancelled: Cell::new(false) };
+        Self { device, watch: Rc::new(watch), goal: 0.0, seconds: Vec::new() }
+    }
+
+    /// Runs work in which devices poll the monitor by themselves.
+    pub(crate) fn watching<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        check_headroom(0)?;
+        let watch = self.watch.clone();
+        let result = watched(&|| watch.poll_if_due(), || work(self))?;
+        watch.check().map(|()| result)
     }
 
     /// Runs and times one stage, after which the job is at least `done` of the way through. The times of
@@ -72,29 +97,30 @@ impl<'a> Run<'a> {
         done: f64,
         work: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        (self.stage, self.goal) = (name, done.max(self.fraction));
+        self.watch.stage.set(name);
+        self.goal = done.max(self.watch.fraction.get());
         self.poll()?;
         let start = Instant::now();
-        let result = work(self)?;
+        let result = self.watching(work)?;
         self.device.synchronize()?;
         let seconds = start.elapsed().as_secs_f64();
         match self.seconds.iter_mut().find(|(earlier, _)| *earlier == name) {
             Some((_, sum)) => *sum += seconds,
             None => self.seconds.push((name, seconds)),
         }
-        self.fraction = self.goal;
+        self.watch.fraction.set(self.goal);
         Ok(result)
     }
 
     /// Tells the monitor that the job is `done` of the way through.
     pub(crate) fn advance(&mut self, done: f64) -> Result<()> {
-        self.fraction = done.max(self.fraction);
+        self.watch.fraction.set(done.max(self.watch.fraction.get()));
         self.poll()
     }
 
     /// Gives the monitor a chance to cancel. Every loop of launches calls this.
     pub(crate) fn poll(&mut self) -> Result<()> {
-        if self.monitor.proceed(self.fraction, self.stage) { Ok(()) } else { Err(Error::Cancelled) }
+        self.watch.poll()
     }
 
     /// Repeats a launch until no thread of it raises the flag that it is given.
@@ -115,24 +141,26 @@ impl<'a> Run<'a> {
         steps: usize,
         work: impl FnOnce(&Leash) -> Result<T> + Send,
     ) -> Result<T> {
-        let (leash, device, start) = (&Leash::default(), self.device, self.fraction);
-        let (finished, wait) = mpsc::channel::<()>();
-        std::thread::scope(|scope| {
-            let worker = scope.spawn(move || {
-                let _dropped_at_the_end = finished;
-                device.on_host(|| work(leash))
-            });
-            while leash.check().is_ok() {
-                let share = (leash.done.load(Relaxed) as f64 / steps.max(1) as f64).min(1.0);
-                self.fraction = start + share * (self.goal - start);
-                leash.stop.store(self.poll().is_err(), Relaxed);
-                if wait.recv_timeout(Duration::from_millis(50)) != Err(RecvTimeoutError::Timeout) {
-                    break;
-                }
-            }
-            let outcome = worker.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-            leash.check().and(outcome)
-        })
+        let leash = &Leash::default();
+        self.on_host_with(leash, steps, || work(leash))
+    }
+
+    /// The same for work that has its leash already.
+    pub(crate) fn on_host_with<T: Send>(
+        &mut self,
+        leash: &Leash,
+        steps: usize,
+        work: impl FnOnce() -> Result<T> + Send,
+    ) -> Result<T> {
+        self.poll()?;
+        let (watch, start) = (&self.watch, self.watch.fraction.get());
+        let poll = || {
+            let share = (leash.done() as f64 / steps.max(1) as f64).min(1.0);
+            watch.fraction.set(start + share * (self.goal - start).max(0.0));
+            watch.poll_if_due()
+        };
+        let outcome = watched(&poll, || self.device.on_host_with(leash, work));
+        watch.check().and(outcome)
     }
 
     /// The seconds that each stage took, in order.

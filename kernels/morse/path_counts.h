@@ -6,6 +6,8 @@
 namespace thalweg {
 
 constexpr u32 SATURATED = ~0u;
+// The entry of a 1-saddle that has no row in a matrix mod 2.
+constexpr u32 DROPPED = ~0u;
 
 THALWEG_FN u32 saddle_of(Entry entry) { return entry.saddle_and_parity >> 1; }
 THALWEG_FN bool is_odd(Entry entry) { return entry.saddle_and_parity & 1; }
@@ -46,7 +48,7 @@ THALWEG_FN void merge_children(const MergeRows& a, u32 node, Emit emit) {
       head[n] = a.entries[at[n]];
       head[n].saddle_and_parity |= 0 - u32(left[n] == 0);
     }
-    emit(Entry{saddle << 1 | parity, u32(lesser<u64>(paths, SATURATED))});
+    if (parity || !a.drops_even) emit(Entry{saddle << 1 | parity, u32(lesser<u64>(paths, SATURATED))});
   }
 }
 
@@ -59,19 +61,20 @@ THALWEG_FN void for_children(const MergeRows& a, const u64* nodes, u32 count, Vi
 
 // A row is three dependent reads away from its node, so a whole batch takes each of them together.
 THALWEG_FN void prefetch_rows(const MergeRows& a, const u64* nodes, u32 count) {
-  for (u32 n = 0; n < count; ++n) prefetch(&a.children[4 * nodes[n]]), prefetch(&a.first_link[nodes[n]]);
+  for (u32 n = 0; n < count; ++n) prefetch(&a.children[4 * nodes[n]]), prefetch(&a.parents.first_link[nodes[n]]);
   for_children(a, nodes, count, [&](u32 child) { prefetch(&a.starts[child]), prefetch(&a.lengths[child]); });
   for_children(a, nodes, count, [&](u32 child) { prefetch(&a.entries[a.starts[child]]); });
   for (u32 n = 0; n < count; ++n) {
-    if (const u32 link = a.first_link[nodes[n]]; link != NO_NODE)
-      prefetch(&a.next_link[link]), prefetch(&a.waiting[link / 4]);
+    if (const u32 link = a.parents.first_link[nodes[n]]; link != NO_NODE)
+      prefetch(&a.parents.next_link[link]), prefetch(&a.parents.waiting[link / 4]);
   }
 }
 
-// One path leads from a 1-saddle to itself.
+// One path leads from a 1-saddle to itself. The golden ratio spreads a sample evenly, whatever period the field has.
 THALWEG_FN void run(const SeedRows& a, u64 saddle) {
+  const bool is_sampled = u32(saddle * 0x9E3779B9u) <= ~0u / a.one_in;
   a.starts[a.first_sink + saddle] = saddle;
-  a.lengths[a.first_sink + saddle] = 1;
+  a.lengths[a.first_sink + saddle] = is_sampled && (a.entry_of.len == 0 || a.entry_of[saddle] != DROPPED);
   a.entries[saddle] = Entry{u32(saddle) << 1 | 1, 1};
 }
 
@@ -79,31 +82,55 @@ THALWEG_FN void run(const MarkFirstWave& a, u64 word) {
   a.words[word] = word_where(word, a.waiting.len, [&](u64 node) { return a.waiting[node] == 0; });
 }
 
-THALWEG_FN void run(const MergeRows& a, u64 batch) {
-  u64 nodes[BATCH], room = 0;
-  const u32 count = take_items(a.wave, batch, nodes);
-  if (count == 0) return;
-  if (LOOKS_AHEAD) prefetch_rows(a, nodes, count);
-  for_children(a, nodes, count, [&](u32 child) { room += a.lengths[child]; });
-  const u64 first = a.seeded + atomic_add(a.used[0], room);
-  u64 end = first;
-  if (first + room > a.entries.len) return;
-
+// Hands on the parents that waited only for some nodes of this wave.
+THALWEG_FN void wake_parents(const RoundView& wave, const ParentsView& parents, const u64* nodes, u32 count) {
   u32 ready[2 * BATCH] = {}, size = 0;
-  const auto flush = [&] { hand_on(a.wave, size, [&](u32 n) { return ready[n]; }), size = 0; };
+  const auto flush = [&] { hand_on(wave, size, [&](u32 n) { return ready[n]; }), size = 0; };
   for (u32 n = 0; n < count; ++n) {
-    const u64 node = nodes[n], start = end;
-    merge_children(a, u32(node), [&](Entry entry) { a.entries[end++] = entry; });
-    a.starts[node] = start;
-    a.lengths[node] = u32(end - start);
-    for (u32 link = a.first_link[node]; link != NO_NODE; link = a.next_link[link]) {
+    for (u32 link = parents.first_link[nodes[n]]; link != NO_NODE; link = parents.next_link[link]) {
       ready[size] = link / 4;
-      size += atomic_add(a.waiting[link / 4], ~0u) == 1;
+      size += atomic_add(parents.waiting[link / 4], ~0u) == 1;
       if (size == 2 * BATCH) flush();
     }
   }
   flush();
-  atomic_add(a.used[1], end - first);
+}
+
+// A node that has entries from one child alone shares that child's row.
+THALWEG_FN void run(const MergeRows& a, u64 batch) {
+  u64 nodes[BATCH], room = 0;
+  u32 longest[BATCH], is_shared = 0;
+  const u32 count = take_items(a.wave, batch, nodes);
+  if (count == 0) return;
+  if (LOOKS_AHEAD) prefetch_rows(a, nodes, count);
+  for (u32 n = 0; n < count; ++n) {
+    u64 sum = 0, most = 0;
+    longest[n] = NO_NODE;
+    for_children(a, nodes + n, 1, [&](u32 child) {
+      const u32 length = a.lengths[child];
+      sum += length;
+      if (length > most) most = length, longest[n] = child;
+    });
+    is_shared |= u32(sum == most) << n;
+    room += sum == most ? 0 : sum;
+  }
+  u64 end = a.seeded + (room > 0 ? atomic_add(a.used[0], room) : 0), entries = 0;
+  if (end + room > a.entries.len) return;
+
+  for (u32 n = 0; n < count; ++n) {
+    u64 start = end, length = 0;
+    if (!(is_shared >> n & 1)) {
+      merge_children(a, u32(nodes[n]), [&](Entry entry) { a.entries[end++] = entry; });
+      length = end - start;
+    } else if (longest[n] != NO_NODE) {
+      start = a.starts[longest[n]], length = a.lengths[longest[n]];
+    }
+    a.starts[nodes[n]] = length > 0 ? start : 0;
+    a.lengths[nodes[n]] = u32(length);
+    entries += length;
+  }
+  wake_parents(a.wave, a.parents, nodes, count);
+  if (entries > 0) atomic_add(a.used[1], entries);
 }
 
 THALWEG_FN void run(const MeasureRows& a, u64 row) { a.starts[row] = a.rows.lengths[row]; }

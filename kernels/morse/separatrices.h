@@ -20,22 +20,25 @@ THALWEG_FN void walk_to_extremum(const Domain& domain, const In<u8>& gradient, C
   }
 }
 
-// Down from a 2-saddle to a 1-saddle, both by rank. Each junction is left by the first way that leads there.
+enum LegKind : u32 { DESCENDS, CONNECTS, ASCENDS, IS_GUIDED };
+
+// Down from a 2-saddle to a 1-saddle. Each junction is left by the first way that leads there.
 template <class Domain, class Visit>
-THALWEG_FN void walk_connector(const Domain& domain, const Paths& paths, Cell face, u32 node, u32 target, Visit visit) {
+THALWEG_FN void walk_connector(const Domain& domain, const Paths& paths, Cell face, const Leg& leg, Visit visit) {
   bool going = true;
-  while (true) {
-    u32 n = 0, child;
-    while ((child = paths.children[4 * u64(node) + n]) == NO_NODE || !row_has(paths.rows, child, target)) ++n;
+  u32 node = leg.ends[0];
+  for (u64 way = u64(leg.ends[1]) << 32 | leg.ends[0];; ++way) {
+    u32 n = leg.kind == IS_GUIDED ? paths.ways[way] : 0;
+    if (leg.kind == CONNECTS) {
+      const u64 links = 4 * u64(node);
+      while ((node = paths.children[links + n]) == NO_NODE || !row_has(paths.rows, node, leg.ends[1])) ++n;
+    }
     const Cell edge = follow(domain, paths.gradient, face, n, [&](Cell cell) { return going = visit(cell); });
     if (!going || is_critical(paths.gradient[edge])) return;
     face = partner_of(domain, paths.gradient, edge);
     visit(face);
-    node = child;
   }
 }
-
-enum LegKind : u32 { DESCENDS, CONNECTS, ASCENDS };
 
 // Visits every cell of a leg, from its saddle.
 template <class Visit>
@@ -43,7 +46,7 @@ THALWEG_FN void walk(const Paths& paths, const Leg& leg, Visit visit) {
   with_drawn_domain(paths.domain, [&](auto domain) {
     const Cell saddle = domain.cell_at(leg.cell);
     visit(saddle);
-    if (leg.kind == CONNECTS) return walk_connector(domain, paths, saddle, leg.ends[0], leg.ends[1], visit);
+    if (leg.kind == CONNECTS || leg.kind == IS_GUIDED) return walk_connector(domain, paths, saddle, leg, visit);
     walk_to_extremum(domain, paths.rerouted, saddle, leg.kind == ASCENDS, leg.ends[0], visit);
   });
 }
@@ -61,11 +64,17 @@ THALWEG_FN void legs_of(const Lines& lines, const ChainsView& chains, u64 line, 
   if (chains.starts.len == 0) {
     return emit(Leg{points.cells[upper], CONNECTS, {upper - points.starts[2], lower - points.starts[1]}, 1, 0});
   }
-  const u64 first = chains.starts[arc - chains.first_connector], end = chains.starts[arc - chains.first_connector + 1];
+  const u64 chain = arc - chains.first_connector, first = chains.starts[chain], end = chains.starts[chain + 1];
   for (u64 n = first; n + 1 < end; ++n) {
     const u16 climbs = (n - first) % 2 == 0;
     const u32 from = chains.saddles[n + climbs], to = chains.saddles[n + 1 - climbs];
-    emit(Leg{chains.upper_cells[from], CONNECTS, {from, to}, climbs, n > first});
+    Leg leg{chains.upper_cells[from], CONNECTS, {from, to}, climbs, n > first};
+    if (chains.first_ways.len > 1) {
+      // Each chain has one leg fewer than it has saddles.
+      const u64 way = chains.first_ways[n - chain];
+      leg.kind = IS_GUIDED, leg.ends[0] = u32(way), leg.ends[1] = u32(way >> 32);
+    }
+    emit(leg);
   }
 }
 
@@ -84,10 +93,19 @@ THALWEG_FN void run(const ListLegs& a, u64 line) {
   legs_of(a.lines, a.chains, line, [&](Leg leg) { a.legs[n++] = leg; });
 }
 
+THALWEG_FN void run(const MeasureConnectors& a, u64 rank) {
+  const RowsView& rows = a.paths.rows;
+  u64 steps = 0;
+  for (u64 n = rows.starts[rank], end = n + rows.lengths[rank]; n < end; ++n)
+    walk(a.paths, Leg{a.saddles[rank], CONNECTS, {u32(rank), saddle_of(rows.entries[n])}, 0, 0},
+         [&](Cell) { return ++steps > 0; });
+  if (steps > 0) atomic_add(a.steps[0], steps);
+}
+
 // Many long paths that share a stretch could take hours to count, so long walks report their steps as they go, and
 // all give up once the sum is past any limit.
 THALWEG_FN void run(const MeasureLegs& a, u64 index) {
-  constexpr u64 REPORT_EVERY = 1024;
+  constexpr u64 REPORT_EVERY = 128;
   const Leg leg = a.legs[index];
   u64 length = 0;
   bool going = peek(a.reported[0]) <= a.give_up_after;

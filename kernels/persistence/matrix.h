@@ -10,7 +10,7 @@
 
 namespace thalweg {
 
-constexpr u32 DROPPED = ~0u, NO_COLUMN = ~0u, CANCELLED = 1u << 31;
+constexpr u32 NO_COLUMN = ~0u, CANCELLED = 1u << 31;
 // The fate of a point that is cancelled with a minimum.
 constexpr u8 WITH_MINIMUM = 1;
 
@@ -30,6 +30,10 @@ THALWEG_FN void run(const MarkColumns& a, u64 word) {
   a.words[word] = word_where(word, a.count, [&](u64 rank) {
     return a.fates.len ? a.fates[a.first_column + rank] <= WITH_SADDLE : a.partners[a.first_column + rank] == NO_POINT;
   });
+}
+
+THALWEG_FN void run(const MarkCancelled& a, u64 word) {
+  a.words[word] = word_where(word, a.fates.len, [&](u64 rank) { return a.fates[rank] == WITH_SADDLE; });
 }
 
 template <class Arguments, class Emit>

@@ -20,6 +20,7 @@ void vtkMorseSmaleAlgorithm::Configure(thalweg::Filter& core) {
   core.set("SaddleConnectors", this->SaddleConnectors);
   core.set("Ascending2Separatrices", this->Ascending2Separatrices);
   core.set("Descending2Separatrices", this->Descending2Separatrices);
+  core.set("Arcs", this->Arcs);
   core.set("MaximumGeometrySize", this->MaximumGeometrySize);
   core.set("AscendingSegmentation", this->AscendingSegmentation);
   core.set("DescendingSegmentation", this->DescendingSegmentation);
@@ -40,6 +41,7 @@ void vtkMorseSmaleAlgorithm::PrintSelf(ostream& os, vtkIndent indent) {
   os << indent << "SaddleConnectors: " << this->SaddleConnectors << "\n";
   os << indent << "Ascending2Separatrices: " << this->Ascending2Separatrices << "\n";
   os << indent << "Descending2Separatrices: " << this->Descending2Separatrices << "\n";
+  os << indent << "Arcs: " << this->Arcs << "\n";
   os << indent << "MaximumGeometrySize: " << this->MaximumGeometrySize << "\n";
   os << indent << "AscendingSegmentation: " << this->AscendingSegmentation << "\n";
   os << indent << "DescendingSegmentation: " << this->DescendingSegmentation << "\n";

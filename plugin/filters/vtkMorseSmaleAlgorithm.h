@@ -129,9 +129,19 @@ public:
 
   ///@{
   /**
-   * Lines with more steps than this in all, or walls with more polygons, are left out. They are counted before they are
-   * stored, and a warning gives their size. A step takes 4 bytes, a polygon about 40, and each distinct point 24. Walls
-   * stop at 400 million in any case.
+   * Fill the Arcs port. With this and the connectors off, the paths between saddles need not be counted, which saves
+   * most of the time and memory on a trend with slight noise.
+   */
+  vtkSetMacro(Arcs, bool);
+  vtkGetMacro(Arcs, bool);
+  vtkBooleanMacro(Arcs, bool);
+  ///@}
+
+  ///@{
+  /**
+   * Lines with more steps than this in all are left out, and so are more arcs, or walls with more polygons. They are
+   * counted before they are stored, and a warning gives their size. A step takes 4 bytes, an arc 18, a polygon about
+   * 40, and each distinct point 24. Up to 10,000 arcs are always given, and walls stop at 400 million.
    */
   vtkSetMacro(MaximumGeometrySize, int);
   vtkGetMacro(MaximumGeometrySize, int);
@@ -197,6 +207,7 @@ protected:
   bool SaddleConnectors = true;
   bool Ascending2Separatrices = false;
   bool Descending2Separatrices = false;
+  bool Arcs = true;
   int MaximumGeometrySize = 250000000;
   bool AscendingSegmentation = true;
   bool DescendingSegmentation = true;

@@ -7,6 +7,7 @@ use super::site::{Point, Report, Source};
 use super::stash::Stash;
 use super::{Bricks, Plan, minor};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device};
 use crate::domain::kernels::LONE;
 use crate::domain::{Domain, Extremes, Survey};
@@ -17,8 +18,8 @@ use crate::morse::graph::Graph;
 use crate::morse::minor::Minor;
 use crate::morse::peaks::Passes;
 use crate::morse::segmentation::Segmentation;
-use crate::morse::{Complex, GradientMethod, gradient, path_counts};
-use crate::progress::Run;
+use crate::morse::{Complex, GradientMethod, gradient};
+use crate::progress::{Leash, Run};
 use crate::team::{Message, Team};
 
 /// The whole image's graph, on the host.
@@ -68,14 +69,14 @@ impl Bricks {
             _ => vec![Message::default(); team.count()],
         };
 
-        let (crossings, joined) = run.stage("join", 0.36, |_| {
-            device.on_host(|| {
+        let (crossings, joined) = run.stage("join", 0.36, |run| {
+            run.on_host(0, |leash| {
                 let crossings = Crossings::new(&layout)?;
-                Joined::new(image, &layout, &crossings, flows, nodes).map(|joined| (crossings, joined))
+                Joined::new(image, &layout, &crossings, flows, nodes, leash).map(|joined| (crossings, joined))
             })
         })?;
         let nodes = joined.by_index(image).iter().map(|points| points.len()).sum::<usize>() + joined.junctions;
-        let complex = plan.for_graph(nodes, joined.upload(run, image))?;
+        let complex = plan.for_graph(nodes, joined.upload(device, image))?;
         let Joined { down, up, peaks, .. } = joined;
         let basins = [down.basins, peaks.map_or(up.basins, |(peaks, _)| peaks.basins)];
         let used_entries = [down.used_entries, up.used_entries];
@@ -91,6 +92,7 @@ impl Joined {
         crossings: &Crossings,
         flows: Vec<Message>,
         nodes: Vec<Message>,
+        leash: &Leash,
     ) -> Result<Self> {
         let (mut survey, mut reports) = (Survey::EMPTY, [const { Vec::new() }; 3]);
         layout.read(&flows, |reader| {
@@ -98,12 +100,12 @@ impl Joined {
             reports.iter_mut().take(2 + usize::from(image.has_peaks())).for_each(|it| it.push(Report::read(reader)));
         });
         let extremes = if layout.rank == 0 { survey.extremes(image.scalar)? } else { Extremes::default() };
-        let join = |kind: usize| Drainage::join(image.grid, layout, crossings, &reports[kind]);
+        let join = |kind: usize| Drainage::join(image.grid, layout, crossings, &reports[kind], leash);
         let (mut down, mut up) = (join(0)?, join(1)?);
-        let (children, junctions) = minor::join(image.grid, layout, &nodes, &down.saddles)?;
+        let (children, junctions) = minor::join(image.grid, layout, &nodes, &down.saddles, leash)?;
         let peaks = image.has_peaks().then(|| join(2)).transpose()?.map(|peaks| claim(peaks, &mut up.extrema));
         if image.grid.dimension() == 1 {
-            down.sides.resize(up.extrema.len(), [-1; 2]);
+            down.sides.set_length(up.extrema.len(), [-1; 2]);
         }
         Ok(Self { extremes, down, up, peaks, children, junctions })
     }
@@ -117,8 +119,8 @@ impl Joined {
         by_index
     }
 
-    fn upload(&self, run: &mut Run, image: &Image) -> Result<Complex> {
-        let (device, domain, by_index) = (run.device, Domain::whole(run.device, image.grid)?, self.by_index(image));
+    fn upload(&self, device: &Device, image: &Image) -> Result<Complex> {
+        let (domain, by_index) = (Domain::whole(device, image.grid)?, self.by_index(image));
         let mut points = CriticalPoints::none(device, &domain, image.scalar)?;
         for (index, of_index) in by_index.iter().enumerate() {
             points.starts[index + 1] =
@@ -129,9 +131,7 @@ impl Joined {
         points.values = column(device, &by_index, |point| point.value)?;
 
         let sinks = points.connected_saddles()[0].len();
-        let minor = Minor::with_parents(device, device.upload(&self.children)?, self.junctions, sinks)?;
-        let (rows, dag) = run.stage("path counts", 0.4, |run| path_counts::count(run, &minor))?;
-        let children = minor.into_children();
+        let minor = Minor { junctions: self.junctions, sinks, children: device.upload(&self.children)? };
         let passes = self.peaks.as_ref().map(|(peaks, summits)| {
             Ok::<_, crate::Error>(Passes {
                 sides: device.upload(peaks.sides.as_flattened())?,
@@ -143,29 +143,24 @@ impl Joined {
         let [descending, ascending] = Extremum::BOTH.map(|kind| device.iota(points.extrema(kind).len(), 1));
         let [minima_of, maxima_of] =
             [&self.down, &self.up].map(|drainage| device.upload(drainage.sides.as_flattened()));
-        Ok(Complex {
-            identity: Default::default(),
-            domain,
-            extremes: self.extremes,
-            gradient: device.alloc(0)?,
-            graph: Graph { points, minima_of: minima_of?, maxima_of: maxima_of?, rows },
-            children,
-            segmentation: Segmentation { descending: descending?, ascending: ascending? },
-            passes: passes.transpose()?,
-            dag,
-        })
+        Ok(Complex::new(
+            (domain, self.extremes, device.alloc(0)?),
+            (Graph { points, minima_of: minima_of?, maxima_of: maxima_of? }, minor),
+            Segmentation { descending: descending?, ascending: ascending? },
+            passes.transpose()?,
+        ))
     }
 }
 
 /// One number of each point of some lists.
 pub(super) fn column(device: &Device, lists: &[&[Point]], number: impl Fn(&Point) -> u64) -> Result<Buffer<u64>> {
-    device.upload(&Vec::from_iter(lists.iter().copied().flatten().map(number)))
+    device.upload(&lists.iter().copied().flatten().map(number).listed())
 }
 
 /// Each peak becomes the last of the critical `maxima` at its vertex, or else a lone one after those.
 fn claim(mut peaks: Drainage, maxima: &mut Vec<Point>) -> (Drainage, Vec<i32>) {
     let peak_at = |maximum: &Point| peaks.extrema.binary_search_by_key(&maximum.vertex, |peak| peak.vertex).ok();
-    let mut ranks = vec![-1; peaks.extrema.len()];
+    let mut ranks = filled(-1, peaks.extrema.len());
     maxima
         .iter()
         .zip(0..)
@@ -173,9 +168,9 @@ fn claim(mut peaks: Drainage, maxima: &mut Vec<Point>) -> (Drainage, Vec<i32>) {
         .for_each(|(peak, rank)| ranks[peak] = rank);
     for (rank, peak) in ranks.iter_mut().zip(&peaks.extrema).filter(|(rank, _)| **rank < 0) {
         *rank = maxima.len() as i32;
-        maxima.push(Point { cell: peak.cell | LONE, ..*peak });
+        maxima.add(Point { cell: peak.cell | LONE, ..*peak });
     }
-    let summits = maxima.iter().map(|maximum| peak_at(maximum).map_or(-1, |peak| ranks[peak])).collect();
+    let summits = maxima.iter().map(|maximum| peak_at(maximum).map_or(-1, |peak| ranks[peak])).listed();
     peaks.sides.as_flattened_mut().iter_mut().for_each(|side| *side = relabelled(&ranks, *side));
     peaks.basins = Basins::relabelled(&peaks.basins, &ranks, maxima.len());
     (peaks, summits)

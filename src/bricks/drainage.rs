@@ -4,8 +4,10 @@ use rayon::prelude::*;
 
 use super::layout::Layout;
 use super::site::{Point, Report};
+use crate::device::lists::*;
 use crate::domain::Grid;
 use crate::error::fits_index;
+use crate::progress::Leash;
 use crate::{Error, Result};
 
 /// For each exit of each brick: the brick that owns it, and which of that one's entries it is.
@@ -21,7 +23,7 @@ impl Crossings {
                 let &owner = brick.neighbours.iter().find(|&&other| bricks[other].window.owns(vertex))?;
                 Some([owner as u32, entries[owner].binary_search(&bricks[owner].window.inward(vertex)).ok()? as u32])
             };
-            brick.window.exits().into_par_iter().map(crossing).collect::<Option<Vec<_>>>()
+            brick.window.exits().into_par_iter().map(crossing).listed().into_iter().all_listed()
         });
         of_bricks.collect::<Option<_>>().map(Self).ok_or_else(|| Error::Internal("an exit leads into no brick".into()))
     }
@@ -67,55 +69,57 @@ pub(super) struct Basins {
 }
 
 impl Drainage {
-    pub fn join(grid: Grid, layout: &Layout, crossings: &Crossings, reports: &[Report]) -> Result<Self> {
+    pub fn join(grid: Grid, layout: &Layout, crossings: &Crossings, reports: &[Report], leash: &Leash) -> Result<Self> {
         let id = |point: &Point| grid.id_of(point.cell);
         let owns = |brick: usize, point: &Point| layout.bricks[brick].window.owns(point.cell / 8);
         let owned =
             reports.iter().enumerate().flat_map(|(n, report)| report.extrema.iter().filter(move |it| owns(n, it)));
-        let mut extrema = Vec::from_iter(owned.copied());
-        extrema.par_sort_by_cached_key(id);
-        let ids: Vec<u64> = extrema.par_iter().map(id).collect();
+        let mut extrema = owned.copied().listed();
+        sort_by_key(&mut extrema, id, leash)?;
+        let ids: Vec<u64> = extrema.par_iter().map(id).listed();
 
         let mut starts = vec![0];
         reports.iter().for_each(|report| starts.push(starts[starts.len() - 1] + report.sizes.len()));
         fits_index(starts[reports.len()] as u64, "points on the faces of bricks")?;
         let terminal = |brick: usize, label: i32| if label < 0 { -1 } else { pointer(starts[brick] as i32 + label) };
-        let mut labels = Vec::new();
+        let mut labels = with_room(starts[reports.len()]);
         for (brick, report) in reports.iter().enumerate() {
             let rank = |point: &Point| ids.binary_search(&id(point)).map_or(-1, |rank| rank as i32);
             let onward =
                 |&[owner, entry]: &[u32; 2]| terminal(owner as usize, reports[owner as usize].entries[entry as usize]);
+            leash.check()?;
             labels.par_extend(report.extrema.par_iter().map(rank).chain(crossings.0[brick].par_iter().map(onward)));
         }
         let mut saddles = Vec::new();
         for (brick, report) in reports.iter().enumerate() {
             let sides =
                 report.sides.as_chunks().0.iter().map(|sides: &[i32; 2]| sides.map(|side| terminal(brick, side)));
-            saddles.extend(report.saddles.iter().copied().zip(sides));
+            saddles.add_all(report.saddles.iter().copied().zip(sides));
         }
         // Several passes may be at one vertex, and keep their order.
-        saddles.par_sort_by_cached_key(|(saddle, _)| id(saddle));
+        sort_by_key(&mut saddles, |(saddle, _)| id(saddle), leash)?;
 
-        let (mut used_entries, mut is_used) = (vec![Vec::new(); reports.len()], vec![false; labels.len()]);
+        let (mut used_entries, mut is_used) = (filled(Vec::new(), reports.len()), filled(false, labels.len()));
         for mut label in saddles.iter().flat_map(|(_, sides)| *sides) {
+            leash.check()?;
             while label < -1 && !std::mem::replace(&mut is_used[pointer(label) as usize], true) {
                 let place = pointer(label) as usize;
                 let brick = starts.partition_point(|&start| start <= place) - 1;
                 if let Some(exit) = (place - starts[brick]).checked_sub(reports[brick].extrema.len()) {
                     let [owner, entry] = crossings.0[brick][exit];
-                    used_entries[owner as usize].push(entry);
+                    used_entries[owner as usize].add(entry);
                 }
                 label = labels[place];
             }
         }
 
         settle(&mut labels);
-        let mut sizes = vec![0; extrema.len()];
+        let mut sizes = filled(0, extrema.len());
         let counted = labels.iter().zip(reports.iter().flat_map(|report| report.sizes));
         counted.filter(|(label, _)| **label >= 0).for_each(|(&label, &size)| sizes[label as usize] += size as u64);
         let settled = |side: i32| if side < -1 { labels[pointer(side) as usize] } else { side };
-        let (saddles, sides) = saddles.into_par_iter().map(|(saddle, sides)| (saddle, sides.map(settled))).unzip();
-        let labels = starts.windows(2).map(|ends| labels[ends[0]..ends[1]].to_vec()).collect();
+        let (saddles, sides) = saddles.into_iter().map(|(saddle, sides)| (saddle, sides.map(settled))).unzipped();
+        let labels = starts.windows(2).map(|ends| labels[ends[0]..ends[1]].copy()).listed();
         Ok(Self { extrema, saddles, sides, basins: Basins { labels, sizes }, used_entries })
     }
 }
@@ -128,10 +132,10 @@ pub(super) fn relabelled(new_label_of: &[i32], label: i32) -> i32 {
 impl Basins {
     /// The same basins, merged into `count`.
     pub fn relabelled(&self, new_label_of: &[i32], count: usize) -> Self {
-        let mut sizes = vec![0; count];
+        let mut sizes = filled(0, count);
         let kept = new_label_of.iter().zip(&self.sizes).filter(|(label, _)| **label >= 0);
         kept.for_each(|(&label, size)| sizes[label as usize] += size);
-        let of_brick = |labels: &Vec<i32>| labels.iter().map(|&label| relabelled(new_label_of, label)).collect();
+        let of_brick = |labels: &Vec<i32>| labels.iter().map(|&label| relabelled(new_label_of, label)).listed();
         Self { labels: self.labels.par_iter().map(of_brick).collect(), sizes }
     }
 }

@@ -4,6 +4,8 @@ use std::hash::Hasher;
 
 use rayon::prelude::*;
 
+use crate::device::lists::*;
+
 /// From `low` up to, but not with, `high`.
 #[repr(C)]
 #[derive(Debug, Clone, Copy, PartialEq, Eq, bytemuck::Pod, bytemuck::Zeroable)]
@@ -79,6 +81,7 @@ impl Extent {
     pub fn copy(&self, width: usize, (source, from): (&[u8], &Self), (target, to): (&mut [u8], &Self)) {
         let ([nx, ny, nz], [to_x, to_y, _]) = (self.dims(), to.dims());
         let offset = |frame: &Self, y: usize, z: usize| self.offset(width, frame, y, z);
+        start_shared_threads();
         let slices = target[offset(to, 0, 0)..].par_chunks_mut(width * to_x * to_y).take(nz).enumerate();
         let grain = |bytes: usize| (1 << 16) / bytes + 1;
         slices.with_min_len(grain(width * nx * ny)).for_each(|(z, slice)| {

@@ -9,6 +9,7 @@ use super::mosaic::Canvas;
 use super::site::{Point, Report, Source};
 use crate::Result;
 use crate::device::HostBytes;
+use crate::device::lists::*;
 use crate::domain::Domain;
 use crate::morse::critical::CriticalPoints;
 use crate::morse::extrema::Extremum;
@@ -44,7 +45,7 @@ impl Bricks {
         let (device, layout) = (run.device, &self.layout);
         let seeds_in = |brick: usize| seeds.iter().copied().filter(move |&seed| layout.bricks[brick].window.owns(seed));
         let own_seeds = layout.scatter(team, |brick, message| {
-            message.put(&Vec::from_iter(seeds_in(brick).map(|seed| layout.bricks[brick].window.inward(seed))));
+            message.put(&seeds_in(brick).map(|seed| layout.bricks[brick].window.inward(seed)).listed());
         })?;
         let (mut own_seeds, mut message, mut terminals) = (own_seeds.reader(), Message::default(), Vec::new());
         for brick in layout.own() {
@@ -71,11 +72,15 @@ impl Bricks {
         let read =
             layout.read(&gathered, |reader| (Report::read(reader), (reader.take::<u64>(), reader.take::<i32>())));
         let (reports, probes): (Vec<_>, Vec<_>) = read.into_iter().unzip();
-        let drainage = device.on_host(|| Drainage::join(image.grid, layout, &self.crossings, &reports))?;
+        let drainage = run.on_host(0, |leash| Drainage::join(image.grid, layout, &self.crossings, &reports, leash))?;
         let (mut seeds, mut seed_labels) = (Vec::new(), Vec::new());
         for (brick, (values, terminals)) in probes.into_iter().enumerate() {
-            seeds.extend(seeds_in(brick).zip(values).map(|(vertex, &value)| Point { cell: 8 * vertex, vertex, value }));
-            seed_labels.extend(terminals.iter().map(|&terminal| relabelled(&drainage.basins.labels[brick], terminal)));
+            seeds.add_all(seeds_in(brick).zip(values).map(|(vertex, &value)| Point {
+                cell: 8 * vertex,
+                vertex,
+                value,
+            }));
+            seed_labels.add_all(terminals.iter().map(|&terminal| relabelled(&drainage.basins.labels[brick], terminal)));
         }
         let levels = device.overflowing(|| levels(run, image, kind, &drainage, (&seeds, &seed_labels)))?;
 
@@ -83,7 +88,7 @@ impl Bricks {
         let neutral = image.scalar.bits_of_key(u64::MAX >> (64 - 8 * image.scalar.width()));
         let levels = layout.scatter(team, |brick, message| {
             let level = |&label: &i32| if label >= 0 { levels[label as usize] } else { neutral };
-            message.put(&Vec::from_iter(drainage.basins.labels[brick].iter().map(level)));
+            message.put(&drainage.basins.labels[brick].iter().map(level).listed());
         })?;
         let (mut levels, mut canvas) = (levels.reader(), Canvas::new(team, layout, image.scalar.width())?);
         for (brick, terminals) in layout.own().iter().zip(terminals) {

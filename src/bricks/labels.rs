@@ -9,6 +9,7 @@ use super::mosaic::Canvas;
 use super::site::Source;
 use super::stash::Marks;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device, HostBytes};
 use crate::domain::ScalarType;
 use crate::error::fits_index;
@@ -67,7 +68,7 @@ impl Bricks {
             })?;
             let labels = Segmentation { descending: descending?, ascending: ascending? };
             if wanted[2] {
-                pairs.extend(labels.distinct_pairs(device, window.grid, extrema)?.to_vec()?);
+                pairs.add_all(labels.distinct_pairs(device, window.grid, extrema)?.to_vec()?);
             }
             for (canvas, labels) in canvases.iter_mut().zip([labels.descending, labels.ascending]) {
                 canvas
@@ -100,7 +101,7 @@ impl Bricks {
         pairs: Vec<u64>,
     ) -> Result<Vec<HostBytes>> {
         let (device, gathered) = (run.device, team.gather(Message::of(&pairs))?);
-        let mut pairs = Vec::from_iter(gathered.iter().flat_map(|message| message.reader().take::<u64>()).copied());
+        let mut pairs = gathered.iter().flat_map(|message| message.reader().take::<u64>()).copied().listed();
         device.on_host(|| pairs.par_sort_unstable());
         pairs.dedup();
         fits_index(pairs.len() as u64, "Morse-Smale cells")?;

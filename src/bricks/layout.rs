@@ -6,6 +6,7 @@ use super::extent::Extent;
 use super::image::{Image, Piece};
 use super::window::{GHOSTS, Window};
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::refuse;
 use crate::team::{Message, Reader, Team};
 
@@ -67,6 +68,7 @@ impl Layout {
         let around = |own: usize| {
             Vec::from_iter((0..bricks.len()).filter(|&n| n != own && bricks[own].window.touches(&bricks[n].window)))
         };
+        start_shared_threads();
         let neighbours: Vec<_> = (0..bricks.len()).into_par_iter().map(around).collect();
         bricks.iter_mut().zip(neighbours).for_each(|(brick, neighbours)| brick.neighbours = neighbours);
         Ok(Self { pieces: image.pieces.clone(), bricks, rank })

@@ -11,11 +11,12 @@ use super::layout::Layout;
 use super::site::Point;
 use super::spread::spread;
 use super::stash::{Marks, Stash};
+use crate::device::lists::*;
 use crate::domain::{Domain, Grid};
 use crate::error::fits_index;
 use crate::morse::kernels::{LIVE, REACHED};
 use crate::morse::minor::{Spread, junctions};
-use crate::progress::Run;
+use crate::progress::{Leash, Run};
 use crate::team::{Message, Team};
 use crate::{Error, Result};
 
@@ -42,8 +43,8 @@ pub(super) fn survey(
         let owned = upper.iter().copied().filter(|&face| window.owns(window.outward(face / 8)));
         let work = |gradient: &mut crate::device::Buffer<u8>| {
             let junctions = junctions(device, &domain, gradient, true)?.members(device)?.to_vec()?;
-            let relays = Vec::from_iter(relays.into_iter().filter(|edge| junctions.binary_search(edge).is_err()));
-            for cells in [owned.collect(), junctions, relays] {
+            let relays = relays.into_iter().filter(|edge| junctions.binary_search(edge).is_err()).listed();
+            for cells in [owned.listed(), junctions, relays] {
                 let (nodes, mut ends) = (device.upload(&cells)?, device.alloc(4 * cells.len())?);
                 let link = LinkBrick {
                     domain: domain.view(),
@@ -57,8 +58,7 @@ pub(super) fn survey(
                 };
                 let node = |(&cell, &[a, b, c, d]): (&u64, &[u64; 4])| [cell, a, b, c, d].map(outward);
                 let ends = device.fetch(ends)?;
-                message
-                    .put(&device.on_host(|| cells.par_iter().zip(ends.as_chunks().0).map(node).collect::<Vec<Node>>()));
+                message.put(&device.on_host(|| cells.par_iter().zip(ends.as_chunks().0).map(node).listed()));
             }
             Ok(())
         };
@@ -68,16 +68,24 @@ pub(super) fn survey(
 }
 
 /// The four children of each 2-saddle and junction, and the number of junctions. `sinks` are the 1-saddles.
-pub(super) fn join(grid: Grid, layout: &Layout, gathered: &[Message], sinks: &[Point]) -> Result<(Vec<u32>, usize)> {
+pub(super) fn join(
+    grid: Grid,
+    layout: &Layout,
+    gathered: &[Message],
+    sinks: &[Point],
+    leash: &Leash,
+) -> Result<(Vec<u32>, usize)> {
     let reports = layout.read(gathered, |reader| [(); 3].map(|()| reader.take::<Node>()));
-    let [mut sources, mut junctions, mut relays] = [0, 1, 2]
-        .map(|kind| Vec::from_iter(reports.iter().flat_map(|report| report[kind]).map(|node| (node[0], node))));
+    let [mut sources, mut junctions, mut relays] =
+        [0, 1, 2].map(|kind| reports.iter().flat_map(|report| report[kind]).map(|node| (node[0], node)).listed());
     sources.par_iter_mut().for_each(|(key, _)| *key = grid.id_of(*key));
-    [&mut sources, &mut junctions, &mut relays].into_iter().for_each(|nodes| nodes.par_sort_unstable_by_key(|it| it.0));
+    for nodes in [&mut sources, &mut junctions, &mut relays] {
+        sort_by_key(nodes, |node| node.0, leash)?;
+    }
     let first_sink = fits_index(4 * (sources.len() + junctions.len()) as u64, "links between junctions")? / 4;
     fits_index((first_sink + sinks.len() + relays.len()) as u64, "nodes of the junction minor")?;
 
-    let sinks: Vec<u64> = sinks.par_iter().map(|sink| grid.id_of(sink.cell)).collect();
+    let sinks: Vec<u64> = sinks.par_iter().map(|sink| grid.id_of(sink.cell)).listed();
     let place = |nodes: &[(u64, &Node)], edge: u64| nodes.binary_search_by_key(&edge, |node| node.0).ok();
     let child = |end: u64| match end {
         NO_CELL => Some(-1),
@@ -90,10 +98,17 @@ pub(super) fn join(grid: Grid, layout: &Layout, gathered: &[Message], sinks: &[P
     };
     let broken = || Error::Internal("a path between saddles ends at the face of a brick".into());
     let only_way = |(_, node): &(u64, &Node)| child(*node[1..].iter().min()?);
-    let mut onward: Vec<i32> = relays.par_iter().map(only_way).collect::<Option<_>>().ok_or_else(broken)?;
+    let mut onward = relays.par_iter().map(only_way).listed().into_iter().all_listed().ok_or_else(broken)?;
     settle(&mut onward);
     let through = |child: i32| if child < -1 { onward[pointer(child) as usize] } else { child } as u32;
-    let ends = sources.par_iter().chain(&junctions).flat_map_iter(|(_, node)| &node[1..]);
-    let children = ends.map(|&end| child(end).map(through)).collect::<Option<_>>().ok_or_else(broken)?;
+    let mut children = filled(0, 4 * first_sink);
+    let links = children.par_chunks_mut(4).zip(sources.par_iter().chain(&junctions));
+    links.try_for_each(|(links, (_, node))| {
+        leash.check()?;
+        links
+            .iter_mut()
+            .zip(&node[1..])
+            .try_for_each(|(link, &end)| child(end).map(|it| *link = through(it)).ok_or_else(broken))
+    })?;
     Ok((children, junctions.len()))
 }

@@ -23,7 +23,9 @@ mod stash;
 mod window;
 
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::ScalarType;
+use crate::morse::saddle_arcs::Request;
 use crate::morse::{Outputs, Ports};
 use crate::output::{Array, find, names};
 use crate::progress::Run;
@@ -61,14 +63,15 @@ impl Bricks {
         self.layout.pieces == image.pieces && self.fingerprint == image.fingerprint()
     }
 
-    /// What to ask of the joined complex, if `outputs` are wanted in the end.
-    pub fn joined_outputs(outputs: &Outputs) -> Outputs {
-        Outputs {
+    /// What to ask of the joined complex, if `request` is wanted in the end.
+    pub fn joined_request(request: Request) -> Request {
+        let outputs = Outputs {
             descending_segmentation: true,
             ascending_segmentation: true,
             morse_smale_segmentation: false,
-            ..*outputs
-        }
+            ..request.outputs
+        };
+        Request { outputs, ..request }
     }
 
     /// Turns the ports of the joined complex, which has `critical` points of each index, into those of the image.
@@ -86,17 +89,19 @@ impl Bricks {
             [0, 1]
                 .map(|kind| self.basins[kind].relabelled(merges[kind].values().unwrap_or_default(), places[kind].len()))
         });
-        let mut sizes = vec![0; critical.iter().sum()];
+        let mut sizes = filled(0, critical.iter().sum());
         // A lone vertex is its own minimum and maximum.
         for kind in (0..2).take(1 + top) {
             sizes[places[kind].clone()].copy_from_slice(&basins[kind].sizes);
         }
         let sizes = match i32::try_from(image.grid.vertices()) {
-            Ok(_) => Array::of(names::MANIFOLD_SIZE, &Vec::from_iter(sizes.iter().map(|&size| size as i32)))?,
+            Ok(_) => Array::of(names::MANIFOLD_SIZE, &sizes.iter().map(|&size| size as i32).listed())?,
             Err(_) => Array::of(names::MANIFOLD_SIZE, &sizes)?.retyped(ScalarType::Int64),
         };
         let arrays = ports.critical_points.point_data.iter_mut().chain(&mut ports.arcs.point_data);
-        arrays.filter(|array| array.name() == names::MANIFOLD_SIZE).for_each(|array| *array = sizes.clone());
+        for array in arrays.filter(|array| array.name() == names::MANIFOLD_SIZE) {
+            *array = if array.tuples() == 0 { sizes.emptied()? } else { sizes.clone() };
+        }
 
         let mut arrays = run.stage("labels of bricks", 1.0, |run| self.labels(run, team, image, &basins, outputs))?;
         if has_simplified_field {

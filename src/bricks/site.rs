@@ -11,6 +11,7 @@ use super::layout::Layout;
 use super::mosaic::Mosaic;
 use super::window::Window;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device, In, Lent};
 use crate::domain::kernels::LONE;
 use crate::domain::{Domain, ScalarType, Survey, Values};
@@ -132,7 +133,7 @@ impl Site<'_> {
                 [(&peaks.vertices, &peaks.values), (&passes.vertices, &passes.values)].map(|(vertices, values)| {
                     let vertices = vertices.to_vec()?;
                     Ok::<_, crate::Error>(self.points(
-                        &Vec::from_iter(vertices.iter().map(|vertex| 8 * vertex)),
+                        &vertices.iter().map(|vertex| 8 * vertex).listed(),
                         &vertices,
                         &values.to_vec()?,
                     ))
@@ -148,7 +149,7 @@ impl Site<'_> {
             vertex: self.window.outward(vertex),
             value,
         };
-        (cells, vertices, values).into_par_iter().with_min_len(4096).map(point).collect()
+        (cells, vertices, values).into_par_iter().with_min_len(4096).map(point).listed()
     }
 
     fn tell(
@@ -162,7 +163,7 @@ impl Site<'_> {
         let sides = sides.to_vec()?;
         let all = saddles.into_iter().zip(sides.as_chunks().0.iter().copied());
         let (saddles, sides): (Vec<_>, Vec<[i32; 2]>) =
-            all.filter(|(saddle, _)| self.window.owns(saddle.cell / 8)).unzip();
+            all.filter(|(saddle, _)| self.window.owns(saddle.cell / 8)).unzipped();
         let entries = device.gather(labels, device.upload(&self.window.entries())?.read())?;
         message.put(&extrema).put(&saddles).put(&sides).put(&device.fetch(entries)?);
         Ok(())

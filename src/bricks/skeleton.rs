@@ -7,6 +7,7 @@ use super::kernels::{Drawing, KeepCells, KeepPaths};
 use super::spread::spread;
 use super::stash::{Marks, arrows_at};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device, In, IndexSet, Out};
 use crate::domain::{Domain, Field};
 use crate::morse::kernels::{LIVE, REACHED};
@@ -22,7 +23,7 @@ pub(super) struct Skeleton(Vec<[u64; 2]>);
 
 impl Skeleton {
     fn merge(&mut self, more: impl Iterator<Item = [u64; 2]>) {
-        self.0.extend(more);
+        self.0.add_all(more);
         self.0.par_sort_unstable();
         self.0.dedup_by_key(|vertex| vertex[0]);
     }
@@ -31,8 +32,8 @@ impl Skeleton {
     fn draw<T>(&self, run: &mut Run, complex: &Complex, work: impl FnOnce(&mut Run, Arrows) -> Result<T>) -> Result<T> {
         let device = run.device;
         device.overflowing(|| {
-            let vertices = Vec::from_iter(self.0.iter().map(|vertex| vertex[0]));
-            let bytes = Vec::from_iter(self.0.iter().map(|vertex| vertex[1]).chain([0]));
+            let vertices = self.0.iter().map(|vertex| vertex[0]).listed();
+            let bytes = self.0.iter().map(|vertex| vertex[1]).chain([0]).listed();
             let (domain, bytes) =
                 (Domain::sparse(device, complex.domain.grid, &vertices)?, device.upload(bytemuck::cast_slice(&bytes))?);
             work(run, Arrows { domain: &domain, bytes: &bytes })
@@ -76,8 +77,8 @@ impl Bricks {
         let (device, mut used, mut starts) = (run.device, used.reader(), Vec::new());
         for (brick, saddles) in self.layout.own().iter().zip(&self.saddles) {
             let entries = brick.window.entries();
-            let mut used = || Vec::from_iter(used.take::<u32>().iter().map(|&entry| entries[entry as usize]));
-            starts.push([(saddles[0].clone(), used()), (saddles[1].clone(), used())]);
+            let mut used = || used.take::<u32>().iter().map(|&entry| entries[entry as usize]).listed();
+            starts.push([(saddles[0].copy(), used()), (saddles[1].copy(), used())]);
         }
         let mut skeleton = Skeleton::default();
         self.collect(run, team, &mut skeleton, |own, arrows, kept| {
@@ -107,7 +108,7 @@ impl Bricks {
         let (device, points, mut skeleton) = (run.device, &complex.graph.points, Skeleton::default());
         for index in outputs.indices(complex) {
             let (mut cells, mut is_member) =
-                (points.cells.get_range(points.range(index))?, vec![false; points.range(index).len()]);
+                (points.cells.get_range(points.range(index))?, filled(false, points.range(index).len()));
             let members =
                 families.iter().flatten().filter(|family| family.index == index).flat_map(|family| &family.members);
             members.flatten().for_each(|&rank| is_member[rank as usize] = true);
@@ -116,7 +117,7 @@ impl Bricks {
             let saddles = self.layout.scatter(team, |brick, message| {
                 let window = &self.layout.bricks[brick].window;
                 let seen = cells.par_iter().filter(|&&cell| window.reaches(cell)).map(|&cell| window.slot_inward(cell));
-                message.put(&seen.collect::<Vec<_>>());
+                message.put(&seen.listed());
             })?;
             let mut reader = saddles.reader();
             let saddles = Vec::from_iter(self.stashes.iter().map(|_| reader.take::<u64>()));
@@ -154,7 +155,7 @@ impl Bricks {
                 Ok((kept.to_vec()?, arrows_at(device, gradient, kept)?))
             })?;
             let all = vertices.par_iter().zip(&*arrows).map(|(&vertex, &bytes)| [window.outward(vertex), bytes]);
-            message.put(&device.on_host(|| all.filter(|vertex| window.owns(vertex[0])).collect::<Vec<_>>()));
+            message.put(&device.on_host(|| all.filter(|vertex| window.owns(vertex[0])).listed()));
             run.poll()?;
         }
         let gathered = team.gather(message)?;

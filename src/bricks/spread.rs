@@ -7,6 +7,7 @@ use super::kernels::AdmitEdges;
 use super::layout::Layout;
 use super::stash::{Marks, Stash, arrows_at};
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::Domain;
 use crate::morse::minor::{Spread, flood};
 use crate::progress::Run;
@@ -34,7 +35,7 @@ pub(super) fn spread(
             }
             let (window, marks) = (&brick.window, Marks::Change { stale: if is_first_round { mark } else { 0 } });
             let (domain, entries) = (Domain::whole(device, window.grid)?, window.entries());
-            let admitted = Vec::from_iter(inboxes[own].drain(..).map(|edge| window.slot_inward(edge)));
+            let admitted = inboxes[own].drain(..).map(|edge| window.slot_inward(edge)).listed();
             let arrows = stash.visit(device, window, marks, |gradient| {
                 let (mut edges, upward) = (device.upload(&admitted)?, matches!(way, Spread::Up { .. }));
                 let admit = AdmitEdges {
@@ -45,8 +46,8 @@ pub(super) fn spread(
                     edges: edges.write(),
                 };
                 device.launch(admitted.len(), admit)?;
-                let seeds =
-                    device.upload(&[&edges.to_vec()?[..], if is_first_round { saddles[own] } else { &[] }].concat())?;
+                let seeds = device
+                    .upload(&joined_up(&[&edges.to_vec()?[..], if is_first_round { saddles[own] } else { &[] }]))?;
                 flood(run, &domain, gradient, seeds.read(), way, mark)?;
                 arrows_at(device, gradient, device.upload(&entries)?)
             })?;
@@ -57,14 +58,14 @@ pub(super) fn spread(
                     .filter(move |axes| (bytes >> (8 * axes)) as u8 & mark != 0)
                     .map(move |axes| 8 * vertex + axes)
             };
-            let marked = Vec::from_iter(entries.iter().zip(arrows.iter()).flat_map(marked_at));
+            let marked = entries.iter().zip(arrows.iter()).flat_map(marked_at).listed();
             let mut old = std::mem::replace(&mut told[own], marked).into_iter().peekable();
             let fresh = told[own].iter().filter(|edge| old.next_if_eq(edge).is_none());
-            let fresh = Vec::from_iter(fresh.map(|&edge| window.slot_outward(edge)));
+            let fresh = fresh.map(|&edge| window.slot_outward(edge)).listed();
             for (number, neighbour) in brick.neighbours.iter().map(|&number| (number, &layout.bricks[number])) {
-                let seen = Vec::from_iter(fresh.iter().copied().filter(|&edge| neighbour.window.reaches(edge)));
+                let seen = fresh.iter().copied().filter(|&edge| neighbour.window.reaches(edge)).listed();
                 if neighbour.rank == layout.rank {
-                    inboxes[number - first].extend(seen);
+                    inboxes[number - first].add_all(seen);
                 } else if !seen.is_empty() {
                     outgoing[neighbour.rank].put(&[number]).put(&seen);
                 }
@@ -73,7 +74,7 @@ pub(super) fn spread(
         }
         for mut reader in team.exchange(outgoing)?.iter().map(Message::reader) {
             while let &[number] = reader.take::<usize>() {
-                inboxes[number - first].extend(reader.take::<u64>());
+                inboxes[number - first].add_copy(reader.take::<u64>());
             }
         }
         if team.all(inboxes.iter().all(Vec::is_empty))? {

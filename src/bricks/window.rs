@@ -17,6 +17,7 @@ use std::ops::Range;
 use super::extent::Extent;
 use super::kernels::OwnedView;
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::Grid;
 
 /// Exits, their lower stars, and one more so that the two-pass gradient takes no ghost for the boundary.
@@ -156,8 +157,8 @@ impl Window {
         for ((z, is_top), (y, is_side)) in along(2).flat_map(|z| along(1).map(move |y| (z, y))) {
             let vertex = |(x, _)| index(self.grid, [x, y, z]);
             match is_top || is_side {
-                true => shell.extend(along(0).map(vertex)),
-                false => shell.extend(ends_of_rows.iter().copied().map(vertex)),
+                true => shell.add_all(along(0).map(vertex)),
+                false => shell.add_all(ends_of_rows.iter().copied().map(vertex)),
             }
         }
         shell

@@ -3,6 +3,7 @@
 use super::kernels::{BlurAxis, MeasureRoughness, MeasureSpecks, Missing, MixImages, NoiseView};
 use super::quantile;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device};
 use crate::domain::Grid;
 
@@ -59,7 +60,7 @@ impl Canvas<'_> {
     /// Pixels all over the image. Steps of the golden ratio fall into no row's or column's rhythm.
     pub fn sample(self) -> Result<Buffer<u32>> {
         let spread = |n: u32| ((u64::from(n.wrapping_mul(0x9E37_79B9)) * self.grid.vertices() as u64) >> 32) as u32;
-        self.device.upload(&Vec::from_iter((0..16384).map(spread)))
+        self.device.upload(&(0..16384).map(spread).listed())
     }
 
     /// The height of lone specks on an even ground, if there are many. They are the tips of noise that a camera's black
@@ -69,7 +70,7 @@ impl Canvas<'_> {
         let mut heights = self.device.alloc(pixels.len())?;
         let measure = MeasureSpecks { grid, pixels: pixels.read(), image: image.read(), heights: heights.write() };
         self.device.launch(pixels.len(), measure)?;
-        let mut specks = Vec::from_iter(heights.to_vec()?.into_iter().filter(|&height| height > 0.0));
+        let mut specks = heights.to_vec()?.into_iter().filter(|&height| height > 0.0).listed();
         Ok(if 1000 * specks.len() > pixels.len() { quantile(&mut specks, 0.5) } else { 0.0 })
     }
 

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::canvas::Widths;
 use super::kernels::Spot;
+use crate::device::lists::*;
 
 /// Spots this many widths apart hardly affect each other's fit.
 const REACH: f64 = 4.0;
@@ -21,7 +22,7 @@ impl Crowd {
 
     pub fn add(&mut self, spot: &Spot) {
         let place = self.place_of(spot);
-        self.cells.entry(place.map(|along| along.floor() as i64)).or_default().push(place);
+        self.cells.room_for(1).entry(place.map(|along| along.floor() as i64)).or_default().add(place);
     }
 
     /// The distances to the members within reach, in usual widths.

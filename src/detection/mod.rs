@@ -14,6 +14,7 @@ mod split;
 mod survey;
 
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::refuse;
 use crate::progress::Run;
 use canvas::{Canvas, Noise, Widths};
@@ -141,11 +142,11 @@ impl<'a> Finder<'a> {
         for _ in 0..4 {
             let (search, before) = (Search::new(model, &noise, MATCHED)?, model.spots.len());
             let new = search.with_noise(search.spots(run, self.threshold)?)?;
-            model.spots = search.with_noise(model.spots.clone())?;
+            model.spots = search.with_noise(model.spots.copy())?;
             model.weed(doubts);
             let (kept, split) = (model.spots.len(), split_pairs(model));
             // A peak beside a spot that has been split is most likely one of the halves.
-            model.spots.extend(new.into_iter().filter(|spot| split.distances(spot).next().is_none()));
+            model.spots.add_all(new.into_iter().filter(|spot| split.distances(spot).next().is_none()));
             let changes = before + model.spots.len() - 2 * kept;
             model.fit(run)?;
             if 50 * changes <= before {

@@ -8,6 +8,7 @@ use super::kernels::{DrawSpots, FitSpots, Missing, RemoveSpots, Spot};
 use super::quantile;
 use crate::Result;
 use crate::device::Buffer;
+use crate::device::lists::*;
 use crate::progress::Run;
 
 /// The blur that makes the background, in particle widths.
@@ -117,12 +118,12 @@ impl<'a> Model<'a> {
     /// that the image does not bear out.
     pub fn weed(&mut self, doubts: bool) {
         let (mut spots, mut kept) = (std::mem::take(&mut self.spots), Crowd::new(self.usual));
-        spots.sort_by(|a, b| b.height.total_cmp(&a.height));
+        sort_by(&mut spots, |a, b| b.height.total_cmp(&a.height));
         for spot in spots {
             let is_twin = kept.distances(&spot).any(|distance| distance < CLOSEST);
             if !(is_twin || self.has_strayed(&spot) || doubts && self.is_doubtful(&spot, &kept)) {
                 kept.add(&spot);
-                self.spots.push(spot);
+                self.spots.add(spot);
             }
         }
     }
@@ -144,14 +145,14 @@ impl<'a> Model<'a> {
 
     /// 0 if there are no spots.
     pub fn median_height(&self) -> f32 {
-        quantile(&mut Vec::from_iter(self.spots.iter().map(|spot| spot.height)), 0.5)
+        quantile(&mut self.spots.iter().map(|spot| spot.height).listed(), 0.5)
     }
 
     /// The median widths of the higher half of the spots.
     pub fn measured_widths(&self) -> Widths {
         let median = self.median_height();
         let high = self.spots.iter().filter(|spot| spot.height >= median);
-        let along = |axis: usize| quantile(&mut Vec::from_iter(high.clone().map(|spot| spot.widths[axis])), 0.5);
+        let along = |axis: usize| quantile(&mut high.clone().map(|spot| spot.widths[axis]).listed(), 0.5);
         if self.spots.is_empty() { self.usual } else { [0, 1, 2].map(along) }
     }
 }

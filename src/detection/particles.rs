@@ -3,6 +3,7 @@
 use super::kernels::Spot;
 use super::{Picture, Shade, WIDTHS_ACROSS};
 use crate::Result;
+use crate::device::lists::*;
 use crate::output::{Array, names};
 
 /// The particles of an image, in the order of the pixels at which they were found.
@@ -21,18 +22,18 @@ impl Particles {
     pub(super) fn new(picture: &Picture, mut spots: Vec<Spot>, unit: f64, shade: Shade) -> Result<Self> {
         let (dims, pitches) = (picture.grid.dims(), picture.pitches());
         spots.retain(|spot| (0..3).all(|axis| (-0.5..=dims[axis] as f64 - 0.5).contains(&spot.place()[axis])));
-        spots.sort_by_key(|spot| [spot.seed[2], spot.seed[1], spot.seed[0]]);
+        sort_by(&mut spots, |a, b| a.seed.iter().rev().cmp(b.seed.iter().rev()));
         let size = |spot: &Spot| {
             let axes = (0..3).filter(|&axis| dims[axis] > 1);
             let root = 1.0 / axes.clone().count() as f64;
             WIDTHS_ACROSS * axes.map(|axis| (f64::from(spot.widths[axis]) * pitches[axis]).powf(root)).product::<f64>()
         };
-        let column = |name, value: &dyn Fn(&Spot) -> f64| Array::of(name, &Vec::from_iter(spots.iter().map(value)));
+        let column = |name, value: &dyn Fn(&Spot) -> f64| Array::of(name, &spots.iter().map(value).listed());
         let columns = vec![
             column(names::PERSISTENCE, &|spot| f64::from(spot.persistence) * unit)?,
             column(names::INTENSITY, &|spot| f64::from(spot.height) * unit)?,
             column(names::SIZE, &size)?,
         ];
-        Ok(Self { positions: spots.iter().map(|spot| picture.locate(spot.place())).collect(), columns, shade })
+        Ok(Self { positions: spots.iter().map(|spot| picture.locate(spot.place())).listed(), columns, shade })
     }
 }

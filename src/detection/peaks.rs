@@ -1,6 +1,7 @@
 //! The persistent maxima of an image.
 
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Lent};
 use crate::domain::{Domain, Grid, ScalarType, Values};
 use crate::persistence::peaks::all_peaks;
@@ -24,6 +25,6 @@ pub(super) fn persistent_maxima(run: &mut Run, image: &Buffer<f32>, grid: Grid, 
         .map(|vertex| vertex as u32)
         .zip(persistence)
         .filter(|peak| peak.1 > threshold)
-        .unzip();
+        .unzipped();
     Ok(Peaks { vertices, persistence })
 }

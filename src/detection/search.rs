@@ -6,6 +6,7 @@ use super::model::Model;
 use super::peaks::persistent_maxima;
 use super::quantile;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, In};
 use crate::progress::Run;
 
@@ -56,11 +57,11 @@ impl<'a> Search<'a> {
         let mut search = Self { model, noise, band, response, gain, excess: 1.0, is_crowded: false, quiet: 0.0 };
 
         let probes = search.probe(canvas.sample()?.read())?;
-        let mut scores = Vec::from_iter(probes.iter().map(|probe| probe.response / (gain * probe.noise)));
+        let mut scores = probes.iter().map(|probe| probe.response / (gain * probe.noise)).listed();
         let [lowest, low, middle, high, highest] = [0.02, 0.25, 0.5, 0.75, 0.98].map(|at| quantile(&mut scores, at));
         search.excess = ((high - low) / 1.349).max(1.0);
         search.is_crowded = highest - middle > 1.15 * (middle - lowest);
-        search.quiet = quantile(&mut Vec::from_iter(probes.iter().map(|probe| probe.noise)), 0.01);
+        search.quiet = quantile(&mut probes.iter().map(|probe| probe.noise).listed(), 0.01);
         canvas.mix(&mut search.response, [1.0, 0.0], &surround, 0.0)?;
         Ok(search)
     }
@@ -74,20 +75,20 @@ impl<'a> Search<'a> {
         let listed = found.vertices.into_iter().zip(found.persistence);
         let spot =
             |(pixel, persistence), probe: PixelProbe| (self.model.seed(pixel, probe.response, persistence), probe);
-        let mut peaks = Vec::from_iter(listed.zip(probes).map(|(at, probe)| spot(at, probe)));
+        let mut peaks = listed.zip(probes).map(|(at, probe)| spot(at, probe)).listed();
         peaks.retain(|(spot, probe)| {
             spot.persistence > least.max(LEAST_RELIEF * spot.height) && spot.height > LEAST_SHARES.0 * probe.drawn
         });
         if threshold.is_none() {
             self.keep_significant(&mut peaks);
         }
-        Ok(peaks.into_iter().map(|(spot, _)| spot).collect())
+        Ok(peaks.into_iter().map(|(spot, _)| spot).listed())
     }
 
     fn keep_significant(&self, peaks: &mut Vec<(Spot, PixelProbe)>) {
         let noise = |probe: &PixelProbe| self.gain * probe.noise;
-        let mut scores = Vec::from_iter(peaks.iter().map(|(spot, probe)| spot.height / noise(probe)));
-        scores.sort_by(|a, b| b.total_cmp(a));
+        let mut scores = peaks.iter().map(|(spot, probe)| spot.height / noise(probe)).listed();
+        scores.sort_unstable_by(|a, b| b.total_cmp(a));
         let [plain, wary] = [1.0, self.excess].map(|excess| excess * self.least_score(&scores, excess));
         // In a crowd the noise cannot be measured until the bulk of the particles has been taken away.
         let bulk = match self.is_crowded && self.band == SHARP {
@@ -119,7 +120,7 @@ impl<'a> Search<'a> {
 
     /// Gives `spots` the noise that this search has measured at their seeds.
     pub fn with_noise(&self, mut spots: Vec<Spot>) -> Result<Vec<Spot>> {
-        let pixels = Vec::from_iter(spots.iter().map(|spot| self.model.pixel_of(spot)));
+        let pixels = spots.iter().map(|spot| self.model.pixel_of(spot)).listed();
         let probes = self.probe(self.model.canvas.device.upload(&pixels)?.read())?;
         spots.iter_mut().zip(probes).for_each(|(spot, probe)| spot.noise = self.excess * probe.noise);
         Ok(spots)
@@ -139,8 +140,8 @@ impl<'a> Search<'a> {
 
 /// The median of heights that count by their squares, so that the many peaks of the noise count for little.
 fn prominent(heights: impl Iterator<Item = f32>) -> f32 {
-    let mut heights = Vec::from_iter(heights.map(f64::from));
-    heights.sort_by(f64::total_cmp);
+    let mut heights = heights.map(f64::from).listed();
+    heights.sort_unstable_by(f64::total_cmp);
     let mut left = heights.iter().map(|height| height * height).sum::<f64>() / 2.0;
     let is_past_half = |height: &f64| {
         left -= height * height;

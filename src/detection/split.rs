@@ -4,6 +4,7 @@ use super::crowd::Crowd;
 use super::kernels::Spot;
 use super::model::Model;
 use super::quantile;
+use crate::device::lists::*;
 
 /// The least stretch that is split: that of two equal particles some 1.3 widths apart.
 const LEAST_STRETCH: f32 = 0.45;
@@ -47,8 +48,8 @@ impl Shape {
 /// Returns the spots that were split. Both halves keep the peak's persistence.
 pub(super) fn split_pairs(model: &mut Model) -> Crowd {
     let mut parents = Crowd::new(model.usual);
-    let (shapes, usual) = (Vec::from_iter(model.spots.iter().map(|spot| Shape::of(spot, model))), model.usual);
-    let common = quantile(&mut Vec::from_iter(shapes.iter().map(Shape::stretch)), 0.5);
+    let (shapes, usual) = (model.spots.iter().map(|spot| Shape::of(spot, model)).listed(), model.usual);
+    let common = quantile(&mut shapes.iter().map(Shape::stretch).listed(), 0.5);
     for (n, shape) in shapes.iter().enumerate() {
         let spot = model.spots[n];
         let deviation = 4.0 / spot.significance();
@@ -61,7 +62,7 @@ pub(super) fn split_pairs(model: &mut Model) -> Crowd {
                 ..spot
             };
             model.spots[n] = half(-1.0);
-            model.spots.push(half(1.0));
+            model.spots.add(half(1.0));
             parents.add(&spot);
         }
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use bytemuck::Pod;
 
 use super::meter::Charge;
-use super::{Device, HostBytes, cuda};
+use super::{Device, HostBytes, cuda, lists};
 use crate::Result;
 use crate::error::refuse;
 
@@ -58,7 +58,7 @@ impl<T: Pod> Buffer<T> {
     /// Copies the elements in `range` to the host, once earlier kernels are done.
     pub fn get_range(&self, range: Range<usize>) -> Result<Vec<T>> {
         assert!(range.end <= self.len, "{range:?} lies outside a buffer of {}", self.len);
-        let mut values = vec![T::zeroed(); range.len()];
+        let mut values = lists::filled(T::zeroed(), range.len());
         let (offset, bytes) = (range.start * size_of::<T>(), bytemuck::cast_slice_mut(&mut values));
         match &self.memory {
             Memory::Host(host) => bytes.copy_from_slice(&host[offset..][..bytes.len()]),
@@ -148,6 +148,13 @@ pub(crate) struct Out<'a, T> {
     address: u64,
     len: u64,
     _borrow: PhantomData<&'a mut [T]>,
+}
+
+impl<T> Out<'_, T> {
+    /// The same span, for one launch of several.
+    pub fn again(&mut self) -> Out<'_, T> {
+        Out { ..*self }
+    }
 }
 
 /// The caller's bytes, where kernels can read them.

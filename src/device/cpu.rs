@@ -4,85 +4,106 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::watch::{Leash, look_up, wait_for};
+use super::{radix, threads};
+use crate::Result;
 use crate::error::refuse;
-use crate::{Error, Result};
 
 /// Copies and scans work in pieces of this many bytes.
 const PIECE: usize = 1 << 20;
 const MOST_THREADS: usize = 1024;
+/// Fewer keys are sorted by comparing them, which is soon over.
+const RADIX_FROM: usize = 1 << 21;
+const RADIX_FROM_WITH_VALUES: usize = 1 << 12;
 
-pub(super) struct Threads(rayon::ThreadPool);
+pub(super) struct Threads(pub rayon::ThreadPool);
 
 impl Threads {
     pub fn new(count: usize) -> Result<Self> {
         if count > MOST_THREADS {
             refuse!("{count} threads were asked for, and the limit is {MOST_THREADS}");
         }
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(count).thread_name(|n| format!("thalweg-{n}")).build();
-        pool.map(Self).map_err(|error| Error::Internal(format!("cannot start threads: {error}")))
+        threads::pool_of(count).map(Self)
     }
 
     pub fn count(&self) -> usize {
         self.0.current_num_threads()
     }
 
+    fn run(&self, work: impl FnOnce(&Leash) -> Result<()> + Send) -> Result<()> {
+        let leash = &Leash::default();
+        wait_for(Some(&self.0), leash, || work(leash)).and(leash.check())
+    }
+
     /// Calls `work` on ranges that together cover `0..count`.
-    pub fn for_ranges(&self, count: usize, work: impl Fn(Range<usize>) + Sync) {
+    pub fn for_ranges(&self, count: usize, work: impl Fn(Range<usize>) + Sync) -> Result<()> {
+        // Many ranges for each thread, because the cost of an element varies widely; and many parts of each, to stop at.
+        let step = count.div_ceil(self.count() * 32).max(16);
+        let part = (step / 32).clamp(256.min(step), 4096);
+        let in_parts = |range: Range<usize>, check: &dyn Fn() -> Result<()>| {
+            range.clone().step_by(part).try_for_each(|start| check().map(|()| work(start..range.end.min(start + part))))
+        };
         // Waking the pool costs more than a few elements do.
         if count <= 32 || self.count() == 1 {
-            return work(0..count);
+            return in_parts(0..count, &look_up);
         }
-        // Many ranges for each thread, because the cost of an element varies widely.
-        let step = count.div_ceil(self.count() * 32).max(16);
         let ranges = (0..count.div_ceil(step)).into_par_iter().with_max_len(1);
-        self.0.install(|| ranges.for_each(|n| work(n * step..count.min((n + 1) * step))));
+        self.run(|leash| ranges.try_for_each(|n| in_parts(n * step..count.min((n + 1) * step), &|| leash.check())))
     }
 
-    pub fn fill(&self, bytes: &mut [u8], byte: u8) {
+    pub fn fill(&self, bytes: &mut [u8], byte: u8) -> Result<()> {
         if bytes.len() <= PIECE {
-            return bytes.fill(byte);
+            bytes.fill(byte);
+            return Ok(());
         }
-        self.0.install(|| bytes.par_chunks_mut(PIECE).for_each(|piece| piece.fill(byte)));
+        self.run(|leash| bytes.par_chunks_mut(PIECE).try_for_each(|piece| leash.check().map(|()| piece.fill(byte))))
     }
 
-    pub fn copy(&self, source: &[u8], target: &mut [u8]) {
+    pub fn copy(&self, source: &[u8], target: &mut [u8]) -> Result<()> {
         if source.len() <= PIECE {
-            return target.copy_from_slice(source);
+            target.copy_from_slice(source);
+            return Ok(());
         }
         let pieces = target.par_chunks_mut(PIECE).zip(source.par_chunks(PIECE));
-        self.0.install(|| pieces.for_each(|(target, source)| target.copy_from_slice(source)));
+        self.run(|leash| pieces.try_for_each(|(target, source)| leash.check().map(|()| target.copy_from_slice(source))))
     }
 
-    pub fn scan(&self, counts: &mut [u64]) {
+    pub fn scan(&self, counts: &mut [u64]) -> Result<()> {
         // The sums wrap because the last count is arbitrary.
         fn scan_from(start: u64, counts: &mut [u64]) {
             counts.iter_mut().fold(start, |sum, count| sum.wrapping_add(std::mem::replace(count, sum)));
         }
         const STEP: usize = PIECE / 8;
         if counts.len() <= STEP {
-            return scan_from(0, counts);
+            scan_from(0, counts);
+            return Ok(());
         }
-        self.0.install(|| {
-            let sum = |piece: &[u64]| piece.iter().copied().fold(0, u64::wrapping_add);
-            let mut starts: Vec<u64> = counts.par_chunks(STEP).map(sum).collect();
+        self.run(|leash| {
+            let sum = |piece: &[u64]| leash.check().map(|()| piece.iter().copied().fold(0, u64::wrapping_add));
+            let mut starts: Vec<u64> = counts.par_chunks(STEP).map(sum).collect::<Result<_>>()?;
             scan_from(0, &mut starts);
-            counts.par_chunks_mut(STEP).zip(starts).for_each(|(piece, start)| scan_from(start, piece));
-        });
+            let pieces = counts.par_chunks_mut(STEP).zip(starts);
+            pieces.try_for_each(|(piece, start)| leash.check().map(|()| scan_from(start, piece)))
+        })
     }
 
-    pub fn sort(&self, keys: &mut [u64]) {
-        self.0.install(|| keys.par_sort_unstable());
+    pub fn sort(&self, keys: &mut [u64], bits: u32) -> Result<()> {
+        if keys.len() >= RADIX_FROM {
+            return self.run(|leash| radix::sort(keys, &mut [], bits, leash));
+        }
+        self.run(|_| {
+            keys.par_sort_unstable();
+            Ok(())
+        })
     }
 
-    pub fn sort_pairs(&self, keys: &mut [u64], values: &mut [u32]) {
-        self.0.install(|| {
-            let mut pairs: Vec<(u64, u32)> = keys.par_iter().copied().zip(values.par_iter().copied()).collect();
-            pairs.par_sort_by_key(|pair| pair.0);
-            (keys, values, pairs).into_par_iter().for_each(|(key, value, pair)| (*key, *value) = pair);
-        });
-    }
-
-    pub fn install<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        self.0.install(work)
+    pub fn sort_pairs(&self, keys: &mut [u64], values: &mut [u32], bits: u32) -> Result<()> {
+        if keys.len() >= RADIX_FROM_WITH_VALUES {
+            return self.run(|leash| radix::sort(keys, values, bits, leash));
+        }
+        let mut pairs = Vec::from_iter(keys.iter().copied().zip(values.iter().copied()));
+        pairs.sort_by_key(|pair| pair.0);
+        keys.iter_mut().zip(values).zip(pairs).for_each(|((key, value), pair)| (*key, *value) = pair);
+        Ok(())
     }
 }

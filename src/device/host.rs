@@ -4,16 +4,18 @@
 //! pages. So large blocks are kept for reuse while any device lives. They are ordinary memory, pinned afterwards,
 //! because VTK may free a result after CUDA has shut down.
 
+use std::collections::BTreeMap;
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
-use std::sync::atomic::AtomicU32;
+use std::sync::atomic::{AtomicU32, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use bytemuck::Pod;
 use rayon::prelude::*;
 
-use super::cuda;
+use super::threads::start_shared_threads;
+use super::{cuda, free};
 use crate::{Error, Result};
 
 /// Smaller blocks come from the heap, and are neither pooled nor pinned.
@@ -21,6 +23,11 @@ const POOLED_FROM: usize = 256 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 /// The pool never keeps more idle bytes than this.
 const IDLE_LIMIT: usize = 4 << 30;
+/// What is always left free, for the small allocations that have no way to fail.
+const HEADROOM: usize = 16 << 20;
+/// The system is asked what is free each time that so many bytes have been taken.
+const ASKS_EVERY: usize = HEADROOM / 2;
+const PAGE: usize = 4096;
 
 /// Whole pages from the system.
 struct Pages {
@@ -35,11 +42,17 @@ unsafe impl Send for Pages {}
 unsafe impl Sync for Pages {}
 
 impl Pages {
+    /// Idle ones that hold `len` bytes, or else new ones.
+    fn of(len: usize) -> Option<Self> {
+        let size = len.checked_next_multiple_of(if len < 4 * HUGE_PAGE { POOLED_FROM } else { HUGE_PAGE })?;
+        let idle = pool().take(size);
+        idle.or_else(|| Self::map(size))
+    }
+
     fn map(size: usize) -> Option<Self> {
-        // Linux grants more than it has, and kills the process when the pages are touched.
-        if size >= 64 * HUGE_PAGE && available_memory().is_some_and(|available| size > available) {
-            return None;
-        }
+        admit(size).ok()?;
+        #[cfg(debug_assertions)]
+        ADMITTED.set(0);
         let (access, kind) = (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_PRIVATE | libc::MAP_ANONYMOUS);
         // SAFETY: a new anonymous mapping overlaps nothing.
         let start = unsafe { libc::mmap(std::ptr::null_mut(), size, access, kind, -1, 0) };
@@ -48,6 +61,7 @@ impl Pages {
         }
         // SAFETY: this is advice on the mapping just made, and harmless if it is refused.
         unsafe { libc::madvise(start, size, libc::MADV_HUGEPAGE) };
+        mappings().insert(start as usize, size);
         Some(Self { start: NonNull::new(start.cast())?, size, pin: None })
     }
 }
@@ -55,15 +69,79 @@ impl Pages {
 impl Drop for Pages {
     fn drop(&mut self) {
         self.pin = None;
+        mappings().remove(&(self.start.as_ptr() as usize));
         // SAFETY: this is the mapping from `map`, and nothing borrows it any more.
         unsafe { libc::munmap(self.start.as_ptr().cast(), self.size) };
     }
 }
 
-pub(super) fn available_memory() -> Option<usize> {
-    let report = std::fs::read_to_string("/proc/meminfo").ok()?;
-    let kibibytes = report.split_once("MemAvailable:")?.1.split_whitespace().next()?;
-    Some(kibibytes.parse::<usize>().ok()? * 1024)
+/// The size of all [`Pages`], by their start.
+fn mappings() -> MutexGuard<'static, BTreeMap<usize, usize>> {
+    static MAPPINGS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+    MAPPINGS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// The bytes of the pages that kernels have yet to touch, and which the system therefore counts as free.
+fn untouched_bytes() -> usize {
+    let (mut is_resident, mut untouched) = ([0u8; 4096], 0);
+    for (&start, &size) in mappings().iter() {
+        for offset in (0..size).step_by(is_resident.len() * PAGE) {
+            let flags = &mut is_resident[..((size - offset) / PAGE).min(4096)];
+            flags.fill(1);
+            // SAFETY: the lock keeps the range mapped, and the call writes a byte for each of its pages.
+            unsafe { libc::mincore((start + offset) as *mut _, flags.len() * PAGE, flags.as_mut_ptr()) };
+            untouched += PAGE * flags.iter().filter(|&flag| flag & 1 == 0).count();
+        }
+    }
+    untouched
+}
+
+/// The bytes that the process may take, if the pool returns its idle ones.
+pub(crate) fn available_memory() -> usize {
+    let idle = pool().idle_bytes();
+    free::physical_memory().min(free::address_space()).saturating_add(idle).saturating_sub(HEADROOM)
+}
+
+#[cfg(debug_assertions)]
+thread_local!(static ADMITTED: std::cell::Cell<usize> = const { std::cell::Cell::new(0) });
+
+/// For an allocator in the tests: whether this thread has last made sure of so many bytes, which are now spent.
+#[cfg(debug_assertions)]
+pub fn is_admitted(bytes: usize) -> bool {
+    ADMITTED.replace(ADMITTED.get().saturating_sub(bytes)) >= bytes
+}
+
+/// Refuses `bytes` more, unless they leave the headroom free.
+pub(super) fn admit(bytes: usize) -> Result<()> {
+    static TAKEN: AtomicUsize = AtomicUsize::new(0);
+    #[cfg(debug_assertions)]
+    ADMITTED.set(bytes);
+    if bytes < ASKS_EVERY && TAKEN.fetch_add(bytes, Relaxed) + bytes < ASKS_EVERY {
+        return Ok(());
+    }
+    make_room(bytes, |needed| {
+        let (free, mapped) = (free::physical_memory(), mappings().values().sum());
+        let is_plenty = free.saturating_sub(mapped) >= needed;
+        free::address_space() >= needed && (is_plenty || free.saturating_sub(untouched_bytes()) >= needed)
+    })?;
+    TAKEN.store(0, Relaxed);
+    Ok(())
+}
+
+/// Refuses to start on work whose small allocations might fail. Others may have taken memory since the last job.
+pub(crate) fn check_headroom(beyond: usize) -> Result<()> {
+    make_room(beyond, |needed| free::address_space() >= needed)
+}
+
+fn make_room(bytes: usize, fits: impl Fn(usize) -> bool) -> Result<()> {
+    let needed = bytes.saturating_add(HEADROOM);
+    if !fits(needed) {
+        keep_idle_within(0);
+        if !fits(needed) {
+            return Err(Error::OutOfMemory { place: "host", bytes: needed });
+        }
+    }
+    Ok(())
 }
 
 struct Pool {
@@ -78,16 +156,10 @@ fn pool() -> MutexGuard<'static, Pool> {
 }
 
 impl Pool {
-    fn take(&mut self, len: usize) -> Option<Pages> {
-        let size = len.checked_next_multiple_of(if len < 4 * HUGE_PAGE { POOLED_FROM } else { HUGE_PAGE })?;
+    fn take(&mut self, size: usize) -> Option<Pages> {
         let fitting = self.idle.iter().enumerate().filter(|(_, pages)| (size..=size + size / 4).contains(&pages.size));
-        if let Some((position, _)) = fitting.min_by_key(|(_, pages)| pages.size) {
-            return Some(self.idle.remove(position));
-        }
-        Pages::map(size).or_else(|| {
-            self.idle.clear();
-            Pages::map(size)
-        })
+        let (position, _) = fitting.min_by_key(|(_, pages)| pages.size)?;
+        Some(self.idle.remove(position))
     }
 
     fn give_back(&mut self, pages: Pages) {
@@ -98,8 +170,12 @@ impl Pool {
         self.trim(IDLE_LIMIT);
     }
 
+    fn idle_bytes(&self) -> usize {
+        self.idle.iter().map(|pages| pages.size).sum()
+    }
+
     fn trim(&mut self, bytes: usize) {
-        while self.idle.iter().map(|pages| pages.size).sum::<usize>() > bytes {
+        while self.idle_bytes() > bytes {
             self.idle.remove(0);
         }
     }
@@ -145,9 +221,10 @@ impl HostBytes {
     /// `len` arbitrary bytes, or an error if the machine does not have them.
     pub fn new(len: usize) -> Result<Self> {
         let block = if len < POOLED_FROM {
+            admit(len.next_multiple_of(8))?;
             Block::Heap(vec![0; len.div_ceil(8)])
         } else {
-            Block::Pooled(pool().take(len).ok_or(Error::OutOfMemory { place: "host", bytes: len })?)
+            Block::Pooled(Pages::of(len).ok_or(Error::OutOfMemory { place: "host", bytes: len })?)
         };
         Ok(Self { block, len })
     }
@@ -169,7 +246,7 @@ impl HostBytes {
             return;
         }
         // The driver would fault the pages in on one thread.
-        self.par_chunks_mut(HUGE_PAGE).for_each(|chunk| chunk.iter_mut().step_by(4096).for_each(|byte| *byte = 0));
+        self.par_chunks_mut(HUGE_PAGE).for_each(|chunk| chunk.iter_mut().step_by(PAGE).for_each(|byte| *byte = 0));
         if let Block::Pooled(pages) = &mut self.block {
             // SAFETY: `Pages` drops the pin before it unmaps the range.
             pages.pin = unsafe { cuda::Pin::new(stream, pages.start, pages.size) };
@@ -217,7 +294,7 @@ impl<T> Pooled<T> {
 
     /// Values that start arbitrary.
     pub fn alloc(len: usize) -> Result<Self> {
-        HostBytes::new(len * size_of::<T>()).map(Self::new)
+        HostBytes::new(len.saturating_mul(size_of::<T>())).map(Self::new)
     }
 
     pub(super) fn bytes(&self) -> &HostBytes {
@@ -233,6 +310,7 @@ impl<T: Pod + Send + Sync> Pooled<T> {
     /// The values of a function, found on all threads.
     pub fn from_fn(len: usize, value: impl Fn(usize) -> T + Sync) -> Result<Self> {
         let mut values = Self::alloc(len)?;
+        start_shared_threads();
         values.par_iter_mut().enumerate().with_min_len(8192).for_each(|(n, slot)| *slot = value(n));
         Ok(values)
     }

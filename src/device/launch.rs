@@ -3,7 +3,7 @@
 use std::ffi::c_void;
 use std::sync::LazyLock;
 
-use super::{Backend, Device};
+use super::{Backend, Device, look_up};
 use crate::Result;
 
 /// The CPU entry of a kernel: its arguments and a range of indices.
@@ -74,14 +74,14 @@ impl Device {
         if count == 0 {
             return Ok(());
         }
+        look_up()?;
         match &self.backend {
             Backend::Cpu(threads) => {
                 let entry = cpu_entry::<K>();
                 threads.for_ranges(count, |range| {
                     // SAFETY: the entry takes a `K`, whose spans borrow their buffers until this call returns.
                     unsafe { entry((&raw const arguments).cast(), range.start as u64, range.end as u64) }
-                });
-                Ok(())
+                })
             }
             Backend::Cuda(stream) => stream.launch(count, &arguments),
         }

@@ -74,12 +74,17 @@ impl Device {
         Some(self.meter.limit.load(Relaxed)).filter(|&limit| limit > 0)
     }
 
-    /// How many more bytes the limit and the machine have room for.
+    /// How many more bytes the machine has room for.
+    pub(crate) fn free_memory(&self) -> Result<usize> {
+        match &self.backend {
+            Backend::Cpu(_) => Ok(host::available_memory()),
+            Backend::Cuda(stream) => stream.free_memory(),
+        }
+    }
+
+    /// The same, within the limit.
     pub(crate) fn room(&self) -> Result<usize> {
-        let free = match &self.backend {
-            Backend::Cpu(_) => host::available_memory().unwrap_or(usize::MAX),
-            Backend::Cuda(stream) => stream.free_memory()?,
-        };
+        let free = self.free_memory()?;
         Ok(self.limit().map_or(free, |limit| free.min(limit.saturating_sub(self.meter.now.load(Relaxed)))))
     }
 

@@ -8,12 +8,17 @@ mod adjacency;
 mod buffer;
 mod cpu;
 mod cuda;
+mod free;
 mod host;
 mod index_set;
 pub(crate) mod kernels;
 mod launch;
+pub(crate) mod lists;
 mod meter;
+mod radix;
+mod threads;
 mod transfer;
+mod watch;
 mod worklist;
 
 use std::sync::Arc;
@@ -27,11 +32,17 @@ use buffer::Memory;
 pub(crate) use buffer::{In, Lent, Out};
 pub(crate) use cuda::prefer_gpu;
 pub use cuda::{GpuInfo, list_gpus};
+#[doc(hidden)]
+pub use free::ControlGroups;
 pub use host::HostBytes;
-pub(crate) use host::{Pooled, prefetch};
+#[cfg(debug_assertions)]
+#[doc(hidden)]
+pub use host::is_admitted;
+pub(crate) use host::{Pooled, available_memory, check_headroom, prefetch};
 pub(crate) use index_set::IndexSet;
 pub(crate) use launch::{Kernel, kernels};
 use meter::Meter;
+pub(crate) use watch::{Leash, look_up, watched};
 pub(crate) use worklist::Worklist;
 
 /// A place to keep buffers and run kernels. Each has its own CUDA stream, so two can work on two threads.
@@ -55,7 +66,9 @@ impl Device {
 
     /// The first visible CUDA device, or the reason that there is none.
     pub fn gpu() -> Result<Self> {
-        Ok(Self { backend: Backend::Cuda(Arc::new(cuda::Stream::new()?)), meter: Arc::default() })
+        let stream = cuda::Stream::new()?;
+        threads::try_shared_threads()?;
+        Ok(Self { backend: Backend::Cuda(Arc::new(stream)), meter: Arc::default() })
     }
 
     /// Whether this is `other` or a clone of it, so that each can use the other's buffers.
@@ -131,7 +144,7 @@ impl Device {
     /// Sets every byte of `buffer`.
     pub(crate) fn fill_bytes<T: Pod>(&self, buffer: &mut Buffer<T>, byte: u8) -> Result<()> {
         match &self.backend {
-            Backend::Cpu(threads) => threads.fill(buffer.host_mut(), byte),
+            Backend::Cpu(threads) => threads.fill(buffer.host_mut(), byte)?,
             Backend::Cuda(_) => buffer.cuda().fill(0, byte)?,
         }
         Ok(())
@@ -144,7 +157,7 @@ impl Device {
         let mut target = self.alloc(len)?;
         let bytes = len.min(source.len()) * size_of::<T>();
         match &self.backend {
-            Backend::Cpu(threads) => threads.copy(&source.host()[..bytes], &mut target.host_mut()[..bytes]),
+            Backend::Cpu(threads) => threads.copy(&source.host()[..bytes], &mut target.host_mut()[..bytes])?,
             Backend::Cuda(_) => target.cuda().copy_from(source.cuda(), bytes)?,
         }
         Ok(target)
@@ -158,7 +171,7 @@ impl Device {
         counts.check_device(self, "a buffer")?;
         let Some(last) = counts.len().checked_sub(1) else { return Ok(0) };
         match &self.backend {
-            Backend::Cpu(threads) => threads.scan(bytemuck::cast_slice_mut(counts.host_mut())),
+            Backend::Cpu(threads) => threads.scan(bytemuck::cast_slice_mut(counts.host_mut()))?,
             Backend::Cuda(_) => cuda::cub::scan(self, counts)?,
         }
         counts.get(last)
@@ -169,7 +182,7 @@ impl Device {
     pub fn sort(&self, keys: &mut Buffer<u64>, bits: u32) -> Result<()> {
         keys.check_device(self, "a buffer")?;
         match &self.backend {
-            Backend::Cpu(threads) => threads.sort(bytemuck::cast_slice_mut(keys.host_mut())),
+            Backend::Cpu(threads) => threads.sort(bytemuck::cast_slice_mut(keys.host_mut()), bits.min(u64::BITS))?,
             Backend::Cuda(_) => cuda::cub::sort(self, keys, bits.min(u64::BITS))?,
         }
         Ok(())
@@ -182,8 +195,12 @@ impl Device {
         keys.check_device(self, "a buffer").and(values.check_device(self, "a buffer"))?;
         match &self.backend {
             Backend::Cpu(threads) => {
-                threads
-                    .sort_pairs(bytemuck::cast_slice_mut(keys.host_mut()), bytemuck::cast_slice_mut(values.host_mut()));
+                let (keys, values) = (keys.host_mut(), values.host_mut());
+                threads.sort_pairs(
+                    bytemuck::cast_slice_mut(keys),
+                    bytemuck::cast_slice_mut(values),
+                    bits.min(u64::BITS),
+                )?;
             }
             Backend::Cuda(_) => cuda::cub::sort_pairs(self, keys, values, bits.min(u64::BITS))?,
         }
@@ -192,10 +209,13 @@ impl Device {
 
     /// Runs host code whose parallel iterators should keep to this device's number of threads.
     pub(crate) fn on_host<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
-        match &self.backend {
-            Backend::Cpu(threads) => threads.install(work),
-            Backend::Cuda(_) => work(),
-        }
+        self.on_host_with(&Leash::default(), work)
+    }
+
+    /// The same for work that should end early when `leash` is pulled.
+    pub(crate) fn on_host_with<T: Send>(&self, leash: &Leash, work: impl FnOnce() -> T + Send) -> T {
+        let pool = if let Backend::Cpu(threads) = &self.backend { Some(&threads.0) } else { None };
+        watch::wait_for(pool, leash, work)
     }
 
     /// Waits for all work so far, and reports any that failed.

@@ -15,7 +15,7 @@ impl Device {
     pub fn upload<T: Pod>(&self, values: &[T]) -> Result<Buffer<T>> {
         let mut buffer = self.alloc(values.len())?;
         match &self.backend {
-            Backend::Cpu(threads) => threads.copy(bytemuck::cast_slice(values), buffer.host_mut()),
+            Backend::Cpu(threads) => threads.copy(bytemuck::cast_slice(values), buffer.host_mut())?,
             Backend::Cuda(_) => buffer.cuda().write_staged(bytemuck::cast_slice(values))?,
         }
         Ok(buffer)
@@ -72,7 +72,7 @@ impl Device {
     pub(crate) fn download<T: Pod>(&self, buffer: &Buffer<T>) -> Result<HostBytes> {
         let mut bytes = HostBytes::new(buffer.len() * size_of::<T>())?;
         match &self.backend {
-            Backend::Cpu(threads) => threads.copy(buffer.host(), &mut bytes),
+            Backend::Cpu(threads) => threads.copy(buffer.host(), &mut bytes)?,
             Backend::Cuda(stream) => {
                 bytes.pin(stream);
                 buffer.cuda().read(0, &mut bytes)?;

@@ -13,6 +13,13 @@ pub(crate) struct Worklist<'a> {
     pub rounds: usize,
 }
 
+impl RoundView<'_> {
+    /// The same round, for the first of two kernels that it takes.
+    pub fn again(&mut self) -> RoundView<'_> {
+        RoundView { next: self.next.again(), counts: self.counts.again(), ..*self }
+    }
+}
+
 impl<'a> Worklist<'a> {
     pub fn new(seeds: In<'a, u64>) -> Self {
         Self { seeds, items: None, rounds: 0 }
@@ -22,7 +29,7 @@ impl<'a> Worklist<'a> {
         self.items().len()
     }
 
-    fn items(&self) -> In<'_, u64> {
+    pub fn items(&self) -> In<'_, u64> {
         self.items.as_ref().map_or(self.seeds, Buffer::read)
     }
 

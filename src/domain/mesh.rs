@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::kernels::NO_CORNER;
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::{fits_index, refuse};
 
 /// Cells as VTK keeps them. Polygons and solids must be convex.
@@ -119,33 +120,34 @@ impl Mesh {
     pub fn new(points: usize, cells: MeshCells) -> Result<Self> {
         const SHARE: usize = 1 << 14;
         fits_index(points as u64, "points in the mesh")?;
+        start_shared_threads();
         let dimension_of = |&kind: &u8| Shape::of(kind).map_or(3, |(shape, _)| shape.dimension());
         let dimension = cells.types.par_iter().with_min_len(SHARE).map(dimension_of).max().unwrap_or(0);
         if dimension == 0 {
             refuse!("the input has points but no lines, faces or solids; join them with Delaunay 2D or Delaunay 3D");
         }
         let cut_share = |share: usize| {
-            let mut corners = Vec::with_capacity(SHARE * (dimension + 1));
+            let mut corners = with_room(SHARE * (dimension + 1));
             for number in share * SHARE..cells.types.len().min((share + 1) * SHARE) {
                 let (shape, ids) = cells.cell(number, points)?;
-                shape.cut(ids, |simplex| corners.extend(&ascending(simplex)[..=dimension]));
+                shape.cut(ids, |simplex| corners.add_copy(&ascending(simplex)[..=dimension]));
             }
             Ok(corners)
         };
         let shares: Vec<Result<Vec<u32>>> =
             (0..cells.types.len().div_ceil(SHARE)).into_par_iter().map(cut_share).collect();
-        let corners = shares.into_iter().collect::<Result<Vec<_>>>()?.concat();
+        let corners = joined_up(&shares.into_iter().try_listed()?);
         Ok(Self { points, dimension, corners })
     }
 
     /// A mesh of segments, triangles or tetrahedra.
     pub fn of_simplices<const CORNERS: usize>(points: usize, simplices: &[[i64; CORNERS]]) -> Result<Self> {
         let kind = const { [3, 5, 10][CORNERS - 2] };
-        let offsets = Vec::from_iter((0..=simplices.len()).map(|n| (n * CORNERS) as i64));
+        let offsets = (0..=simplices.len()).map(|n| (n * CORNERS) as i64).listed();
         Self::new(
             points,
             MeshCells {
-                types: &vec![kind; simplices.len()],
+                types: &filled(kind, simplices.len()),
                 offsets: &offsets,
                 connectivity: simplices.as_flattened(),
             },

@@ -3,6 +3,7 @@
 use super::kernels::{Periods, PlaceCells, PlacementView};
 use super::{Domain, Field, Grid};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device, In, Lent};
 
 /// Where a grid lies, as in `vtkImageData`: vertex `v` is at `origin + direction * (spacing * (start + v))`.
@@ -82,7 +83,7 @@ fn middle_line(grid: Grid, points: &[[f64; 3]], axis: usize) -> (Vec<[f64; 3]>, 
         points[x + dims[0] * (y + dims[1] * z)]
     };
     let between = |from: usize, to: usize| [0, 1, 2].map(|row| point(to)[row] - point(from)[row]);
-    ((1..dims[axis]).map(|n| between(n - 1, n)).collect(), between(0, dims[axis] - 1))
+    ((1..dims[axis]).map(|n| between(n - 1, n)).listed(), between(0, dims[axis] - 1))
 }
 
 fn length(vector: &[f64; 3]) -> f64 {

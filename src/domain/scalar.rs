@@ -3,6 +3,7 @@
 use bytemuck::Pod;
 
 use super::kernels::{Encoding, Format};
+use crate::device::lists::*;
 
 /// A Rust type that arrays can hold.
 pub trait Scalar: Pod {
@@ -52,7 +53,7 @@ macro_rules! scalar_types {
             /// Appends the number that `text` spells. Returns whether it spells one of this type.
             pub(crate) fn parse_into(self, text: &str, bytes: &mut Vec<u8>) -> bool {
                 match self {
-                    $(Self::$variant => text.parse::<$type>().map(|value| bytes.extend(value.to_ne_bytes())).is_ok(),)*
+                    $(Self::$variant => text.parse::<$type>().map(|value| bytes.add_copy(&value.to_ne_bytes())).is_ok(),)*
                 }
             }
         }

@@ -12,6 +12,7 @@ use super::Mesh;
 use super::kernels::{DescribeSimplices, KeyFaces, KeysView, MarkBoundary, MarkFlagged, MeshView};
 use crate::Result;
 use crate::device::kernels::AdjacencyView;
+use crate::device::lists::*;
 use crate::device::{Adjacency, Buffer, Device, In, IndexSet, bits_below};
 use crate::error::{fits_index, refuse};
 
@@ -91,7 +92,7 @@ impl Keys {
             ends.sort_unstable();
             let [(from, first), (to, second)] = ends;
             if (is_line || from != to)
-                && let Some(other) = seen.insert([from, to], [first, second])
+                && let Some(other) = seen.room_for(1).insert([from, to], [first, second])
             {
                 let [one, twin] = if other[0] == first { [other[1], second] } else { [other[0], first] };
                 refuse!(

@@ -6,6 +6,7 @@
 use super::kernels::{SparseView, TranslateSlots};
 use super::{Domain, Grid};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device, In, bits_below};
 use crate::error::fits_index;
 
@@ -38,10 +39,10 @@ impl Domain {
     pub fn sparse(device: &Device, grid: Grid, kept: &[u64]) -> Result<Self> {
         let count = fits_index(kept.len() as u64, "points along the separatrices")?;
         let shift = bits_below((grid.vertices() / (count + 1)) as u64);
-        let mut runs = vec![0u32; (grid.vertices() >> shift) + 2];
+        let mut runs = filled(0u32, (grid.vertices() >> shift) + 2);
         kept.iter().for_each(|&vertex| runs[(vertex >> shift) as usize + 1] += 1);
         (1..runs.len()).for_each(|n| runs[n] += runs[n - 1]);
-        let (vertices, runs) = (device.upload(&[kept, &[NOWHERE]].concat())?, device.upload(&runs)?);
+        let (vertices, runs) = (device.upload(&joined_up(&[kept, &[NOWHERE]]))?, device.upload(&runs)?);
         Ok(Self { sparse: Some(Sparse { vertices, runs, shift }), ..Self::whole(device, grid)? })
     }
 

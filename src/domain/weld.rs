@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::MeshCells;
+use crate::device::lists::*;
 
 /// One piece of a mesh.
 pub(crate) struct Patch<'a> {
@@ -27,17 +28,17 @@ impl Patch<'_> {
 /// unless one is a ghost.
 pub(crate) fn weld(patches: &[Patch]) -> (Vec<Vec<u32>>, usize) {
     if patches.len() > 1 && patches.iter().all(|patch| patch.ids.len() == patch.points.len()) {
-        let mut all = Vec::from_iter(patches.iter().flat_map(|patch| patch.ids).copied());
+        let mut all = patches.iter().flat_map(|patch| patch.ids).copied().listed();
         all.sort_unstable();
         all.dedup();
         let place = |id: &i64| all.partition_point(|other| other < id) as u32;
-        return (patches.iter().map(|patch| patch.ids.iter().map(place).collect()).collect(), all.len());
+        return (patches.iter().map(|patch| patch.ids.iter().map(place).listed()).listed(), all.len());
     }
 
     let (reach, mut count) = (tolerance(patches), 0);
     let bin = |point: [f64; 3]| point.map(|x| (x / (2.0 * reach)).floor() as i64);
     let mut earlier = FxHashMap::<[i64; 3], ([f64; 3], u32)>::default();
-    let mut places = Vec::from_iter(patches.iter().map(|patch| vec![0; patch.points.len()]));
+    let mut places = patches.iter().map(|patch| filled(0, patch.points.len())).listed();
     for takes_ghosts in [false, true] {
         for (patch, places) in patches.iter().zip(&mut places) {
             let taken =
@@ -50,7 +51,7 @@ pub(crate) fn weld(patches: &[Patch]) -> (Vec<Vec<u32>>, usize) {
                 count += u32::from(twin.is_none());
             }
             for n in taken().take_while(|_| patches.len() > 1) {
-                earlier.entry(bin(patch.points[n])).or_insert((patch.points[n], places[n]));
+                earlier.room_for(1).entry(bin(patch.points[n])).or_insert((patch.points[n], places[n]));
             }
         }
     }

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::source::quoted;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{HostBytes, Pooled};
 use crate::domain::ScalarType;
 use crate::error::refuse;
@@ -79,6 +80,7 @@ impl Column {
             return Ok(Self::new(name, components, Values::Texts(Arc::new(texts.collect()))));
         };
         let mut copy = HostBytes::new(bytes.len())?;
+        start_shared_threads();
         copy.par_chunks_mut(1 << 20).zip(bytes.par_chunks(1 << 20)).for_each(|(to, from)| to.copy_from_slice(from));
         Ok(Self::new(name, components, Values::Numbers(Array::new("", scalar, copy).in_tuples_of(components))))
     }
@@ -196,7 +198,9 @@ pub(super) fn kinds_of_texts(texts: &Texts) -> Result<Pooled<i64>> {
         Some(Numbers::Integers(numbers)) => Pooled::from_fn(numbers.len(), |n| numbers[n]),
         Some(Numbers::Doubles(numbers)) => Pooled::from_fn(numbers.len(), |n| kind_of(numbers[n])),
         None => {
-            let distinct = Vec::from_iter(std::collections::BTreeSet::from_iter(texts.iter()));
+            let mut distinct = texts.iter().listed();
+            distinct.sort_unstable();
+            distinct.dedup();
             Pooled::from_fn(texts.len(), |n| distinct.partition_point(|text| *text < texts.get(n)) as i64)
         }
     }
@@ -220,6 +224,7 @@ pub(super) fn take(array: &Array, rows: &[u32]) -> Result<Array> {
         _ => gather::<0>,
     };
     let mut taken = HostBytes::new(rows.len() * size)?;
+    start_shared_threads();
     gather(array.bytes(), size, rows, &mut taken);
     Ok(Array::new(array.name(), array.scalar(), taken).in_tuples_of(array.components()))
 }

@@ -31,6 +31,8 @@ pub enum Fact {
     Count(usize),
     Counts(Vec<usize>),
     Sums(Vec<f64>),
+    /// Not all of them are known.
+    SomeCounts(Vec<Option<usize>>),
 }
 
 impl std::fmt::Display for Fact {
@@ -38,6 +40,10 @@ impl std::fmt::Display for Fact {
         match self {
             Self::Count(count) => write!(f, "{count}"),
             Self::Counts(counts) => write!(f, "{counts:?}"),
+            Self::SomeCounts(counts) => {
+                let words = counts.iter().map(|count| count.map_or("null".into(), |count| count.to_string()));
+                write!(f, "[{}]", Vec::from_iter(words).join(", "))
+            }
             // JSON has no infinity.
             Self::Sums(sums) => f.write_str(&format!("{sums:?}").replace("inf", "null")),
         }

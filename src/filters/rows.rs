@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use super::column::{Column, Values};
 use crate::Result;
 use crate::device::HostBytes;
+use crate::device::lists::*;
 use crate::domain::ScalarType;
 use crate::io::Texts;
 use crate::output::{Array, names};
@@ -38,6 +39,7 @@ pub(super) fn join(parts: &[Rows]) -> Result<Rows> {
         }
         count += part.count;
     }
+    start_shared_threads();
     let columns = stretches.par_iter().map(|stretches| joined(stretches, count)).collect::<Result<_>>()?;
     Ok(Rows { count, columns })
 }

@@ -9,8 +9,9 @@ use memchr::memmem;
 use vtkio::model::{Attribute, DataSet, ElementType, IOBuffer, Piece, Vtk};
 
 use super::limits::VTK_BYTES;
-use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, hidden_points, numbers};
+use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, hidden_points, numbers, text_of};
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::{Grid, Placement, Scalar, ScalarType};
 use crate::error::refuse;
 
@@ -23,7 +24,7 @@ const UNSIGNED_SHORT: &str = " unsigned_short";
 pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
     let file = VTK_BYTES.read(path)?;
     let (head, point_data) = file.split_at(memmem::find(&file, b"\nPOINT_DATA").unwrap_or(file.len()));
-    let head = String::from_utf8_lossy(head);
+    let head = text_of(head);
     let (grid, placement) = geometry(&head)?;
     if point_data.is_empty() {
         refuse!("there is no POINT_DATA; the file is cut off, or has only cell data");
@@ -36,7 +37,7 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
          DIMENSIONS {nx} {ny} {nz}\nORIGIN 0 0 0\nSPACING 1 1 1"
     )
     .into_bytes();
-    plain.extend(point_data);
+    plain.add_copy(point_data);
     let plain = TYPE_NAMES.iter().fold(plain, |bytes, (theirs, known)| replace(&bytes, theirs, known));
     // Nor has vtkio a 16-bit unsigned type. Such an array goes through one with the same bytes, or the same text.
     let unsigned_shorts = arrays_of_type(&plain, UNSIGNED_SHORT);
@@ -53,12 +54,12 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
     let Candidate { name, data, .. } = choose_array(arrays, options.array.as_deref())?;
     let (scalar, bytes) = values(match data {
         IOBuffer::I16(bits) if unsigned_shorts.contains(&name) => {
-            IOBuffer::U16(bits.iter().map(|&n| n as u16).collect())
+            IOBuffer::U16(bits.iter().map(|&n| n as u16).listed())
         }
         IOBuffer::I32(text) if unsigned_shorts.contains(&name) => {
             let values =
                 text.iter().map(|&n| u16::try_from(n).map_err(|_| bad_input(format!("{n} is no unsigned short"))));
-            IOBuffer::U16(values.collect::<Result<_>>()?)
+            IOBuffer::U16(values.try_listed()?)
         }
         other => other,
     })?;
@@ -92,12 +93,13 @@ fn geometry(head: &str) -> Result<(Grid, Placement)> {
 }
 
 fn replace(bytes: &[u8], old: &str, new: &str) -> Vec<u8> {
-    let (mut replaced, mut copied) = (Vec::with_capacity(bytes.len()), 0);
+    let (mut replaced, mut copied) = (with_room(bytes.len()), 0);
     for found in memmem::find_iter(bytes, old) {
-        replaced.extend([&bytes[copied..found], new.as_bytes()].concat());
+        replaced.add_copy(&bytes[copied..found]);
+        replaced.add_copy(new.as_bytes());
         copied = found + old.len();
     }
-    replaced.extend(&bytes[copied..]);
+    replaced.add_copy(&bytes[copied..]);
     replaced
 }
 
@@ -111,6 +113,9 @@ fn arrays_of_type(file: &[u8], type_name: &str) -> Vec<String> {
 }
 
 fn point_arrays(file: &[u8]) -> Vec<Candidate<IOBuffer>> {
+    // Two letters can stand for 8 bytes, in a list that doubles as it grows.
+    let is_text = file.split(|&byte| byte == b'\n').nth(2).is_some_and(|format| format.eq_ignore_ascii_case(b"ascii"));
+    expect_to_take(if is_text { 8 } else { 2 } * file.len());
     let Ok(Vtk { data: DataSet::ImageData { mut pieces, .. }, .. }) = Vtk::parse_legacy_be(file) else {
         return Vec::new();
     };
@@ -128,7 +133,7 @@ fn point_arrays(file: &[u8]) -> Vec<Candidate<IOBuffer>> {
                 (ElementType::LookupTable, _) => {}
                 // VTK writes active bytes as colours, which in text run from 0 to 1.
                 (&ElementType::ColorScalars(components), IOBuffer::F32(colours)) => {
-                    let bytes = colours.iter().map(|colour| (colour * 255.0).round() as u8).collect();
+                    let bytes = colours.iter().map(|colour| (colour * 255.0).round() as u8).listed();
                     add(&array.name, components, true, IOBuffer::U8(bytes));
                 }
                 (kind, data) => {
@@ -157,7 +162,7 @@ fn unescape(name: &str) -> String {
 
 fn values(data: IOBuffer) -> Result<(ScalarType, Vec<u8>)> {
     fn typed<T: Scalar>(values: Vec<T>) -> (ScalarType, Vec<u8>) {
-        (T::TYPE, bytemuck::cast_slice(&values).to_vec())
+        (T::TYPE, bytemuck::cast_slice(&values).copy())
     }
     Ok(match data {
         IOBuffer::Bit(_) => refuse!("bit arrays are not supported; save the array as unsigned char"),

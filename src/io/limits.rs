@@ -1,10 +1,9 @@
 //! The most that the readers take. `docs/limits.md` states the same.
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
-use super::{bad_input, room_for};
+use super::{bad_input, read_up_to};
 use crate::{Error, Result};
 
 pub(super) struct Limit {
@@ -41,8 +40,7 @@ impl Limit {
         let file = File::open(path).map_err(bad_input)?;
         let size = file.metadata().map_err(bad_input)?.len() as usize;
         self.check(size)?;
-        let mut bytes = room_for(size + 1)?;
-        file.take(self.most as u64 + 1).read_to_end(&mut bytes).map_err(bad_input)?;
+        let bytes = read_up_to(file, self.most, size).map_err(bad_input)?;
         self.check(bytes.len())?;
         Ok(bytes)
     }

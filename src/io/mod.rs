@@ -12,9 +12,11 @@ mod vti;
 mod writer;
 mod xml_data;
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 
+use crate::device::lists::*;
 use crate::domain::{Field, Grid, Placement, ScalarType};
 use crate::error::refuse;
 use crate::{Error, Result};
@@ -77,18 +79,27 @@ fn quoted(text: &str) -> String {
     format!("{:?}", String::from_iter(text.chars().take(80)))
 }
 
-/// An empty vector with room for `size` bytes. The system commits them only as they are written.
-fn room_for(size: usize) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    bytes.try_reserve_exact(size).map_err(|_| Error::OutOfMemory { place: "host", bytes: size })?;
-    Ok(bytes)
+/// With U+FFFD, of three bytes, for each that is not UTF-8.
+fn text_of(bytes: &[u8]) -> Cow<'_, str> {
+    expect_to_take(if str::from_utf8(bytes).is_ok() { 0 } else { 4 * bytes.len() });
+    String::from_utf8_lossy(bytes)
 }
 
-/// Reads values that must fill exactly `size` bytes. Room beyond the `file_size` is made only as they arrive.
+/// Reads to the end, or to one byte beyond `most`. Room beyond what is `expected` is made only as bytes arrive.
+fn read_up_to(source: impl Read, most: usize, expected: usize) -> std::io::Result<Vec<u8>> {
+    let (mut source, mut bytes) = (source.take(most as u64 + 1), with_room(expected.min(most) + 1));
+    loop {
+        let room = bytes.room_for(1).spare_capacity_mut().len();
+        if source.by_ref().take(room as u64).read_to_end(&mut bytes)? < room {
+            return Ok(bytes);
+        }
+    }
+}
+
+/// Reads values that must fill exactly `size` bytes.
 fn read_all(source: impl Read, size: usize, file_size: u64) -> Result<Vec<u8>> {
-    let mut bytes = room_for(size.min(file_size as usize) + 1)?;
-    let outcome = source.take(size as u64 + 1).read_to_end(&mut bytes);
-    outcome.map_err(|error| Error::Input(format!("the data is damaged or cut off: {error}")))?;
+    let bytes = read_up_to(source, size, file_size as usize)
+        .map_err(|error| Error::Input(format!("the data is damaged or cut off: {error}")))?;
     if bytes.len() > size {
         refuse!("there is more data than the {size} bytes that the size and type call for");
     }

@@ -7,8 +7,9 @@ use std::path::Path;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar};
 
 use super::limits::NPY_HEADER_BYTES;
-use super::{ReadOptions, Volume, bad_input, read_all, room_for, to_native_order};
+use super::{ReadOptions, Volume, bad_input, read_all, to_native_order};
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::{Grid, Placement, ScalarType};
 use crate::error::refuse;
 
@@ -82,7 +83,7 @@ fn scalar_type(dtype: &DType) -> Option<(ScalarType, bool)> {
 
 fn with_x_fastest(z_fastest: &[u8], grid: Grid, width: usize) -> Result<Vec<u8>> {
     let [nx, ny, nz] = grid.dims();
-    let mut bytes = room_for(z_fastest.len())?;
+    let mut bytes = with_room(z_fastest.len());
     for vertex in 0..grid.vertices() {
         let (x, y, z) = (vertex % nx, vertex / nx % ny, vertex / (nx * ny));
         bytes.extend_from_slice(&z_fastest[width * (z + nz * (y + ny * x))..][..width]);

@@ -9,6 +9,7 @@ use std::sync::atomic::AtomicBool;
 use super::OutputFolder;
 use super::table::{Numbers, Table, number_in, shown};
 use crate::device::Pooled;
+use crate::device::lists::*;
 use crate::output::{Array, PolyData, names};
 use crate::tracking::Tracks;
 use crate::{Error, Result};
@@ -110,7 +111,7 @@ fn as_poly_data(table: &Table, tracks: &Tracks) -> Result<(PolyData, Vec<Text>)>
         match Numbers::of(&column.cells) {
             Some(Numbers::Integers(values)) => point_data.push(Array::of(&name, &values)?),
             Some(Numbers::Doubles(values)) => point_data.push(Array::of(&name, &values)?),
-            None => text.push((name, column.cells.iter().flat_map(|cell| cell.iter().copied().chain([0])).collect())),
+            None => text.add((name, column.cells.iter().flat_map(|cell| cell.iter().copied().chain([0])).listed())),
         }
     }
     let coordinates = table.positions.as_flattened();

@@ -2,6 +2,7 @@
 //!
 //! vtkio cannot read these: appended raw data, which is ParaView's default, is not XML.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use memchr::memmem;
@@ -9,8 +10,9 @@ use roxmltree::{Document, Node};
 
 use super::limits::{VTK_BYTES, XML_ATTRIBUTES, XML_TAGS};
 use super::xml_data::Encoding;
-use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, hidden_points, numbers};
+use super::{Candidate, GHOST_ARRAY, ReadOptions, Volume, bad_input, choose_array, hidden_points, numbers, text_of};
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::{Grid, Placement, ScalarType};
 use crate::error::refuse;
 
@@ -18,6 +20,8 @@ pub(super) fn read(path: &Path, options: &ReadOptions) -> Result<Volume> {
     let file = VTK_BYTES.read(path)?;
     let (text, appended) = split_off_appended(&file)?;
     check_markup(text.as_bytes())?;
+    // The parser copies a text that has these twice, the first time into a list that doubles as it grows.
+    expect_to_take(if text.contains(['\r', '&']) { 5 * text.len() } else { 0 });
     let document =
         Document::parse(&text).map_err(|error| bad_input(format!("the XML is damaged or cut off: {error}")))?;
     let root = document.root_element();
@@ -108,13 +112,13 @@ fn attribute<T: std::str::FromStr, const N: usize>(node: Node, name: &str, defau
 }
 
 /// A well-formed document, and the bytes that follow the underscore in its `AppendedData` element.
-fn split_off_appended(file: &[u8]) -> Result<(String, &[u8])> {
+fn split_off_appended(file: &[u8]) -> Result<(Cow<'_, str>, &[u8])> {
     let Some(tag) = memmem::find(file, b"<AppendedData") else {
-        return Ok((String::from_utf8_lossy(file).into_owned(), &[]));
+        return Ok((text_of(file), &[]));
     };
     let Some(underscore) = memchr::memchr(b'_', &file[tag..]).map(|distance| tag + distance) else {
         refuse!("the file is cut off before its data");
     };
-    let head = String::from_utf8_lossy(&file[..underscore]);
-    Ok((format!("{head}</AppendedData></VTKFile>"), &file[underscore + 1..]))
+    let head = joined_up(&[text_of(&file[..underscore]).as_bytes(), b"</AppendedData></VTKFile>"]);
+    Ok((String::from_utf8(head).map_err(bad_input)?.into(), &file[underscore + 1..]))
 }

@@ -13,6 +13,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use tempfile::NamedTempFile;
 
 use super::{GHOST_ARRAY, HIDDEN_POINT};
+use crate::device::lists::*;
 use crate::domain::Field;
 use crate::output::{Array, CellKind, PolyData, Surface, names};
 use crate::{Error, Result};
@@ -109,7 +110,7 @@ impl OutputFolder {
         let (origin, spacing, direction) = (list(placement.origin), list(placement.spacing), list(placement.direction));
         let geometry =
             format!(" WholeExtent=\"{extent}\" Origin=\"{origin}\" Spacing=\"{spacing}\" Direction=\"{direction}\"");
-        let flags = Vec::from_iter(field.hidden.iter().map(|&byte| if byte == 0 { 0 } else { HIDDEN_POINT }));
+        let flags = field.hidden.iter().map(|&byte| if byte == 0 { 0 } else { HIDDEN_POINT }).listed();
         let mut file = Xml::open("ImageData", &geometry, self.device);
         file.text += &format!("<Piece Extent=\"{extent}\">\n");
         let input_name = names::beside(arrays, field.name());

@@ -11,9 +11,10 @@ use roxmltree::Node;
 
 use super::limits::EXPANSION;
 use super::{bad_input, expect_size, numbers, quoted, to_native_order};
+use crate::Result;
+use crate::device::lists::*;
 use crate::domain::ScalarType;
 use crate::error::refuse;
-use crate::{Error, Result};
 
 /// Fills the whole of its second argument from the first, or gives the reason that it cannot.
 type Decompressor = fn(&[u8], &mut [u8]) -> std::result::Result<(), String>;
@@ -87,7 +88,7 @@ impl<'a> Encoding<'a> {
                 let (header, values) = self.sizes(&stored, 1)?;
                 expect_declared(header[0], size)?;
                 expect_size(values, size)?;
-                values[..size].to_vec()
+                values[..size].copy()
             }
         };
         to_native_order(&mut bytes, scalar, self.is_big_endian);
@@ -115,7 +116,7 @@ impl<'a> Encoding<'a> {
         let append = |size: usize, &byte: &u8| size << 8 | usize::from(byte);
         let size =
             |word: &[u8]| if self.is_big_endian { word.iter().fold(0, append) } else { word.iter().rfold(0, append) };
-        Ok((header.chunks(width).map(size).collect(), rest))
+        Ok((header.chunks(width).map(size).listed(), rest))
     }
 
     fn decompress(&self, stored: &[u8], size: usize, decompressor: Decompressor) -> Result<Vec<u8>> {
@@ -134,8 +135,7 @@ impl<'a> Encoding<'a> {
             let (block, start) = (rest.split_off(..packed_size).unwrap_or_default(), bytes.len());
             let block_size = if number + 1 == blocks { last } else { full };
             EXPANSION.check(block_size / packed_size.max(1))?;
-            bytes.try_reserve(block_size).map_err(|_| Error::OutOfMemory { place: "host", bytes: size - start })?;
-            bytes.resize(start + block_size, 0);
+            bytes.set_length(start + block_size, 0);
             decompressor(block, &mut bytes[start..])
                 .map_err(|cause| bad_input(format!("the compressed data is damaged: {cause}")))?;
         }
@@ -163,12 +163,12 @@ fn parse_text<'t>(words: impl Iterator<Item = &'t str>, scalar: ScalarType, size
 
 /// VTK encodes a header and its data apart, so padding may stand in the middle.
 fn from_base64(text: impl Iterator<Item = u8>) -> Result<Vec<u8>> {
-    let text: Vec<u8> = text.filter(|byte| !byte.is_ascii_whitespace()).collect();
+    let text: Vec<u8> = text.filter(|byte| !byte.is_ascii_whitespace()).listed();
     let (mut rest, mut bytes) = (text.as_slice(), Vec::new());
     while !rest.is_empty() {
         let end = memchr::memchr(b'=', rest).map_or(rest.len(), |padding| rest.len().min(padding / 4 * 4 + 4));
         BASE64_STANDARD
-            .decode_vec(rest.split_off(..end).unwrap_or_default(), &mut bytes)
+            .decode_vec(rest.split_off(..end).unwrap_or_default(), bytes.room_for(end))
             .map_err(|error| bad_input(format!("the base64 data is damaged or cut off: {error}")))?;
     }
     Ok(bytes)

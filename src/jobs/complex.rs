@@ -5,6 +5,8 @@ use super::{Analysis, DeviceChoice, Engine, Report};
 use crate::Result;
 use crate::bricks::{Bricks, Pieces};
 use crate::domain::Field;
+use crate::morse::ports::Built;
+use crate::morse::saddle_arcs::Request;
 use crate::morse::{DagSize, GradientMethod, Outputs, Ports};
 use crate::progress::Monitor;
 use crate::team::{Message, Team};
@@ -22,7 +24,7 @@ pub struct ComplexOptions {
 pub struct Summary {
     /// Critical points, by index.
     pub critical: [usize; 4],
-    /// Connected pairs of critical points, by the lower index.
+    /// Connected pairs of critical points, by the lower index, as in [`Ports::arc_counts`].
     pub arcs: [usize; 3],
     pub dag: DagSize,
 }
@@ -57,21 +59,36 @@ impl Engine {
         options: &ComplexOptions,
         monitor: &mut dyn Monitor,
     ) -> Result<ComplexResult> {
+        Ok(self.complex_with_arcs(pieces, team, (options, true), monitor)?.0)
+    }
+
+    /// The same with the port of `arcs` on or off. Also says whether the arcs between saddles have been counted.
+    pub(crate) fn complex_with_arcs(
+        &mut self,
+        pieces: &Pieces,
+        team: &mut Team,
+        (options, arcs): (&ComplexOptions, bool),
+        monitor: &mut dyn Monitor,
+    ) -> Result<(ComplexResult, bool)> {
         let ComplexOptions { device, gradient, outputs } = *options;
-        let task = Task { pieces, device, gradient, earlier: None };
-        let (ports, analysis, report) = self.analyse(task, team, monitor, |run, subject| {
+        let (task, request) = (Task { pieces, device, gradient, earlier: None }, Request { outputs, arcs });
+        let (built, analysis, report) = self.analyse(task, team, monitor, |run, mut subject| {
             let (complex, field) = (subject.analysis.complex(), subject.field);
+            if request.can_use_saddle_arcs() {
+                subject.of_graph(complex.short_rows(run))?;
+            }
             let Some(Split { bricks, team, image, .. }) = subject.split else {
-                return complex.ports(run, field, &outputs);
+                return complex.ports_from(run, complex.arrows(), field, &request);
             };
-            let mut ports = bricks.with_lines(run, team, (complex, outputs.has_lines()), |run, arrows| {
-                complex.ports_from(run, arrows, field, &Bricks::joined_outputs(&outputs))
+            let mut built = bricks.with_lines(run, team, (complex, outputs.has_lines()), |run, arrows| {
+                complex.ports_from(run, arrows, field, &Bricks::joined_request(request))
             })?;
-            bricks.complete(run, team, image, (&mut ports, complex.critical()), (&outputs, false))?;
-            Ok(ports)
+            bricks.complete(run, team, image, (&mut built.ports, complex.critical()), (&outputs, false))?;
+            Ok(built)
         })?;
+        let Built { ports, counts_saddle_arcs } = built;
         let summary = Summary::announce(team, &ports, analysis.complex().critical(), &analysis)?;
-        Ok(ComplexResult { summary, ports, report, analysis })
+        Ok((ComplexResult { summary, ports, report, analysis }, counts_saddle_arcs))
     }
 }
 

@@ -121,7 +121,7 @@ impl Engine {
                 device.set_limit(limit);
                 device.take_peak_bytes();
                 let mut run = Run::new(device, monitor);
-                let result = job(&mut run)?;
+                let result = run.watching(&mut job)?;
                 let report = Report {
                     device: device.kind(),
                     description: device.description(),

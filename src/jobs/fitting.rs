@@ -35,9 +35,14 @@ pub(super) struct Split<'a> {
 
 impl<'a> Subject<'a> {
     pub fn pairs(&mut self, run: &mut Run) -> Result<&'a Pairs> {
-        let (complex, pairs) = (self.analysis.complex(), self.analysis.pairs(run));
-        let Some(split) = &mut self.split else { return pairs };
-        split.plan.for_graph(complex.graph.points.len() + complex.dag.junctions, pairs)
+        let pairs = self.analysis.pairs(run);
+        self.of_graph(pairs)
+    }
+
+    /// Passes on the outcome of work on the graph, whose memory bricks do not lessen.
+    pub fn of_graph<T>(&mut self, outcome: Result<T>) -> Result<T> {
+        let (complex, Some(split)) = (self.analysis.complex(), &mut self.split) else { return outcome };
+        split.plan.for_graph(complex.graph.points.len() + complex.minor.junctions, outcome)
     }
 }
 

@@ -5,9 +5,10 @@ use super::{Analysis, ComplexOptions, Engine, Report, Summary};
 use crate::Result;
 use crate::bricks::{Bricks, Pieces};
 use crate::domain::Field;
-use crate::morse::{Arrows, Outputs, Ports};
+use crate::morse::saddle_arcs::Request;
+use crate::morse::{Arrows, Ports};
 use crate::output::Array;
-use crate::persistence::{Diagram, Simplification, Simplified, simplify_and_tell_fates};
+use crate::persistence::{Diagram, Outcome, Simplification, Simplified, simplify_and_tell_fates};
 use crate::progress::{Monitor, Run};
 use crate::team::Team;
 
@@ -58,30 +59,41 @@ impl Engine {
         options: &SimplifyOptions,
         monitor: &mut dyn Monitor,
     ) -> Result<SimplifyResult> {
+        Ok(self.simplify_with_arcs(pieces, team, earlier, (options, true), monitor)?.0)
+    }
+
+    /// The same with the port of `arcs` on or off. Also says whether the arcs between saddles have been counted.
+    pub(crate) fn simplify_with_arcs(
+        &mut self,
+        pieces: &Pieces,
+        team: &mut Team,
+        earlier: Option<&Analysis>,
+        (options, arcs): (&SimplifyOptions, bool),
+        monitor: &mut dyn Monitor,
+    ) -> Result<(SimplifyResult, bool)> {
         let SimplifyOptions { complex: ComplexOptions { device, gradient, outputs }, simplification } = *options;
         simplification.validate()?;
         let task = Task { pieces, device, gradient, earlier: earlier.filter(|earlier| earlier.gradient() == gradient) };
-        let ((simplified, fates, mut diagram), mut analysis, report) =
+        let request = Request { outputs, arcs };
+        let ((Outcome { simplified, counts_saddle_arcs, fates }, mut diagram), mut analysis, report) =
             self.analyse(task, team, monitor, |run, mut subject| {
                 let (complex, field, pairs) = (subject.analysis.complex(), subject.field, subject.pairs(run)?);
-                let simplify = |run: &mut Run, arrows: Arrows, settings: &Simplification, outputs: &Outputs| {
+                let simplify = |run: &mut Run, arrows: Arrows, settings: &Simplification, request: &Request| {
                     let diagram = run.stage("diagram", 0.5, |run| Diagram::new(run.device, complex, pairs))?;
-                    let (simplified, fates) =
-                        simplify_and_tell_fates(run, field, (complex, arrows), pairs, settings, outputs)?;
-                    Ok((simplified, fates, diagram))
+                    Ok((simplify_and_tell_fates(run, field, (complex, arrows), pairs, settings, request)?, diagram))
                 };
                 let Some(Split { bricks, team, image, .. }) = subject.split else {
-                    return simplify(run, complex.arrows(), &simplification, &outputs);
+                    return simplify(run, complex.arrows(), &simplification, &request);
                 };
                 let mut result = bricks.with_lines(run, team, (complex, outputs.has_lines()), |run, arrows| {
                     simplify(
                         run,
                         arrows,
                         &Simplification { field: false, ..simplification },
-                        &Bricks::joined_outputs(&outputs),
+                        &Bricks::joined_request(request),
                     )
                 })?;
-                let Simplified { ports, critical, .. } = &mut result.0;
+                let Simplified { ports, critical, .. } = &mut result.0.simplified;
                 bricks.complete(run, team, image, (ports, *critical), (&outputs, simplification.field))?;
                 Ok(result)
             })?;
@@ -91,6 +103,6 @@ impl Engine {
         }
         let Simplified { ports, critical, strangulations } = simplified;
         let summary = Summary::announce(team, &ports, critical, &analysis)?;
-        Ok(SimplifyResult { ports, summary, strangulations, diagram, report, analysis })
+        Ok((SimplifyResult { ports, summary, strangulations, diagram, report, analysis }, counts_saddle_arcs))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::kernels::{LowerStarGradient, MendLowerStars, MeshGradient, SortCorners, TwoPassGradient};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device};
 use crate::domain::{Domain, Values};
 use crate::error::refuse;
@@ -63,7 +64,7 @@ fn assign_on_mesh(device: &Device, domain: &Domain, values: &Values) -> Result<B
 pub(super) fn partners(domain: &Domain, gradient: &[u8]) -> Vec<u64> {
     let (bytes, listed) = gradient.split_at(domain.slots());
     let [cx, cy, _] = domain.grid.cells();
-    let mut partners = vec![u64::MAX; domain.cells() as usize];
+    let mut partners = filled(u64::MAX, domain.cells() as usize);
     for (slot, arrow) in bytes.iter().map(|byte| byte & 7).enumerate().filter(|&(_, arrow)| arrow > 0) {
         let id = domain.id_of(slot as u64);
         partners[id as usize] = match usize::from(arrow).checked_sub(2) {

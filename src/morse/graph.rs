@@ -1,9 +1,9 @@
-//! The combinatorial complex: critical points, and which of them gradient paths join.
+//! The combinatorial complex: critical points, and the extrema that the saddles reach.
 
 use super::critical::CriticalPoints;
 use super::extrema::Extremum;
-use super::kernels::{CountArcs, GraphView, ListArcs, MeasureRows, PackRows};
-use super::path_counts::{HostRows, Rows};
+use super::kernels::{CountArcs, GraphView, ListArcs, RowsView};
+use super::path_counts::Rows;
 use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::error::fits_index;
@@ -14,8 +14,6 @@ pub(crate) struct Graph {
     pub minima_of: Buffer<i32>,
     /// For each side of each saddle one index below the maxima, the rank of the maximum, or -1 for the outside.
     pub maxima_of: Buffer<i32>,
-    /// In a volume, the first rows are those of the 2-saddles.
-    pub rows: Rows,
 }
 
 /// Whether a saddle's two paths to the same extremum count as one arc, or as two.
@@ -57,44 +55,54 @@ impl Graph {
         if kind == Extremum::Minimum { &self.minima_of } else { &self.maxima_of }
     }
 
-    /// The rows of the 2-saddles, on the host.
-    pub fn connectors(&self, device: &Device) -> Result<HostRows> {
-        let (rows, count) = (self.rows.view(), self.points.connected_saddles()[1].len());
-        let mut starts = device.alloc(count + 1)?;
-        device.launch(count, MeasureRows { rows, starts: starts.write() })?;
-        let mut entries = device.alloc(device.scan(&mut starts)? as usize)?;
-        device.launch(count, PackRows { rows, starts: starts.read(), entries: entries.write() })?;
-        Ok(HostRows {
-            starts: starts.get_range(0..count)?,
-            lengths: self.rows.lengths.get_range(0..count)?,
-            entries: entries.to_vec()?,
-        })
-    }
-
-    pub fn view(&self) -> GraphView<'_> {
+    /// The first `rows` are those of the 2-saddles. Without any, no arcs join saddles.
+    fn view<'a>(&'a self, rows: Option<&'a Rows>) -> GraphView<'a> {
         GraphView {
             points: self.points.view(),
             minima_of: self.minima_of.read(),
             // On a line, the arcs from maxima down to minima are all the arcs there are.
             maxima_of: self.maxima_of.read().slice(0..if self.points.dimension < 2 { 0 } else { self.maxima_of.len() }),
-            rows: self.rows.view(),
-            connected: self.points.connected_saddles()[1].len() as u64,
+            rows: rows.map_or(RowsView::NONE, Rows::view),
+            connected: rows.map_or(0, |_| self.points.connected_saddles()[1].len() as u64),
         }
     }
 
-    pub fn arcs(&self, device: &Device, twins: Twins) -> Result<Arcs> {
-        let (graph, joined) = (self.view(), twins == Twins::Joined);
+    pub fn count_arcs<'a>(&'a self, device: &Device, rows: Option<&'a Rows>, twins: Twins) -> Result<ArcCounts<'a>> {
+        let (graph, joined) = (self.view(rows), twins == Twins::Joined);
         let descending = self.minima_of.len() / 2;
         let ascending_from = descending + graph.connected as usize;
         let sources = ascending_from + graph.maxima_of.len() / 2;
 
         let mut offsets = device.alloc(sources + 1)?;
         device.launch(sources, CountArcs { graph, joined, offsets: offsets.write() })?;
-        let total = fits_index(2 * device.scan(&mut offsets)?, "ends of arcs")? / 2;
+        let total = device.scan(&mut offsets)? as usize;
         let type_0 = offsets.get(descending)? as usize;
         let type_2 = if self.points.dimension == 3 { total - offsets.get(ascending_from)? as usize } else { 0 };
+        Ok(ArcCounts { graph, joined, offsets, by_type: [type_0, total - type_0 - type_2, type_2] })
+    }
 
-        let mut arcs = Arcs::with_room(device, [type_0, total - type_0 - type_2, type_2])?;
+    pub fn arcs(&self, device: &Device, rows: Option<&Rows>, twins: Twins) -> Result<Arcs> {
+        self.count_arcs(device, rows, twins)?.list(device)
+    }
+}
+
+/// The arcs of a graph, before they are listed.
+pub(crate) struct ArcCounts<'a> {
+    graph: GraphView<'a>,
+    joined: bool,
+    offsets: Buffer<u64>,
+    pub by_type: [usize; 3],
+}
+
+impl ArcCounts<'_> {
+    pub fn total(&self) -> u64 {
+        self.by_type.iter().sum::<usize>() as u64
+    }
+
+    pub fn list(&self, device: &Device) -> Result<Arcs> {
+        let Self { graph, joined, ref offsets, by_type } = *self;
+        fits_index(2 * self.total(), "ends of arcs")?;
+        let mut arcs = Arcs::with_room(device, by_type)?;
         let list = ListArcs {
             graph,
             joined,
@@ -105,7 +113,7 @@ impl Graph {
             is_odd: arcs.is_odd.write(),
             sides: arcs.sides.write(),
         };
-        device.launch(sources, list)?;
+        device.launch(offsets.len() - 1, list)?;
         Ok(arcs)
     }
 }

@@ -95,6 +95,14 @@ pub struct GraphView<'a> {
     pub connected: u64,
 }
 
+/// [`Parents`](super::minor::Parents), during waves.
+#[repr(C)]
+pub struct ParentsView<'a> {
+    pub first_link: In<'a, u32>,
+    pub next_link: In<'a, u32>,
+    pub waiting: Out<'a, u32>,
+}
+
 /// Both labels of every vertex.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -348,6 +356,8 @@ pub struct ListParents<'a> {
 #[repr(C)]
 pub struct SeedRows<'a> {
     pub first_sink: u64,
+    pub one_in: u32,
+    pub entry_of: In<'a, u32>,
     pub starts: Out<'a, u64>,
     pub lengths: Out<'a, u32>,
     pub entries: Out<'a, Entry>,
@@ -364,11 +374,10 @@ pub struct MarkFirstWave<'a> {
 #[repr(C)]
 pub struct MergeRows<'a> {
     pub wave: RoundView<'a>,
+    pub parents: ParentsView<'a>,
     pub children: In<'a, u32>,
-    pub first_link: In<'a, u32>,
-    pub next_link: In<'a, u32>,
-    pub waiting: Out<'a, u32>,
-    /// The entries asked for so far, beyond the first `seeded`; and those written.
+    pub drops_even: bool,
+    /// The entries asked for so far, beyond the first `seeded`; and those that the rows have.
     pub used: Out<'a, u64>,
     pub seeded: u64,
     pub starts: Out<'a, u64>,

@@ -4,8 +4,11 @@
 //! first, then junctions, then 1-saddles, which are its sinks.
 
 use super::critical::{CriticalPoints, PointFinder};
-use super::kernels::{FLOOD_ROOM, Flood, LIVE, LinkMinor, ListParents, MarkJunctions, REACHED};
+use super::kernels::{
+    FLOOD_ROOM, Flood, LIVE, LinkMinor, ListParents, MarkFirstWave, MarkJunctions, ParentsView, REACHED,
+};
 use crate::Result;
+use crate::device::kernels::RoundView;
 use crate::device::{Buffer, Device, In, IndexSet, Worklist};
 use crate::domain::Domain;
 use crate::error::fits_index;
@@ -67,11 +70,6 @@ pub(crate) struct Minor {
     pub sinks: usize,
     /// Four for each node that is no sink. A *link* is an index into this.
     pub children: Buffer<u32>,
-    /// How many of each node's children are junctions whose paths have yet to be counted.
-    pub waiting: Buffer<u32>,
-    /// The links that lead to each node, as a linked list.
-    pub first_link: Buffer<u32>,
-    pub next_link: Buffer<u32>,
 }
 
 impl Minor {
@@ -100,25 +98,73 @@ impl Minor {
             children: children.write(),
         };
         device.launch(nodes, link)?;
-        Self::with_parents(device, children, junctions.len(), sinks.len())
+        Ok(Self { junctions: junctions.len(), sinks: sinks.len(), children })
     }
 
-    pub fn with_parents(device: &Device, children: Buffer<u32>, junctions: usize, sinks: usize) -> Result<Self> {
-        let nodes = children.len() / 4;
+    pub fn first_sink(&self) -> usize {
+        self.children.len() / 4
+    }
+
+    pub fn sources(&self) -> usize {
+        self.first_sink() - self.junctions
+    }
+
+    /// The links that lead to each of the first `nodes`.
+    pub fn parents(&self, device: &Device, nodes: usize) -> Result<Parents> {
         let (mut waiting, mut first_link, mut next_link) =
-            (device.alloc(nodes)?, device.all_ones(nodes)?, device.alloc(4 * nodes)?);
+            (device.alloc(self.first_sink())?, device.all_ones(nodes)?, device.alloc(self.children.len())?);
         let list = ListParents {
-            children: children.read(),
+            children: self.children.read(),
             waiting: waiting.write(),
             first_link: first_link.write(),
             next_link: next_link.write(),
         };
-        device.launch(nodes, list)?;
-        Ok(Self { junctions, sinks, children, waiting, first_link, next_link })
+        device.launch(self.first_sink(), list)?;
+        Ok(Parents { waiting, first_link, next_link })
+    }
+}
+
+pub(crate) struct Parents {
+    /// How many of each node's children are junctions.
+    waiting: Buffer<u32>,
+    /// The links that lead to each node, as a linked list.
+    pub first_link: Buffer<u32>,
+    pub next_link: Buffer<u32>,
+}
+
+/// The nodes of a minor that are no sinks, each after its children.
+pub(crate) struct Waves {
+    parents: Parents,
+    first: Buffer<u64>,
+}
+
+impl Waves {
+    pub fn new(device: &Device, minor: &Minor) -> Result<Self> {
+        let parents = minor.parents(device, minor.first_sink())?;
+        let waiting = parents.waiting.read();
+        let first =
+            IndexSet::select(device, waiting.len(), |n, words| device.launch(n, MarkFirstWave { waiting, words }))?;
+        Ok(Self { first: first.members(device)?, parents })
     }
 
-    pub fn into_children(self) -> Buffer<u32> {
-        self.children
+    /// Launches a kernel on the batches of each wave, until it wakes no more parents. Returns the number of waves.
+    pub fn run(
+        &self,
+        run: &mut Run,
+        mut launch: impl FnMut(usize, RoundView, ParentsView) -> Result<()>,
+    ) -> Result<usize> {
+        let (device, Parents { waiting, first_link, next_link }) = (run.device, &self.parents);
+        let (nodes, first_link, next_link) = (waiting.len(), first_link.read(), next_link.read());
+        let (mut waves, mut waiting) = (Worklist::new(self.first.read()), device.resized(waiting, nodes)?);
+        while waves.len() > 0 {
+            waves.advance(
+                device,
+                |_| nodes,
+                |batches, wave| launch(batches, wave, ParentsView { first_link, next_link, waiting: waiting.write() }),
+            )?;
+            run.poll()?;
+        }
+        Ok(waves.rounds)
     }
 }
 

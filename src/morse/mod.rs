@@ -7,16 +7,18 @@ pub(crate) mod critical;
 pub(crate) mod extrema;
 pub(crate) mod gradient;
 pub(crate) mod graph;
+pub(crate) mod host_minor;
 pub(crate) mod kernels;
 pub(crate) mod minor;
 pub(crate) mod path_counts;
 pub(crate) mod peaks;
 pub(crate) mod ports;
+pub(crate) mod saddle_arcs;
 pub(crate) mod segmentation;
 pub(crate) mod separatrices;
 pub(crate) mod walls;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::Result;
 use crate::device::{Buffer, Device, In};
@@ -27,8 +29,11 @@ use extrema::{Extremum, Flow};
 pub use gradient::GradientMethod;
 use graph::Graph;
 use minor::Minor;
+use path_counts::Rows;
 use peaks::{Passes, Peaks};
 pub use ports::{Outputs, Ports};
+#[doc(hidden)]
+pub use saddle_arcs::Budget;
 use segmentation::Segmentation;
 pub use walls::{WallOutputs, Walls};
 
@@ -37,7 +42,7 @@ pub use walls::{WallOutputs, Walls};
 pub struct DagSize {
     /// Places where paths down from a 2-saddle to a 1-saddle branch.
     pub junctions: usize,
-    /// Rounds of back-substitution.
+    /// Rounds of back-substitution. Like the entries, they are 0 if no output needed the paths to be counted.
     pub waves: usize,
     /// Entries in the rows of all junctions and 2-saddles.
     pub matrix_entries: usize,
@@ -52,12 +57,15 @@ pub struct Complex {
     pub(crate) extremes: Extremes,
     pub(crate) gradient: Buffer<u8>,
     pub(crate) graph: Graph,
-    /// The four children of each node of the junction minor.
-    pub(crate) children: Buffer<u32>,
+    pub(crate) minor: Minor,
     pub(crate) segmentation: Segmentation,
     /// Between the maxima, if those are peaks.
     pub(crate) passes: Option<Passes>,
-    pub(crate) dag: DagSize,
+    pub(crate) budget: Budget,
+    /// The rows of the minor, once a job has tried to count them within the budget.
+    short_rows: OnceLock<Option<Arc<Rows>>>,
+    /// Once a job has counted all paths.
+    dag: OnceLock<DagSize>,
 }
 
 /// The gradient that lines and walls are drawn from. Its domain may be a sparse part of the complex's.
@@ -68,7 +76,7 @@ pub(crate) struct Arrows<'a> {
 }
 
 impl Complex {
-    /// Computes the gradient, the critical points, the arcs between them and both label volumes.
+    /// Computes the gradient, the critical points, the paths between them and both label volumes.
     pub fn compute(run: &mut Run, field: &Field, method: GradientMethod) -> Result<Self> {
         let device = run.device;
         let mut domain = match field.mesh {
@@ -86,8 +94,6 @@ impl Complex {
 
         run.stage("reachability", 0.22, |run| minor::mark_live_edges(run, &domain, &mut gradient, &points))?;
         let minor = run.stage("junction minor", 0.26, |_| Minor::build(device, &domain, &gradient, &points, finder))?;
-        let (rows, dag) = run.stage("path counts", 0.3, |run| path_counts::count(run, &minor))?;
-        let children = minor.into_children();
 
         let (maxima_of, ascending, passes) = run.stage("maxima", 0.37, |run| {
             let flow = Flow::follow(run, &domain, &gradient, &points, Extremum::Maximum, In::EMPTY)?;
@@ -102,9 +108,19 @@ impl Complex {
         let down = run
             .stage("minima", 0.4, |run| Flow::follow(run, &domain, &gradient, &points, Extremum::Minimum, In::EMPTY))?;
 
-        let graph = Graph { points, minima_of: down.extrema_of_saddles, maxima_of, rows };
+        let graph = Graph { points, minima_of: down.extrema_of_saddles, maxima_of };
         let segmentation = Segmentation { descending: down.labels, ascending };
-        Ok(Self { identity: Arc::default(), domain, extremes, gradient, graph, children, segmentation, passes, dag })
+        Ok(Self::new((domain, extremes, gradient), (graph, minor), segmentation, passes))
+    }
+
+    pub(crate) fn new(
+        (domain, extremes, gradient): (Domain, Extremes, Buffer<u8>),
+        (graph, minor): (Graph, Minor),
+        segmentation: Segmentation,
+        passes: Option<Passes>,
+    ) -> Self {
+        let (identity, budget, short_rows, dag) = Default::default();
+        Self { identity, domain, extremes, gradient, graph, minor, segmentation, passes, budget, short_rows, dag }
     }
 
     /// Whether `field` has the domain and the type of the one that this came from. Kernels count on that.
@@ -132,7 +148,7 @@ impl Complex {
 
     /// The size of the saddle DAG.
     pub fn dag(&self) -> DagSize {
-        self.dag
+        self.dag.get().copied().unwrap_or(DagSize { junctions: self.minor.junctions, ..DagSize::default() })
     }
 
     /// For each cell id, the id of the cell that the gradient pairs it with; for a critical cell, its own; for a cell

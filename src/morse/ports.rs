@@ -1,10 +1,13 @@
 //! A complex as users get it: points, lines and named arrays in host memory.
 
+use std::ops::Range;
+
 use super::graph::{Arcs, Graph, Twins};
 use super::kernels::PointArrays;
+use super::saddle_arcs::{Excess, Request, SaddleArcs};
 use super::segmentation::Segmentation;
 use super::separatrices::kernels::{LineArrays, Lines, MarkWantedLines};
-use super::separatrices::{self, Detours, MOST_STEPS, Traced};
+use super::separatrices::{self, Detours, Traced};
 use super::{Arrows, Complex};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
@@ -24,7 +27,7 @@ pub struct Outputs {
     pub ascending_segmentation: bool,
     pub descending_segmentation: bool,
     pub morse_smale_segmentation: bool,
-    /// Separatrices with more steps than this in all are left out, with a warning.
+    /// Separatrices with more steps than this in all are left out, with a warning; and so are more arcs than this.
     pub maximum_geometry_size: u64,
 }
 
@@ -73,22 +76,30 @@ pub struct Ports {
     /// Arrays for the points of the input. If that is in pieces, those of one piece come after those of another.
     pub segmentation: Vec<Array>,
     pub arcs: PolyData,
-    /// The number of arcs, by the index of their lower end.
+    /// The number of arcs, by the index of their lower end. Where a warning says that those between saddles were too
+    /// many to count, they are given as 0.
     pub arc_counts: [usize; 3],
     /// What was left out, and why.
     pub warnings: Vec<String>,
 }
 
+/// [`Ports`], and whether their count of the arcs between saddles is known.
+pub(crate) struct Built {
+    pub ports: Ports,
+    pub counts_saddle_arcs: bool,
+}
+
 impl Complex {
     /// The outputs of this complex, which was computed from `field` on `run`'s device.
     pub fn ports(&self, run: &mut Run, field: &Field, outputs: &Outputs) -> Result<Ports> {
-        self.check(run.device, Some(field))?;
-        self.ports_from(run, self.arrows(), field, outputs)
+        Ok(self.ports_from(run, self.arrows(), field, &Request::from(*outputs))?.ports)
     }
 
-    pub(crate) fn ports_from(&self, run: &mut Run, arrows: Arrows, field: &Field, outputs: &Outputs) -> Result<Ports> {
+    pub(crate) fn ports_from(&self, run: &mut Run, arrows: Arrows, field: &Field, request: &Request) -> Result<Built> {
+        self.check(run.device, Some(field))?;
         let (device, graph, segmentation, complex) = (run.device, &self.graph, &self.segmentation, self);
-        Builder { device, complex, arrows, graph, segmentation, detours: None, more_point_data: &[], field, outputs }
+        let (saddle_arcs, detours, more_point_data) = (&self.saddle_arcs(run, arrows, request)?, None, &[]);
+        Builder { device, complex, arrows, graph, saddle_arcs, segmentation, detours, more_point_data, field, request }
             .build(run)
     }
 }
@@ -99,24 +110,30 @@ pub(crate) struct Builder<'a> {
     pub complex: &'a Complex,
     pub arrows: Arrows<'a>,
     pub graph: &'a Graph,
+    pub saddle_arcs: &'a SaddleArcs,
     pub segmentation: &'a Segmentation,
     pub detours: Option<&'a Detours>,
     pub more_point_data: &'a [Array],
     pub field: &'a Field<'a>,
-    pub outputs: &'a Outputs,
+    pub request: &'a Request,
 }
 
 impl Builder<'_> {
-    pub fn build(&self, run: &mut Run) -> Result<Ports> {
-        let mut warnings = Vec::new();
+    pub fn build(&self, run: &mut Run) -> Result<Built> {
+        let mut warnings = Vec::from_iter(self.saddle_arcs.warning.clone());
         let (space, critical_points) = run.stage("critical points", 0.82, |_| {
             let space = Space::new(self.device, &self.complex.domain, self.field)?;
             self.critical_points(&space).map(|points| (space, points))
         })?;
-        let (arcs, arc_counts) = run.stage("arcs", 0.84, |_| self.arcs(&critical_points))?;
+        let (arcs, arc_counts) = run.stage("arcs", 0.84, |_| self.arcs(&critical_points, &mut warnings))?;
         let segmentation = run.stage("segmentation", 0.88, |_| self.segmentation())?;
         let separatrices = run.stage("separatrices", 1.0, |run| self.separatrices(run, &space, &mut warnings))?;
-        Ok(Ports { critical_points, separatrices, segmentation, arcs, arc_counts, warnings })
+        let ports = Ports { critical_points, separatrices, segmentation, arcs, arc_counts, warnings };
+        Ok(Built { ports, counts_saddle_arcs: self.counts_saddle_arcs() })
+    }
+
+    fn counts_saddle_arcs(&self) -> bool {
+        self.saddle_arcs.rows.is_some() || self.graph.points.connected_saddles().iter().any(Range::is_empty)
     }
 
     /// Room for `count` values of the field's type.
@@ -161,28 +178,38 @@ impl Builder<'_> {
         })
     }
 
-    fn arcs(&self, critical_points: &PolyData) -> Result<(PolyData, [usize; 3])> {
-        let device = self.device;
-        let arcs = self.graph.arcs(device, Twins::Joined)?;
+    /// The port has all arcs, or else is empty.
+    fn arcs(&self, critical_points: &PolyData, warnings: &mut Vec<String>) -> Result<(PolyData, [usize; 3])> {
+        let (device, request) = (self.device, self.request);
+        let counts = self.graph.count_arcs(device, self.saddle_arcs.rows.as_deref(), Twins::Joined)?;
+        let mut is_filled = request.arcs && self.counts_saddle_arcs();
+        if is_filled && counts.total() > request.most_arcs() {
+            warnings.push(request.left_out("arcs", Excess::Size(format!("they number {}", counts.total()))));
+            is_filled = false;
+        }
+        let (arcs, points) = match is_filled {
+            true => (counts.list(device)?, critical_points.clone()),
+            false => (Arcs::with_room(device, [0; 3])?, critical_points.without_points()?),
+        };
         let cells = Cells::lines(device, device.iota(arcs.types.len() + 1, 2)?, arcs.ends)?;
         let cell_data = vec![
             Array::take(device, names::SEPARATRIX_TYPE, arcs.types)?,
             Array::take(device, names::MULTIPLICITY, arcs.multiplicities)?,
             Array::take(device, names::IS_ODD, arcs.is_odd)?,
         ];
-        Ok((PolyData { cells, cell_data, ..critical_points.clone() }, arcs.counts))
+        Ok((PolyData { cells, cell_data, ..points }, counts.by_type))
     }
 
     fn segmentation(&self) -> Result<Vec<Array>> {
         let device = self.device;
         let mut arrays = Vec::new();
-        if self.outputs.descending_segmentation {
+        if self.request.outputs.descending_segmentation {
             arrays.push(Array::copy(device, names::DESCENDING_MANIFOLD, &self.segmentation.descending)?);
         }
-        if self.outputs.ascending_segmentation {
+        if self.request.outputs.ascending_segmentation {
             arrays.push(Array::copy(device, names::ASCENDING_MANIFOLD, &self.segmentation.ascending)?);
         }
-        if self.outputs.morse_smale_segmentation {
+        if self.request.outputs.morse_smale_segmentation {
             let ids = self.segmentation.morse_smale_ids(device, self.complex.domain.grid, &self.graph.points)?;
             arrays.push(Array::take(device, names::MORSE_SMALE_MANIFOLD, ids)?);
         }
@@ -191,10 +218,15 @@ impl Builder<'_> {
 
     /// A line's id is its place among all separatrices, wanted or not.
     fn separatrices(&self, run: &mut Run, space: &Space, warnings: &mut Vec<String>) -> Result<PolyData> {
-        let (device, graph, limit) = (self.device, &self.graph, self.outputs.maximum_geometry_size);
-        let mut wanted_types = self.outputs.line_types(graph.points.dimension);
-        let arcs =
-            if wanted_types == 0 { Arcs::with_room(device, [0; 3])? } else { graph.arcs(device, Twins::Apart)? };
+        let (device, graph, rows) = (self.device, &self.graph, self.saddle_arcs.rows.as_deref());
+        let mut outputs = self.request.outputs;
+        outputs.saddle_connectors &= self.saddle_arcs.has_connectors;
+        let (mut wanted_types, limit) = (outputs.line_types(graph.points.dimension), outputs.maximum_geometry_size);
+        let arcs = if wanted_types == 0 {
+            Arcs::with_room(device, [0; 3])?
+        } else {
+            graph.arcs(device, rows, Twins::Apart)?
+        };
         let detours = self.detours.map(|detours| (detours, arcs.counts[0]));
         let all =
             Lines { points: graph.points.view(), ids: In::EMPTY, ends: arcs.ends.read(), sides: arcs.sides.read() };
@@ -204,7 +236,7 @@ impl Builder<'_> {
             })?;
             let ids = wanted.members(device)?;
             let lines = Lines { ids: ids.read(), ..all };
-            match separatrices::trace(device, self.complex, self.arrows, space, lines, detours, limit)? {
+            match separatrices::trace(device, self.complex, (self.arrows, rows), space, lines, detours, limit)? {
                 Traced::Drawn(mut polylines) => {
                     let domain = &self.complex.domain;
                     polylines.smooth(run, domain, space.periods, self.detours.map_or(0, |it| it.smoothing))?;
@@ -216,7 +248,6 @@ impl Builder<'_> {
                     return Ok(PolyData { points, cells, point_data: Vec::new(), cell_data });
                 }
                 Traced::OverLimit(steps) => {
-                    let steps = steps.map_or(format!("more than {MOST_STEPS}"), |steps| steps.to_string());
                     warnings.push(format!(
                         "the separatrices are left out: they have {steps} steps, and the maximum geometry size is \
                          {limit}. Simplify the field first, switch some kinds off, or raise the limit"

@@ -162,6 +162,14 @@ pub struct PolyData {
     pub cell_data: Vec<Array>,
 }
 
+impl PolyData {
+    /// The same with no tuples in the points and their arrays.
+    pub(crate) fn without_points(&self) -> Result<Self> {
+        let point_data = self.point_data.iter().map(Array::emptied).collect::<Result<_>>()?;
+        Ok(Self { points: self.points.emptied()?, point_data, ..self.clone() })
+    }
+}
+
 /// Polygons in space, laid out as [`Cells`] are, and arrays on them.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Surface {

@@ -3,6 +3,7 @@
 use super::kernels::{DiagramArrays, KeyByPersistence, MarkDiagram};
 use super::pairs::Pairs;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Device, IndexSet};
 use crate::domain::{Gap, ScalarType};
 use crate::morse::Complex;
@@ -83,12 +84,12 @@ impl Diagram {
             if thresholds.last() == Some(&gap) {
                 rows.pop();
             } else {
-                thresholds.push(gap);
+                thresholds.add(gap);
             }
-            rows.push(left);
+            rows.add(left);
         }
         let column = |name, count: &dyn Fn(&[usize; 3]) -> usize| {
-            Array::of(name, &Vec::from_iter(rows.iter().map(|row| count(row) as i64)))
+            Array::of(name, &rows.iter().map(|row| count(row) as i64).listed())
         };
         let mut curve = vec![
             Array::of(names::CURVE_THRESHOLD, &thresholds)?.retyped(scalar.gap_type()),

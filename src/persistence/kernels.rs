@@ -14,6 +14,7 @@ kernels![
     NumberUnpairedRows,
     NumberRowsByFate,
     MarkColumns,
+    MarkCancelled,
     CountOddEntries,
     ListOddEntries,
     FindFirstColumns,
@@ -169,6 +170,13 @@ pub struct MarkColumns<'a> {
     pub first_column: u32,
     pub count: u64,
     pub partners: In<'a, u32>,
+    pub fates: In<'a, u8>,
+    pub words: Out<'a, u64>,
+}
+
+/// For each word of a set of saddles: those that are cancelled with another.
+#[repr(C)]
+pub struct MarkCancelled<'a> {
     pub fates: In<'a, u8>,
     pub words: Out<'a, u64>,
 }

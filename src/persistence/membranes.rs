@@ -4,6 +4,8 @@
 //! boundary; and a 1-saddle likewise, with the matrix transposed. The cancelled block of the matrix is invertible, so
 //! there is just one such *membrane*. The block is reduced once, as R = DV. Then each survivor is written in the
 //! columns of R, and those in the columns of D.
+//!
+//! The matrix is never written out. A column is a sum of nodes of the junction minor, and only its highest is expanded.
 
 use std::collections::BinaryHeap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -12,21 +14,23 @@ use rayon::prelude::*;
 
 use super::kernels::{SURVIVES, WITH_SADDLE};
 use super::pairs::Pairs;
+use crate::device::lists::*;
 use crate::morse::Complex;
+use crate::morse::host_minor::HostMinor;
 use crate::morse::walls::Family;
 use crate::progress::{Leash, Run};
 use crate::{Error, Result};
 
 /// A sum mod 2 that gives up its terms, highest first.
 #[derive(Default)]
-struct Sum(BinaryHeap<u32>);
+struct Sum<T: Ord>(BinaryHeap<T>);
 
-impl Sum {
-    fn add(&mut self, terms: &[u32]) {
-        self.0.extend(terms);
+impl<T: Ord> Sum<T> {
+    fn add(&mut self, term: T) {
+        self.0.room_for(1).push(term);
     }
 
-    fn pop(&mut self) -> Option<u32> {
+    fn pop(&mut self) -> Option<T> {
         loop {
             let top = self.0.pop()?;
             if self.0.peek() != Some(&top) {
@@ -41,48 +45,93 @@ impl Sum {
 struct Pivot {
     /// The rank of its saddle.
     saddle: u32,
-    /// Its rows but the highest.
+    /// Its nodes but the highest.
     rest: Vec<u32>,
     /// The earlier pivots that were added to it.
     added: Vec<u32>,
 }
 
-struct Block {
+/// Nodes, each after its height.
+type Column = Sum<(u64, u32)>;
+
+struct Block<'a> {
+    minor: &'a HostMinor,
+    leash: &'a Leash,
+    /// Whether the columns are the 2-saddles.
+    is_down: bool,
+    /// Of each node: 1 plus the age of the youngest cancelled row that it reaches, and below that the most links on a
+    /// path there; or 0 if it reaches none.
+    heights: Vec<u64>,
     pivots: Vec<Pivot>,
-    /// By row.
+    /// By the rank of a row.
     pivot_of: Vec<Option<u32>>,
 }
 
-impl Block {
-    /// Adds pivots to `column` while it has one for its highest row. Returns them, and the row that has none.
-    fn reduce(&self, column: &mut Sum) -> (Vec<u32>, Option<u32>) {
-        let mut added = Vec::new();
-        while let Some(row) = column.pop() {
-            let Some(pivot) = self.pivot_of[row as usize] else { return (added, Some(row)) };
-            column.add(&self.pivots[pivot as usize].rest);
-            added.push(pivot);
+impl<'a> Block<'a> {
+    /// `ages` has one for each row that is cancelled.
+    fn new(minor: &'a HostMinor, leash: &'a Leash, is_down: bool, ages: &[Option<u32>]) -> Result<Self> {
+        let (mut order, mut heights) = (minor.downward_order(leash)?, filled(0, minor.nodes()));
+        let rows = &mut heights[if is_down { minor.first_sink } else { 0 }..];
+        rows.iter_mut().zip(ages).for_each(|(height, age)| *height = age.map_or(0, |age| u64::from(age + 1) << 32));
+        if is_down {
+            order.reverse();
         }
-        (added, None)
+        for node in order {
+            let mut highest = 0;
+            minor.for_next(node, is_down, |next| highest = heights[next as usize].max(highest));
+            heights[node as usize] |= highest + u64::from(highest > 0);
+            leash.check()?;
+        }
+        Ok(Self { minor, leash, is_down, heights, pivots: Vec::new(), pivot_of: filled(None, ages.len()) })
     }
 
-    fn push(&mut self, saddle: u32, rows: &[u32]) -> Result<()> {
-        let mut column = Sum(rows.iter().copied().collect());
-        let (added, Some(low)) = self.reduce(&mut column) else {
+    fn add_node(&self, column: &mut Column, node: u32) {
+        if self.heights[node as usize] > 0 {
+            column.add((self.heights[node as usize], node));
+        }
+    }
+
+    /// Adds pivots to the column of a saddle while it has one for its highest row. Returns the rest of the column, the
+    /// pivots, and the row that has none.
+    fn reduce(&self, saddle: u32) -> Result<(Column, Vec<u32>, Option<usize>)> {
+        let [first_column, first_row] =
+            if self.is_down { [0, self.minor.first_sink] } else { [self.minor.first_sink, 0] };
+        let (mut column, mut added) = (Column::default(), Vec::new());
+        self.minor.for_next(first_column as u32 + saddle, self.is_down, |next| self.add_node(&mut column, next));
+        while let Some((_, node)) = column.pop() {
+            self.leash.check()?;
+            let row = (node as usize).wrapping_sub(first_row);
+            match self.pivot_of.get(row) {
+                None => self.minor.for_next(node, self.is_down, |next| self.add_node(&mut column, next)),
+                Some(None) => return Ok((column, added, Some(row))),
+                Some(&Some(pivot)) => {
+                    self.pivots[pivot as usize].rest.iter().for_each(|&other| self.add_node(&mut column, other));
+                    added.add(pivot);
+                }
+            }
+        }
+        Ok((column, added, None))
+    }
+
+    fn push(&mut self, saddle: u32) -> Result<()> {
+        let (mut column, added, Some(low)) = self.reduce(saddle)? else {
             return Err(Error::Internal("the cancelled saddles do not pair up".into()));
         };
-        self.pivot_of[low as usize] = Some(self.pivots.len() as u32);
-        self.pivots.push(Pivot { saddle, rest: std::iter::from_fn(|| column.pop()).collect(), added });
+        self.pivot_of[low] = Some(self.pivots.len() as u32);
+        let rest = std::iter::from_fn(|| column.pop()).map(|(_, node)| node).listed();
+        self.pivots.add(Pivot { saddle, rest, added });
         Ok(())
     }
 
-    fn membrane(&self, saddle: u32, rows: &[u32]) -> Vec<u32> {
-        let (mut members, mut pivots) = (vec![saddle], Sum::default());
-        pivots.add(&self.reduce(&mut Sum(rows.iter().copied().collect())).0);
+    fn membrane(&self, saddle: u32) -> Result<Vec<u32>> {
+        let (mut members, mut pivots) = (Vec::new(), Sum::default());
+        members.add(saddle);
+        self.reduce(saddle)?.1.into_iter().for_each(|pivot| pivots.add(pivot));
         while let Some(pivot) = pivots.pop().map(|number| &self.pivots[number as usize]) {
-            members.push(pivot.saddle);
-            pivots.add(&pivot.added);
+            members.add(pivot.saddle);
+            pivot.added.iter().for_each(|&earlier| pivots.add(earlier));
         }
-        members
+        Ok(members)
     }
 }
 
@@ -95,38 +144,30 @@ pub(super) fn find(
     index: usize,
     most: u64,
 ) -> Result<Option<Family>> {
-    let (points, arcs, places) =
-        (&complex.graph.points, complex.graph.connectors(run.device)?, pairs.order.places.to_vec()?);
-    let (own, [lower, upper]) = (points.range(index), points.connected_saddles());
+    let (points, places) = (&complex.graph.points, pairs.order.places.to_vec()?);
+    let (own, rows) = (points.range(index), points.range(3 - index));
     // Going up, the order of the filtration is reversed too.
     let age = |point: usize| if index == 2 { places[point] } else { (places.len() - 1) as u32 - places[point] };
-    let ranks_with = |fate: u8| Vec::from_iter((0..own.len()).filter(|rank| fates[own.start + rank] == fate));
+    let ranks_with = |fate: u8| (0..own.len() as u32).filter(|&rank| fates[own.start + rank as usize] == fate).listed();
+    let first_id = fates[points.range(1).start..own.start].iter().filter(|&&fate| fate == SURVIVES).count();
+    let survivors = ranks_with(SURVIVES);
+    if survivors.is_empty() {
+        return Ok(Some(Family { index, first_id, members: Vec::new() }));
+    }
 
+    let minor = HostMinor::of(run.device, &complex.minor)?;
     let search = |leash: &Leash| {
-        let mut columns = vec![Vec::new(); own.len()];
-        for above in upper.clone() {
-            let odd = arcs.row(above - upper.start).iter().filter(|entry| entry.is_odd());
-            for below in odd.map(|entry| lower.start + entry.saddle() as usize) {
-                let (column, row) = if index == 2 { (above, below) } else { (below, above) };
-                columns[column - own.start].extend((fates[row] == WITH_SADDLE).then(|| age(row)));
-            }
-        }
-        let mut cancelled = ranks_with(WITH_SADDLE);
-        cancelled.par_sort_unstable_by_key(|rank| age(own.start + rank));
-        let mut block = Block { pivots: Vec::new(), pivot_of: vec![None; places.len()] };
-        for rank in cancelled {
-            leash.check()?;
-            block.push(rank as u32, &columns[rank])?;
-        }
+        let ages = rows.map(|row| (fates[row] == WITH_SADDLE).then(|| age(row))).listed();
+        let (mut block, mut cancelled) = (Block::new(&minor, leash, index == 2, &ages)?, ranks_with(WITH_SADDLE));
+        cancelled.par_sort_unstable_by_key(|&rank| age(own.start + rank as usize));
+        cancelled.into_iter().try_for_each(|rank| block.push(rank))?;
 
         let total = AtomicU64::new(0);
-        let membrane = |rank: usize| {
-            let members = (total.load(Relaxed) <= most && leash.check().is_ok())
-                .then(|| block.membrane(rank as u32, &columns[rank]))?;
+        let membrane = |rank: u32| {
+            let members = (total.load(Relaxed) <= most).then(|| block.membrane(rank).ok())??;
             (total.fetch_add(members.len() as u64, Relaxed) + members.len() as u64 <= most).then_some(members)
         };
-        Ok(ranks_with(SURVIVES).into_par_iter().map(membrane).collect::<Option<Vec<_>>>())
+        Ok(survivors.into_par_iter().map(membrane).listed().into_iter().all_listed())
     };
-    let first_id = fates[lower.start..own.start].iter().filter(|&&fate| fate == SURVIVES).count();
     Ok(run.on_host(0, search)?.map(|members| Family { index, first_id, members }))
 }

@@ -14,6 +14,7 @@ mod membranes;
 mod order;
 mod pairs;
 pub(crate) mod peaks;
+mod pivots;
 mod selection;
 mod survivors;
 
@@ -24,7 +25,8 @@ use crate::error::refuse;
 use crate::morse::extrema::Extremum;
 use crate::morse::graph::{Graph, Twins};
 use crate::morse::path_counts::Rows;
-use crate::morse::ports::Builder;
+use crate::morse::ports::{Builder, Built};
+use crate::morse::saddle_arcs::{Request, SaddleArcs};
 use crate::morse::segmentation::Segmentation;
 use crate::morse::separatrices::{Chains, Detours};
 use crate::morse::walls::Family;
@@ -101,7 +103,16 @@ pub fn simplify(
     settings: &Simplification,
     outputs: &Outputs,
 ) -> Result<Simplified> {
-    Ok(simplify_and_tell_fates(run, field, (complex, complex.arrows()), pairs, settings, outputs)?.0)
+    let request = &Request::from(*outputs);
+    Ok(simplify_and_tell_fates(run, field, (complex, complex.arrows()), pairs, settings, request)?.simplified)
+}
+
+/// [`Simplified`], and what else a job needs of it.
+pub(crate) struct Outcome {
+    pub simplified: Simplified,
+    pub counts_saddle_arcs: bool,
+    /// Of each critical point. Walls can be drawn from them later.
+    pub fates: Buffer<u8>,
 }
 
 /// Cancellation finds the rows of the surviving saddles on its way.
@@ -127,15 +138,14 @@ pub(crate) fn fates(run: &mut Run, complex: &Complex, pairs: &Pairs, settings: &
     Ok(decide_fates(run, complex, pairs, settings)?.0.of_points)
 }
 
-/// Also returns the fate of each critical point, from which walls can be drawn later.
 pub(crate) fn simplify_and_tell_fates(
     run: &mut Run,
     field: &Field,
     (complex, arrows): (&Complex, Arrows),
     pairs: &Pairs,
     settings: &Simplification,
-    outputs: &Outputs,
-) -> Result<(Simplified, Buffer<u8>)> {
+    request: &Request,
+) -> Result<Outcome> {
     settings.validate()?;
     pairs.check(complex, run.device, Some(field))?;
     let (device, original, pairs_view) = (run.device, &complex.graph, pairs.view(complex));
@@ -143,10 +153,10 @@ pub(crate) fn simplify_and_tell_fates(
     let (threshold, fates) = (fates.threshold, fates.of_points);
     let survivors =
         run.stage("survivors", 0.52, |_| Survivors::new(device, &original.points, pairs_view, fates.read()))?;
-    let rows = match rows {
-        Some(rows) => rows,
+    let mut saddle_arcs = match rows {
+        Some(rows) => SaddleArcs::of(rows),
         None => run.stage("saddle arcs", 0.56, |run| {
-            matrix::cancel_saddles(run, original, pairs_view, fates.read(), survivors.view())
+            matrix::cancel_saddles(run, (complex, pairs), &fates, survivors.view(), request)
         })?,
     };
     let [down, up] = run.stage("forests", 0.58, |run| {
@@ -163,9 +173,10 @@ pub(crate) fn simplify_and_tell_fates(
     let minima_of = down.extrema_of_saddles(device, Extremum::Minimum, &survivors)?;
     let maxima_of = up.extrema_of_saddles(device, Extremum::Maximum, &survivors)?;
     let Survivors { points, originals, persistence, .. } = survivors;
-    let graph = Graph { points, minima_of, maxima_of, rows };
+    let graph = Graph { points, minima_of, maxima_of };
 
     let detours = run.stage("detours", 0.72, |run| {
+        let outputs = &request.outputs;
         let gradient_len =
             if outputs.ascending_separatrices || outputs.descending_separatrices { arrows.bytes.len() } else { 0 };
         let mut gradient = device.resized(arrows.bytes, gradient_len)?;
@@ -173,10 +184,14 @@ pub(crate) fn simplify_and_tell_fates(
             down.reverse_paths(device, &original.points, arrows, Extremum::Minimum, &mut gradient)?;
             up.reverse_paths(device, &original.points, arrows, Extremum::Maximum, &mut gradient)?;
         }
-        let chains = match outputs.saddle_connectors && graph.points.dimension == 3 {
-            true => chains::find(run, original, &fates, &graph, &originals)?,
-            false => Chains::none(device)?,
+        let connectors = match saddle_arcs.rows.as_deref().filter(|_| outputs.saddle_connectors) {
+            Some(rows) => chains::connectors(device, complex, (&graph.points, &originals), rows)?,
+            None => Vec::new(),
         };
+        let chains = chains::find(run, complex, &fates, &connectors, request.most_steps())?.or_else(|excess| {
+            saddle_arcs.leave_out_connectors(request, excess);
+            Chains::none(device)
+        })?;
         Ok(Detours { gradient, chains, smoothing: settings.smoothing })
     })?;
     let mut flattened = None;
@@ -188,11 +203,16 @@ pub(crate) fn simplify_and_tell_fates(
 
     let persistence = Array::take(device, names::PERSISTENCE, persistence)?.retyped(field.scalar().gap_type());
     let (graph, segmentation, detours, more_point_data) = (&graph, &segmentation, Some(&detours), &[persistence]);
-    let mut ports = Builder { device, complex, arrows, graph, segmentation, detours, more_point_data, field, outputs }
-        .build(run)?;
+    let saddle_arcs = &saddle_arcs;
+    let Built { mut ports, counts_saddle_arcs } =
+        Builder { device, complex, arrows, graph, saddle_arcs, segmentation, detours, more_point_data, field, request }
+            .build(run)?;
     ports.segmentation.extend(flattened);
-    let strangulations = strangulations(device, graph, threshold)?;
-    Ok((Simplified { ports, critical: graph.points.counts(), strangulations }, fates))
+    // The exact method leaves one path between two saddles, or none.
+    let rows = saddle_arcs.rows.as_deref().filter(|_| settings.method != Method::Exact);
+    let strangulations = strangulations(device, graph, rows, threshold)?;
+    let simplified = Simplified { ports, critical: graph.points.counts(), strangulations };
+    Ok(Outcome { simplified, counts_saddle_arcs, fates })
 }
 
 /// The walls of the saddles that survive with these `fates`; `None` if their members alone are too many.
@@ -211,8 +231,8 @@ pub(crate) fn simplified_families(
     })
 }
 
-fn strangulations(device: &Device, graph: &Graph, threshold: Gap) -> Result<usize> {
-    let (arcs, mut count) = (graph.arcs(device, Twins::Joined)?, device.zeros(1)?);
+fn strangulations(device: &Device, graph: &Graph, rows: Option<&Rows>, threshold: Gap) -> Result<usize> {
+    let (arcs, mut count) = (graph.arcs(device, rows, Twins::Joined)?, device.zeros(1)?);
     let (points, ends, multiplicities) = (graph.points.view(), arcs.ends.read(), arcs.multiplicities.read());
     device.launch(
         multiplicities.len(),

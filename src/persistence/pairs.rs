@@ -9,6 +9,7 @@ use super::matrix;
 use super::order::Order;
 use super::peaks::PeakGraph;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device};
 use crate::domain::{Field, Gap};
 use crate::error::refuse;
@@ -35,6 +36,7 @@ impl Pairs {
     pub fn compute(run: &mut Run, complex: &Complex) -> Result<Self> {
         complex.check(run.device, None)?;
         let (device, graph, points) = (run.device, &complex.graph, &complex.graph.points);
+        complex.short_rows(run)?;
         let order = run.stage("filtration", 0.42, |_| Order::new(device, points, &points.values, &points.vertices))?;
 
         let mut partners = device.all_ones(points.len())?;
@@ -49,7 +51,7 @@ impl Pairs {
             }
             Ok(())
         })?;
-        run.stage("saddle pairs", 0.48, |run| matrix::pair_saddles(run, graph, &order, &mut partners))?;
+        run.stage("saddle pairs", 0.48, |run| matrix::pair_saddles(run, complex, &order, &mut partners))?;
 
         let mut persistence = device.alloc(points.len())?;
         let measure = MeasurePersistence {
@@ -81,7 +83,7 @@ impl Pairs {
     /// For each critical point, the position of its partner among them; `None` for an essential class. A maximum
     /// without a cell is its own partner, unless it is essential.
     pub fn partners(&self) -> Result<Vec<Option<usize>>> {
-        Ok(self.partners.to_vec()?.into_iter().map(|point| (point != u32::MAX).then_some(point as usize)).collect())
+        Ok(self.partners.to_vec()?.into_iter().map(|point| (point != u32::MAX).then_some(point as usize)).listed())
     }
 
     pub(super) fn view<'a>(&'a self, complex: &'a Complex) -> PairsView<'a> {

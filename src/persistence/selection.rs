@@ -3,6 +3,7 @@
 use super::kernels::DecideFates;
 use super::pairs::Pairs;
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device};
 use crate::domain::Gap;
 use crate::error::refuse;
@@ -125,7 +126,7 @@ fn last_to_go(complex: &Complex, pairs: &Pairs, are_minima: bool, count: usize) 
     // A younger minimum is higher, and a younger maximum lower.
     let age = |place: u32| if are_minima { !place } else { place };
     let mut finite: Vec<(Gap, u32)> =
-        (0..places.len()).filter(|&n| partners[n] != u32::MAX).map(|n| (persistence[n], age(places[n]))).collect();
+        (0..places.len()).filter(|&n| partners[n] != u32::MAX).map(|n| (persistence[n], age(places[n]))).listed();
     let Some(last) = count.min(finite.len()).checked_sub(1) else { return Ok(None) };
     let (threshold, oldest) = *finite.select_nth_unstable(last).1;
     Ok(Some((threshold, if are_minima { [!oldest, u32::MAX] } else { [0, oldest] })))

@@ -2,6 +2,8 @@
 
 use bytemuck::Pod;
 
+use crate::device::lists::*;
+
 #[derive(Clone, Default, PartialEq)]
 pub(crate) struct Message(pub(super) Vec<u64>);
 
@@ -19,9 +21,9 @@ impl Message {
 
     /// Adds an array of so many bytes, for the caller to fill.
     pub fn room(&mut self, bytes: usize) -> &mut [u8] {
-        self.0.push(bytes as u64);
+        self.0.add(bytes as u64);
         let start = self.0.len();
-        self.0.resize(start + bytes.div_ceil(8), 0);
+        self.0.set_length(start + bytes.div_ceil(8), 0);
         &mut bytemuck::cast_slice_mut(&mut self.0[start..])[..bytes]
     }
 
@@ -48,7 +50,7 @@ impl<'a> Reader<'a> {
     }
 
     pub fn nested(&mut self) -> Message {
-        Message(self.take().to_vec())
+        Message(self.take().copy())
     }
 
     pub fn is_done(&self) -> bool {

@@ -7,9 +7,13 @@ mod message;
 
 use std::hash::BuildHasher;
 
+use crate::device::lists::*;
 use crate::{Error, Result};
 pub(crate) use message::{Message, Reader};
 
+/// A rank must not run out of memory while another sends. It makes sure of room for so many words before the roll call.
+/// More take a second one.
+const FEW_WORDS: u64 = 1 << 19;
 /// A transport between processes, such as MPI. It is called on the job's own thread, and each call may block.
 pub trait Ranks {
     /// This process's number, from 0.
@@ -128,9 +132,15 @@ impl Team {
     /// Each rank meets its partners in ascending order, and the lower of two sends first. So no ring of them can wait.
     fn swap<'a>(&mut self, words_for: impl Fn(usize) -> &'a [u64]) -> Result<Vec<Message>> {
         let (own, mut incoming) = (self.rank(), vec![Message::default(); self.count()]);
+        expect_to_take(if self.count() > 1 { 8 * FEW_WORDS as usize } else { 0 });
         let sizes = self.roll_call(&Vec::from_iter((0..self.count()).map(|to| words_for(to).len() as u64)), None)?;
+        let others = |rank: usize| (0..sizes.len()).filter(move |&other| other != rank);
+        if (0..self.count()).any(|rank| others(rank).map(|other| sizes[other][rank]).sum::<u64>() > FEW_WORDS) {
+            others(own).for_each(|other| incoming[other].0 = with_room(sizes[other][own] as usize));
+            self.roll_call(&[], None)?;
+        }
         let Some(ranks) = &mut self.ranks else { return Ok(incoming) };
-        for other in (0..ranks.count()).filter(|&other| other != own) {
+        for other in others(own) {
             let (sent, received) = (words_for(other), &mut incoming[other].0);
             received.resize(sizes[other][own] as usize, 0);
             for is_sending in [own < other, other < own] {

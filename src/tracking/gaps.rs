@@ -13,6 +13,7 @@ use super::space::{Cloud, Tree, length, minus, spacing_within, times};
 use super::timeline::Frame;
 use crate::Result;
 use crate::device::Device;
+use crate::device::lists::*;
 
 struct Missing<'a> {
     row: u32,
@@ -44,10 +45,10 @@ impl<'a> Gaps<'a> {
         to: &Shot,
     ) -> Result<()> {
         let arrivals = to.rows.iter().map(|&row| (recording.arrivals[row as usize].from, row));
-        let (mut linked, starts): (Vec<_>, Vec<_>) = arrivals.partition(|&(from, _)| from != NOBODY);
+        let (mut linked, starts) = arrivals.parted(|&(from, _)| from != NOBODY);
         linked.sort_unstable();
         let lost = from.rows.iter().filter(|row| linked.binary_search_by_key(*row, |link| link.0).is_err());
-        self.missing.extend(lost.map(|&row| Missing {
+        self.missing.add_all(lost.map(|&row| Missing {
             row,
             last_seen: from.frame,
             carried: Some((recording.place(row), 0.0)),
@@ -60,7 +61,7 @@ impl<'a> Gaps<'a> {
         // Those that have just gone missing have had their chance.
         let waiting = self.missing.partition_point(|missing| missing.last_seen.slot < from.frame.slot);
         if waiting > 0 && !starts.is_empty() {
-            let starts = Vec::from_iter(starts.into_iter().map(|(_, row)| row));
+            let starts = starts.into_iter().map(|(_, row)| row).listed();
             self.find(device, recording, history, waiting, &starts, to)?;
         }
         Ok(())
@@ -73,7 +74,7 @@ impl<'a> Gaps<'a> {
             self.missing.iter_mut().for_each(|missing| missing.carried = None);
             return Ok(());
         }
-        let mut carried = Vec::from_iter(self.missing.iter_mut().filter(|missing| missing.carried.is_some()));
+        let mut carried = self.missing.iter_mut().filter(|missing| missing.carried.is_some()).listed();
         let places = carried.iter().flat_map(|missing| missing.carried).map(|(place, _)| place);
         let tree = tree_of(device, recording, places.chain(linked.iter().map(|&(from, _)| recording.place(from))))?;
         let (cloud, ids) = (Cloud::new(device, &tree, Cloud::WIDEST, 0.0)?, tree.ids.to_vec()?);
@@ -84,7 +85,7 @@ impl<'a> Gaps<'a> {
             }
             None => Link::default(),
         };
-        let guesses = Map::of_links(device, &cloud, &Vec::from_iter(ids.iter().map(link)))?.guesses.to_vec()?;
+        let guesses = Map::of_links(device, &cloud, &ids.iter().map(link).listed())?.guesses.to_vec()?;
         for (guess, id) in guesses.iter().step_by(2).zip(ids) {
             if let Some(missing) = carried.get_mut(id as usize) {
                 let moved = |(place, variance): ([f64; 3], f64)| {
@@ -126,7 +127,7 @@ impl<'a> Gaps<'a> {
             .into_iter()
             .flat_map(|id| self.missing[id as usize].guesses(recording, history, shot.frame, spacing));
         let rules = Rules::decisive(6, 0.5, f32::INFINITY);
-        let winners = Contest::once(device, &cloud, device.upload(&Vec::from_iter(guesses))?.read(), &goals, rules)?;
+        let winners = Contest::once(device, &cloud, device.upload(&guesses.listed())?.read(), &goals, rules)?;
         let mut ledger = Ledger::new(device, waiting, starts.len())?;
         ledger.record(device, &winners, &sources, &targets)?;
         let links = ledger.finish(device)?;
@@ -172,6 +173,6 @@ impl Missing<'_> {
 
 fn tree_of(device: &Device, recording: &Recording, places: impl Iterator<Item = [f64; 3]>) -> Result<Tree> {
     let dimension = recording.projection.dimension;
-    let coordinates = Vec::from_iter(places.flat_map(|place| place.into_iter().take(dimension)));
+    let coordinates = places.flat_map(|place| place.into_iter().take(dimension)).listed();
     Tree::new(device, &device.upload(&coordinates)?, dimension)
 }

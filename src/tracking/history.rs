@@ -4,6 +4,7 @@ use super::matching::NOBODY;
 use super::matching::kernels::Habit;
 use super::recording::{Recording, Shot};
 use super::space::{length, median, minus, sample};
+use crate::device::lists::*;
 
 /// Running means of squares, per time and in the kernels' lengths.
 #[derive(Default)]
@@ -64,6 +65,6 @@ impl History {
                 limit: if is_bound { leap } else { limit }.powi(2),
             }
         };
-        shot.rows.iter().map(habit).collect()
+        shot.rows.iter().map(habit).listed()
     }
 }

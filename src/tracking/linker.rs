@@ -10,6 +10,7 @@ use super::shares::{Groundwork, Shares};
 use super::space::spacing_within;
 use super::{Frame, Method, Pairing, Tracking, adaptive, som};
 use crate::Result;
+use crate::device::lists::*;
 use crate::progress::Run;
 
 pub(super) struct Linker<'a> {
@@ -69,7 +70,7 @@ impl<'a> Linker<'a> {
             if to.rows.is_empty() {
                 continue;
             }
-            self.notes.frames.insert(frame.slot);
+            self.notes.frames.room_for(1).insert(frame.slot);
             if let Some(from) = &last {
                 if self.are_paired(from.frame, frame) {
                     self.link(run, from, &to)?;
@@ -115,7 +116,7 @@ impl<'a> Linker<'a> {
             let source = from.rows.get(links.sources[target] as usize);
             source.is_some_and(|&row| recording.distance(row, to.rows[target]) * projection.scale > spacing)
         };
-        let long = Vec::from_iter((0..to.rows.len()).filter(is_long));
+        let long = (0..to.rows.len()).filter(is_long).listed();
         if long.len() < 4 {
             return Ok(links);
         }
@@ -160,8 +161,7 @@ impl<'a> Linker<'a> {
 
     fn pair_sparse(&self, run: &mut Run, from: &Shot, to: &Shot, interval: f64, limit: f32) -> Result<(Links, usize)> {
         let (recording, dimension) = (&self.recording, self.recording.projection.dimension);
-        let [sources, targets] =
-            [from, to].map(|shot| Vec::from_iter(shot.rows.iter().map(|&row| recording.place(row))));
+        let [sources, targets] = [from, to].map(|shot| shot.rows.iter().map(|&row| recording.place(row)).listed());
         let mut link = |habits: &[Habit]| {
             let memory = sparse::Memory { habits, is_steady: self.history.is_steady() };
             run.stage("sparse", 0.0, |run| sparse::link(run.device, &sources, &targets, &memory, dimension))

@@ -1,29 +1,30 @@
 //! What the user should hear of.
 
-use std::collections::BTreeSet;
+use rustc_hash::FxHashSet;
 
 use super::recording::Shot;
 use super::{Pairing, Timeline};
+use crate::device::lists::*;
 
 #[derive(Default)]
 pub(super) struct Notes {
     pub usable: usize,
     /// The slots of those that are not empty. Each kind of particle goes through them again.
-    pub frames: BTreeSet<i64>,
+    pub frames: FxHashSet<i64>,
     /// The later slot of each.
-    pairs: BTreeSet<i64>,
+    pairs: FxHashSet<i64>,
     pub iterations: usize,
-    poor_pairs: BTreeSet<i64>,
+    poor_pairs: FxHashSet<i64>,
     first_poor_pair: Option<String>,
 }
 
 impl Notes {
     pub fn add_pair(&mut self, [from, to]: [&Shot; 2], links: usize, iterations: usize) {
-        self.pairs.insert(to.frame.slot);
+        self.pairs.room_for(1).insert(to.frame.slot);
         self.iterations = self.iterations.max(iterations);
         let possible = from.rows.len().min(to.rows.len());
         if possible >= 3 && 10 * links < possible {
-            self.poor_pairs.insert(to.frame.slot);
+            self.poor_pairs.room_for(1).insert(to.frame.slot);
             let (a, b) = (from.frame.number, to.frame.number);
             self.first_poor_pair.get_or_insert_with(|| {
                 format!("frames {a} and {b} look unrelated: {links} of {possible} particles were linked")

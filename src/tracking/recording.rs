@@ -9,6 +9,7 @@ use super::matching::{Links, NOBODY};
 use super::space::{Projection, Tree, length, minus, sample, times};
 use super::timeline::{Frame, Timeline};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Device, Pooled};
 
 /// The rows of one frame that can be tracked.
@@ -52,23 +53,23 @@ pub(super) fn is_finite(position: &[f64; 3]) -> bool {
 
 impl<'a> Recording<'a> {
     pub fn new(positions: &'a [[f64; 3]], timeline: &'a Timeline) -> Result<Self> {
-        let filled = Vec::from_iter(timeline.frames.iter().filter(|frame| !frame.span.is_empty()));
+        let filled = timeline.frames.iter().filter(|frame| !frame.span.is_empty()).listed();
         let frames = sample(&filled, (4096 * filled.len() / timeline.rows.len().max(1)).max(4)).map(|frame| {
             let rows = timeline.rows_of(frame);
-            let points = Vec::from_iter(sample(rows, 2048).map(|&row| positions[row as usize]).filter(is_finite));
+            let points = sample(rows, 2048).map(|&row| positions[row as usize]).filter(is_finite).listed();
             let share = points.len() as f64 / rows.len() as f64;
             (points, share)
         });
         let none = Arrival { from: NOBODY, confidence: 0.0, interval: 0.0 };
         let arrivals = Pooled::from_fn(positions.len(), |_| none)?;
-        Ok(Self { positions, timeline, projection: Projection::fit(&Vec::from_iter(frames)), arrivals })
+        Ok(Self { positions, timeline, projection: Projection::fit(&frames.listed()), arrivals })
     }
 
     pub fn shot(&self, device: &Device, frame: &'a Frame) -> Result<Shot<'a>> {
         let (rows, is_usable) = (self.timeline.rows_of(frame), |row: &u32| is_finite(&self.positions[*row as usize]));
         let rows = match device.on_host(|| rows.par_iter().with_min_len(GRAIN).all(is_usable)) {
             true => rows.into(),
-            false => rows.iter().copied().filter(is_usable).collect(),
+            false => rows.iter().copied().filter(is_usable).listed().into(),
         };
         let shot = Shot { frame, rows, copies: Vec::new(), scene: Default::default() };
         // Two at one place would share their odds, and neither would be linked. A sparse frame is linked greedily.
@@ -76,9 +77,14 @@ impl<'a> Recording<'a> {
             if shot.rows.len() > SPARSE { self.scene(device, &shot)?.tree.originals(device)? } else { None };
         let Some(originals) = originals else { return Ok(shot) };
         let all = originals.iter().zip(&*shot.rows).map(|(&original, &row)| (shot.rows[original as usize], row));
-        let (kept, mut copies): (Vec<_>, Vec<_>) = all.partition(|(original, row)| original == row);
+        let (kept, mut copies) = all.parted(|(original, row)| original == row);
         copies.sort_unstable();
-        Ok(Shot { frame, rows: kept.into_iter().map(|(_, row)| row).collect(), copies, scene: Default::default() })
+        Ok(Shot {
+            frame,
+            rows: kept.into_iter().map(|(_, row)| row).listed().into(),
+            copies,
+            scene: Default::default(),
+        })
     }
 
     /// Keeps the `links` that are no longer than `longest`, in the user's lengths, and counts them.

@@ -11,6 +11,7 @@ use super::matching::Links;
 use super::recording::Recording;
 use super::{Clock, Frame, Timeline, Tracking};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Device, Pooled};
 use crate::progress::Run;
 use crate::team::{Message, Reader, Team};
@@ -42,7 +43,7 @@ impl Shares {
                 .put(&[[from.span.start, to.span.start], [from.span.len(), to.span.len()]])
                 .put(&[linker.longest(from, to).1])
                 .put(&[recording.projection])
-                .put(&Vec::from_iter(rows.map(|&row| recording.positions[row as usize])));
+                .put(&rows.map(|&row| recording.positions[row as usize]).listed());
         }
         errands
     }
@@ -63,7 +64,7 @@ impl Shares {
         for reports in team.gather(reports)? {
             let mut reader = reports.reader();
             while !reader.is_done() {
-                done.insert(reader.take::<Pair>()[0], reader.nested());
+                done.room_for(1).insert(reader.take::<Pair>()[0], reader.nested());
             }
         }
         Ok(Self(done))

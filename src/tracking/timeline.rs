@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use crate::Result;
 use crate::device::Pooled;
+use crate::device::lists::*;
 use crate::error::refuse;
 use crate::output::{Array, CellKind, Cells};
 
@@ -77,7 +78,7 @@ impl Timeline {
     /// A cell of rows for each frame.
     pub(crate) fn cells(&self) -> Result<Cells> {
         let ends = self.frames.iter().map(|frame| frame.span.end as i32);
-        let offsets = Array::of("offsets", &Vec::from_iter([0].into_iter().chain(ends)))?;
+        let offsets = Array::of("offsets", &[0].into_iter().chain(ends).listed())?;
         let connectivity = Array::pooled("connectivity", Pooled::from_fn(self.rows.len(), |n| self.rows[n] as i32)?, 1);
         Ok(Cells { kind: CellKind::Vertices, offsets, connectivity })
     }
@@ -85,17 +86,18 @@ impl Timeline {
     /// The frames that hold rows of the first kind, with just those rows; then the same for the next kind, and so on.
     pub(super) fn by_kind(&self, kinds: &[i64]) -> Self {
         let keyed = |(n, frame)| self.rows_of(frame).iter().map(move |&row| (kinds[row as usize], n, row));
-        let mut keys = Vec::from_iter((0u32..).zip(&self.frames).flat_map(keyed));
+        let mut keys = (0u32..).zip(&self.frames).flat_map(keyed).listed();
         keys.par_sort_unstable();
         let mut end = 0;
         let frames = keys.chunk_by(|a, b| (a.0, a.1) == (b.0, b.1)).map(|part| {
             end += part.len();
             Frame { span: end - part.len()..end, ..self.frames[part[0].1 as usize] }
         });
-        Self { frames: frames.collect(), rows: keys.iter().map(|key| key.2).collect(), ..*self }
+        Self { frames: frames.listed(), rows: keys.iter().map(|key| key.2).listed(), ..*self }
     }
 
     fn of_steps(sizes: &[usize], times: &[f64], count: usize) -> Result<Self> {
+        start_shared_threads();
         if sizes.len() != times.len() || sizes.iter().fold(0, |sum: usize, &size| sum.saturating_add(size)) != count {
             refuse!("{} sizes and {} times do not describe {count} rows", sizes.len(), times.len());
         }
@@ -104,24 +106,25 @@ impl Timeline {
             end += size;
             Frame { number, slot: number, time, span: end - size..end }
         });
-        Ok(Self { frames: frames.collect(), rows: (0..count as u32).into_par_iter().collect(), has_false_times: false })
+        Ok(Self { frames: frames.listed(), rows: (0..count as u32).into_par_iter().listed(), has_false_times: false })
     }
 
     fn by_value(values: &[f64], count: usize) -> Result<Self> {
         check_length(values, count)?;
+        start_shared_threads();
         let value_of = |row: &u32| values[*row as usize];
-        let mut rows: Vec<u32> = (0..count as u32).into_par_iter().collect();
+        let mut rows: Vec<u32> = (0..count as u32).into_par_iter().listed();
         if !values.par_iter().all(|value| value.is_finite()) {
             rows.retain(|row| value_of(row).is_finite());
         }
         if !rows.par_windows(2).all(|two| value_of(&two[0]) <= value_of(&two[1])) {
-            rows.par_sort_by(|a, b| (value_of(a) + 0.0).total_cmp(&(value_of(b) + 0.0)));
+            rows.par_sort_unstable_by(|a, b| (value_of(a) + 0.0).total_cmp(&(value_of(b) + 0.0)).then(a.cmp(b)));
         }
         let mut frames: Vec<Frame> = Vec::new();
         while let Some(first) = rows.get(frames.last().map_or(0, |frame| frame.span.end)) {
             let (start, number, time) =
                 (frames.last().map_or(0, |frame| frame.span.end), frames.len() as i64, value_of(first));
-            frames.push(Frame {
+            frames.add(Frame {
                 number,
                 slot: number,
                 time,
@@ -152,7 +155,7 @@ impl Timeline {
             let time = times[rows[0] as usize];
             (time.is_finite() && rows.iter().all(|&row| times[row as usize] == time)).then_some(time)
         };
-        match self.frames.iter().map(time_of).collect::<Option<Vec<f64>>>() {
+        match self.frames.iter().map(time_of).all_listed() {
             Some(times) if times.is_sorted_by(|a, b| a < b) => {
                 self.frames.iter_mut().zip(times).for_each(|(frame, time)| frame.time = time);
             }

@@ -48,6 +48,23 @@ fn a_job_can_be_cancelled_at_every_poll_and_run_again() {
 }
 
 #[test]
+fn one_long_launch_on_the_cpu_can_be_cancelled() {
+    let (large, small) = (Sample::from_fn([300; 3], |[x, y, z]| ((x * y) ^ z) as i32), Sample::random(3));
+    for threads in [1, 2] {
+        let (mut engine, mut polls) = (Engine::with_threads(threads), 0);
+        let mut monitor = |_, stage: &str| {
+            assert!(["start", "upload", "gradient"].contains(&stage), "{stage}");
+            polls += usize::from(stage == "gradient");
+            polls < 2
+        };
+        let error = engine.complex(&large.field(), &on(DeviceChoice::Cpu), &mut monitor).unwrap_err();
+        assert!(matches!(error, Error::Cancelled) && polls == 2, "{error}");
+        let ports = engine.complex(&small.field(), &on(DeviceChoice::Cpu), &mut Unwatched).unwrap().ports;
+        assert_eq!(ports, ports_of(&small.field()));
+    }
+}
+
+#[test]
 fn a_panic_becomes_an_error_and_the_engine_lives_on() {
     let (sample, mut engine) = (Sample::random(2), Engine::default());
     let mut monitor = |fraction, _: &str| fraction < 0.5 || panic!("half way");

@@ -23,4 +23,5 @@ mod samples;
 mod seams;
 mod separatrices;
 mod simplified;
+mod trends;
 mod walls;

@@ -37,6 +37,18 @@ fn distinct_sorts_and_drops_repeats() {
 }
 
 #[test]
+fn millions_of_keys_are_sorted() {
+    let device = device();
+    for bits in [11, 21, 63] {
+        let mut keys = random(2_200_001, bits);
+        let mut sorted = device.upload(&keys).unwrap();
+        device.sort(&mut sorted, 64).unwrap();
+        keys.sort_unstable();
+        assert!(sorted.to_vec().unwrap() == keys);
+    }
+}
+
+#[test]
 fn sorting_pairs_is_stable() {
     let device = device();
     for (len, bits) in SIZES.into_iter().flat_map(|len| [3, 63].map(|bits| (len, bits))) {

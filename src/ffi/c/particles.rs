@@ -8,6 +8,7 @@ use super::settings::{ThalwegSettings, settings_for};
 use super::status::ThalwegStatus;
 use super::{given, optional, required};
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::{fits_index, refuse};
 use crate::filters::column::kind_of;
 use crate::filters::particles::link::clock_of;
@@ -68,7 +69,7 @@ pub unsafe extern "C" fn thalweg_track(
     unsafe {
         run_job(engine, result, |session, monitor| {
             let (detections, kinds) = particles_at(particles)?;
-            let kinds = Vec::from_iter(kinds.iter().copied().map(kind_of));
+            let kinds = kinds.iter().copied().map(kind_of).listed();
             session.link(&settings_for(TRACKER, settings)?, (&detections, &kinds), monitor)
         })
     }
@@ -106,7 +107,7 @@ pub unsafe extern "C" fn thalweg_frame_times(
         deliver(result, || {
             let (Detections { positions, clock }, _) = particles_at(particles)?;
             let timeline = Timeline::new(clock, fits_index(positions.len() as u64, "detections")?, time_step)?;
-            of_times(&Vec::from_iter(timeline.frames.iter().map(|frame| frame.time)))
+            of_times(&timeline.frames.iter().map(|frame| frame.time).listed())
         })
     }
 }

@@ -6,6 +6,7 @@ use super::engine::{ThalwegEngine, run_job};
 use super::result::ThalwegResult;
 use super::status::{ThalwegStatus, guarded};
 use super::{bytes_at, given, optional, required, text_at};
+use crate::device::lists::*;
 use crate::filters::column::Place;
 use crate::filters::particles::files::{Files, is_particle_table};
 use crate::filters::tables::reader;
@@ -42,11 +43,7 @@ pub unsafe extern "C" fn thalweg_read_particles(
             let mut results = Results::plain(&files.status);
             results.put(0, Place::Points, [files.points]);
             results.put(0, Place::PointData, files.columns);
-            results.put(
-                1,
-                Place::RowData,
-                [Array::of("Rows", &Vec::from_iter(files.sizes.iter().map(|&rows| rows as i64)))?],
-            );
+            results.put(1, Place::RowData, [Array::of("Rows", &files.sizes.iter().map(|&rows| rows as i64).listed())?]);
             Ok(results)
         })
     }

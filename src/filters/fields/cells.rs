@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::grid::Lattice;
 use crate::Result;
 use crate::device::Pooled;
+use crate::device::lists::*;
 use crate::domain::MeshCells;
 use crate::filters::source::{DUPLICATE, DataSet, HIDDEN_CELL};
 
@@ -75,9 +76,9 @@ impl Cells {
     }
 
     fn push(&mut self, kind: u8, corners: impl IntoIterator<Item = i64>) {
-        self.types.push(kind);
-        self.connectivity.extend(corners);
-        self.offsets.push(self.connectivity.len() as i64);
+        self.types.add(kind);
+        self.connectivity.add_all(corners);
+        self.offsets.add(self.connectivity.len() as i64);
     }
 
     pub fn view(&self) -> MeshCells<'_> {
@@ -99,6 +100,7 @@ impl Cells {
         let points = data.points.as_chunks().0;
         let doubt = |cell: usize| doubt_of(&listed, points, cell);
         let all = 0..listed.types.len();
+        start_shared_threads();
         if !all.clone().into_par_iter().with_min_len(8192).any(|cell| is_hidden(cell) || doubt(cell).is_some()) {
             return Ok(None);
         }
@@ -111,7 +113,7 @@ impl Cells {
                 let cut = data.fetch.cut(data.number, cell)?;
                 is_gone =
                     if matches!(kind, POLYGON | QUAD) { cut.len() == 3 * (corners.len() - 2) } else { !cut.is_empty() };
-                pieces.extend(is_gone.then_some((dimension, cut)));
+                pieces.add_all(is_gone.then_some((dimension, cut)));
             }
             if is_gone { cells.push(EMPTY, []) } else { cells.push(kind, corners.iter().copied()) }
         }

@@ -5,6 +5,7 @@ use bytemuck::{Pod, Zeroable};
 use super::Piece;
 use crate::Result;
 use crate::device::HostBytes;
+use crate::device::lists::*;
 use crate::domain::weld::{Patch, weld};
 use crate::domain::{MeshCells, Placement, ScalarType};
 use crate::error::{fits_index, refuse};
@@ -146,7 +147,7 @@ fn joined<'a, T: Pod>(
     if let Some(number) = all().position(|(it, places)| !it.is_empty() && it.len() != width * places.vertices.len()) {
         refuse!("the array of piece {number} has another number of values for each point than the others");
     }
-    let (mut whole, zeros) = (vec![T::zeroed(); width * count], vec![T::zeroed(); width]);
+    let (mut whole, zeros) = (filled(T::zeroed(), width * count), filled(T::zeroed(), width));
     for (takes_ghosts, (values, places)) in
         [true, false].into_iter().flat_map(|it| all().rev().map(move |piece| (it, piece)))
     {
@@ -189,14 +190,13 @@ fn join_meshes(pieces: &[Piece], out: &mut Message) -> Result<Vec<Places>> {
             // Another piece has the cell itself, and a ghost of it may have points twice.
             if pieces.len() == 1 || !corners.iter().any(|&corner| patch.is_ghost(corner as usize)) {
                 connectivity
-                    .extend(corners.iter().map(|&it| vertices.get(it as usize).map_or(-1, |&it| i64::from(it))));
-                types.push(kind);
-                offsets.push(connectivity.len() as i64);
+                    .add_all(corners.iter().map(|&it| vertices.get(it as usize).map_or(-1, |&it| i64::from(it))));
+                types.add(kind);
+                offsets.add(connectivity.len() as i64);
             }
         }
     }
-    let places =
-        pieces.iter().zip(vertices).map(|(piece, vertices)| Places { vertices, ghosts: piece.ghosts.to_vec() });
+    let places = pieces.iter().zip(vertices).map(|(piece, vertices)| Places { vertices, ghosts: piece.ghosts.copy() });
     let places = Vec::from_iter(places);
     let cells = MeshCells { types: &types, offsets: &offsets, connectivity: &connectivity };
     let whole = Piece { cells, ..pieces[0].clone() };
@@ -210,7 +210,7 @@ fn join_grids(pieces: &[Piece], out: &mut Message) -> Result<Vec<Places>> {
     let extent = pieces.iter().map(|piece| piece.extent).fold(pieces[0].extent, widest);
     let (grid, start) = Placement::split_extent(extent)?;
     let (count, [nx, ny, _]) = (fits_index(grid.vertices() as u64, "points on one rank")?, grid.dims());
-    let (mut places, mut is_missing) = (Vec::new(), vec![true; count]);
+    let (mut places, mut is_missing) = (Vec::new(), filled(true, count));
     for piece in pieces {
         let (own, low) = Placement::split_extent(piece.extent)?;
         let (dims, layers) = (own.dims(), piece.ghost_layers.as_chunks::<2>().0);
@@ -221,7 +221,7 @@ fn join_grids(pieces: &[Piece], out: &mut Message) -> Result<Vec<Places>> {
             let is_ghost = (0..3).any(|axis| at[axis] < layers[axis][0] || at[axis] + layers[axis][1] >= dims[axis]);
             ((x + nx * (y + ny * z)) as u32, u8::from(is_ghost))
         };
-        let (vertices, ghosts) = (0..own.vertices()).map(place).unzip();
+        let (vertices, ghosts) = (0..own.vertices()).map(place).unzipped();
         places.push(Places { vertices, ghosts });
     }
     if is_missing.contains(&true) {

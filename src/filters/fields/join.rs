@@ -2,6 +2,7 @@
 
 use crate::Result;
 use crate::device::Pooled;
+use crate::device::lists::*;
 use crate::error::fits_index;
 use crate::filters::column::{Column, Place};
 use crate::filters::results::Output;
@@ -57,7 +58,7 @@ fn join_data(whole: &mut Results, port: usize, parts: &[Part], place: Place) -> 
     let rows = |part: &Part| {
         let (count, mut columns) = (count_in(part, place), Vec::from_iter(columns_in(part, place).cloned()));
         rows::name_apart(&mut columns, [names::BLOCK_ID.as_bytes()]);
-        columns.push(Array::of(names::BLOCK_ID, &vec![part.0 as i32; count])?.into());
+        columns.add(Array::of(names::BLOCK_ID, &filled(part.0 as i32, count))?.into());
         Ok(Rows { count, columns })
     };
     let (first, joined) = (whole.outputs.len(), rows::join(&parts.iter().map(rows).collect::<Result<Vec<_>>>()?)?);

@@ -7,6 +7,7 @@ use std::path::Path;
 use super::outputs::put_dots;
 use super::reading::points_of;
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::refuse;
 use crate::filters::column::Column;
 use crate::filters::session::{Call, step_at};
@@ -66,7 +67,7 @@ impl Files {
 
     /// Counted from 0.
     fn times(&self) -> Vec<f64> {
-        (0..self.sizes.len()).map(|step| step as f64).collect()
+        (0..self.sizes.len()).map(|step| step as f64).listed()
     }
 }
 
@@ -92,7 +93,7 @@ pub(crate) fn job(call: Call) -> Result<Results> {
     files.warn();
     let (step, mut results) = (step_at(&files.times(), time), Results::plain(&files.status));
     let first = files.sizes[..step].iter().sum::<usize>();
-    let rows = Vec::from_iter((first..first + files.sizes[step]).map(|row| row as u32));
+    let rows = (first..first + files.sizes[step]).map(|row| row as u32).listed();
     put_dots(&mut results, &ROWS, &files.points, &files.columns, &rows)?;
     Ok(results)
 }

@@ -12,6 +12,7 @@ use super::settings::Value;
 use super::tables::tracker::{PARTICLES, TIME_STEP, track_options};
 use super::{Results, Settings};
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::fits_index;
 use crate::jobs::TrackResult;
 use crate::team::{Message, Team};
@@ -55,7 +56,7 @@ pub(super) fn times(call: Call) -> Result<Vec<f64>> {
     let Call { engine, team, kept, settings, input, monitor } = call;
     let Connections { pipeline, source, .. } = input.connections()?;
     if let Some(series) = pipeline.series() {
-        return Ok(series.to_vec());
+        return Ok(series.copy());
     }
     let (kept, key) = (&mut kept.particles, (pipeline.stamp.clone(), settings.of_input(), team.count()));
     kept.check(team, &key)?;
@@ -68,10 +69,10 @@ pub(super) fn times(call: Call) -> Result<Vec<f64>> {
         let (detections, step) = (recording.detections()?, settings.number(&TIME_STEP));
         let timeline =
             Timeline::new(detections.clock, fits_index(detections.positions.len() as u64, "detections")?, step)?;
-        times.extend(timeline.frames.iter().map(|frame| frame.time));
+        times.add_all(timeline.frames.iter().map(|frame| frame.time));
     }
     kept.read = (!recording.lacks_detections).then_some((key, recording));
-    Ok(team.broadcast(Message::of(&times))?.reader().take().to_vec())
+    Ok(team.broadcast(Message::of(&times))?.reader().take().copy())
 }
 
 /// Only rank 0 has particles and results. If nothing but the time has changed, so has nothing but their port.
@@ -113,7 +114,7 @@ fn at_time(mut results: Results, tracked: &Tracked, recording: &Recording, time:
     let rows = match (&recording.series(), &tracked.timeline) {
         (Some(times), _) => &recording.rows_of_step(step_at(times, time))[..],
         (None, Some(timeline)) => {
-            let step = step_at(&Vec::from_iter(timeline.frames.iter().map(|frame| frame.time)), time);
+            let step = step_at(&timeline.frames.iter().map(|frame| frame.time).listed(), time);
             timeline.frames.get(step).map_or(&[][..], |frame| timeline.rows_of(frame))
         }
         (None, None) => &[],

@@ -4,6 +4,7 @@
 use super::images::Exposure;
 use super::recording::{Recording, Roles, Steps};
 use crate::device::Pooled;
+use crate::device::lists::*;
 use crate::error::{fits_index, refuse};
 use crate::filters::Settings;
 use crate::filters::column::{Column, Place};
@@ -59,9 +60,9 @@ fn times_of_connections(steps: &[Vec<f64>]) -> Result<Vec<f64>> {
             steps.len()
         );
     }
-    let own = steps.concat();
+    let own = joined_up(steps);
     let are_usable = own.len() == steps.len() && own.is_sorted_by(|a, b| a < b);
-    Ok(if are_usable { own } else { (0..steps.len()).map(|number| number as f64).collect() })
+    Ok(if are_usable { own } else { (0..steps.len()).map(|number| number as f64).listed() })
 }
 
 impl<'a> Reader<'a> {
@@ -97,7 +98,7 @@ impl<'a> Reader<'a> {
         self.detect_handed()?;
         let parts = self.gathered_parts()?;
 
-        let mut steps = Steps { sizes: vec![0; times.len()], times, is_series };
+        let mut steps = Steps { sizes: filled(0, times.len()), times, is_series };
         parts.iter().for_each(|part| steps.sizes[part.step] += part.rows.count);
         let count = fits_index(steps.sizes.iter().sum::<usize>() as u64, "detections")?;
         if count == 0 && steps.sizes.len() == 1 && self.team.rank() == 0 && self.purpose != Purpose::Links {
@@ -164,7 +165,7 @@ impl<'a> Reader<'a> {
         let found = self.engine.detect(&image.picture()?, &detect_options(self.settings), monitor)?.particles;
         let columns = found.columns.into_iter().map(Column::from).chain([points_of(&found.positions)?]);
         let rows = Rows { count: found.positions.len(), columns: columns.collect() };
-        self.parts.extend((rows.count > 0).then_some(Part { step, is_table: false, rows }));
+        self.parts.add_all((rows.count > 0).then_some(Part { step, is_table: false, rows }));
         Ok(())
     }
 
@@ -204,11 +205,11 @@ impl<'a> Reader<'a> {
         let (flags, mut rows) = (block.ghosts(place)?, Rows { count, columns });
         if !flags.is_empty() && self.purpose != Purpose::Links {
             let is_there = |row: &u32| flags.get(*row as usize).is_none_or(|it| it & (DUPLICATE | HIDDEN_POINT) == 0);
-            let there = Vec::from_iter((0..count as u32).filter(is_there));
+            let there = (0..count as u32).filter(is_there).listed();
             let columns = rows.columns.iter().map(|column| column.take(&there)).collect::<Result<_>>()?;
             rows = Rows { count: there.len(), columns };
         }
-        self.parts.push(Part { step, is_table, rows });
+        self.parts.add(Part { step, is_table, rows });
         Ok(())
     }
 
@@ -229,10 +230,10 @@ impl<'a> Reader<'a> {
         for mut reader in distinct.map(|(_, message)| message.reader()) {
             while let &[step, is_table, count, width] = reader.take::<usize>() {
                 let columns = (0..width).map(|_| Column::unpack(&mut reader)).collect::<Result<_>>()?;
-                parts.push(Part { step, is_table: is_table == 1, rows: Rows { count, columns } });
+                parts.add(Part { step, is_table: is_table == 1, rows: Rows { count, columns } });
             }
         }
-        parts.sort_by_key(|part| part.step);
+        sort_by(&mut parts, |a, b| a.step.cmp(&b.step));
         Ok(parts)
     }
 }

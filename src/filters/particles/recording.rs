@@ -3,6 +3,7 @@
 use super::reading::Purpose;
 use crate::Result;
 use crate::device::Pooled;
+use crate::device::lists::*;
 use crate::error::refuse;
 use crate::filters::Settings;
 use crate::filters::column::Column;
@@ -132,7 +133,7 @@ impl Recording {
 
     pub fn rows_of_step(&self, step: usize) -> Vec<u32> {
         let first = self.steps.sizes[..step].iter().sum::<usize>();
-        (first..first + self.steps.sizes[step]).map(|row| row as u32).collect()
+        (first..first + self.steps.sizes[step]).map(|row| row as u32).listed()
     }
 
     pub fn warn(&self) {

@@ -37,10 +37,13 @@ properties! { GEOMETRY, "Separatrices":
         .help("In a volume, draw the walls of the 1-saddles, which part the basins of minima.");
     DESCENDING_WALLS = switch("Descending2Separatrices", false).label("Descending 2-Separatrices").for_files().no_flag()
         .help("In a volume, draw the walls of the 2-saddles, which part the basins of maxima.");
+    HAS_ARCS = switch("Arcs", true).help(
+        "Fill the Arcs port. With this and the connectors off, the paths between saddles need not be counted, which \
+         saves most of the time and memory on a trend with slight noise.");
     MAXIMUM_GEOMETRY_SIZE = count("MaximumGeometrySize", 250_000_000).advanced().help(
-        "Lines with more steps than this in all, or walls with more polygons, are left out. They are counted before \
-         they are stored, and a warning gives their size. A step takes 4 bytes, a polygon about 40, and each distinct \
-         point 24. Walls stop at 400 million in any case.");
+        "Lines with more steps than this in all are left out, and so are more arcs, or walls with more polygons. They \
+         are counted before they are stored, and a warning gives their size. A step takes 4 bytes, an arc 18, a polygon \
+         about 40, and each distinct point 24. Up to 10,000 arcs are always given, and walls stop at 400 million.");
 }
 
 properties! { LABELS, "Segmentation":
@@ -94,17 +97,18 @@ pub(super) fn options(settings: &Settings) -> ComplexOptions {
 }
 
 fn job(call: FieldCall) -> Result<Results> {
-    let ComplexResult { ports, summary, report, analysis } =
-        call.engine.complex_of_pieces(call.pieces, call.team, &options(call.settings), call.monitor)?;
+    let options = (&options(call.settings), call.settings.is_on(&HAS_ARCS));
+    let (ComplexResult { ports, summary, report, analysis }, counts_saddle_arcs) =
+        call.engine.complex_with_arcs(call.pieces, call.team, options, call.monitor)?;
     let results = Results::new(report, format!("Found {:?} critical points by index", summary.critical));
-    complete(call, results, (ports, summary), analysis)
+    complete(call, results, (ports, summary, counts_saddle_arcs), analysis)
 }
 
 /// Adds the ports and the counts of a complex, simplified or not.
 pub(super) fn complete(
     call: FieldCall,
     mut results: Results,
-    (ports, summary): (Ports, Summary),
+    (ports, summary, counts_saddle_arcs): (Ports, Summary, bool),
     analysis: Analysis,
 ) -> Result<Results> {
     let FieldCall { engine, team, pieces, settings, monitor, kept } = call;
@@ -122,7 +126,10 @@ pub(super) fn complete(
     results.put_labels(&SEGMENTATION, ports.segmentation, pieces.fields.len());
 
     results.tell("critical", "critical points by index", Fact::Counts(summary.critical.to_vec()));
-    results.tell("arcs", "arcs by lower index", Fact::Counts(summary.arcs.to_vec()));
+    let arcs =
+        summary.arcs.iter().enumerate().map(|(index, &count)| (counts_saddle_arcs || index != 1).then_some(count));
+    let arcs = if counts_saddle_arcs { Fact::Counts(summary.arcs.to_vec()) } else { Fact::SomeCounts(arcs.collect()) };
+    results.tell("arcs", "arcs by lower index", arcs);
     results.note("bricks", Fact::Count(analysis.brick_count()));
     results.note("junctions", Fact::Count(summary.dag.junctions));
     results.note("waves", Fact::Count(summary.dag.waves));

@@ -1,6 +1,6 @@
 //! Persistence Simplify.
 
-use super::complex::{self, GEOMETRY, LABELS, NO_LABELS, WALL_KINDS};
+use super::complex::{self, GEOMETRY, HAS_ARCS, LABELS, NO_LABELS, WALL_KINDS};
 use super::shared::{FIELD, MEMORY, RUN};
 use crate::Result;
 use crate::filters::fields::{self, FieldCall};
@@ -130,8 +130,9 @@ fn simplification(settings: &Settings) -> Simplification {
 fn job(call: FieldCall) -> Result<Results> {
     let options =
         SimplifyOptions { complex: complex::options(call.settings), simplification: simplification(call.settings) };
-    let SimplifyResult { ports, summary, strangulations, diagram, report, analysis } =
-        call.engine.simplify_pieces(call.pieces, call.team, call.kept.as_ref(), &options, call.monitor)?;
+    let with_arcs = (&options, call.settings.is_on(&HAS_ARCS));
+    let (SimplifyResult { ports, summary, strangulations, diagram, report, analysis }, counts_saddle_arcs) =
+        call.engine.simplify_with_arcs(call.pieces, call.team, call.kept.as_ref(), with_arcs, call.monitor)?;
     let name = call.pieces.fields.first().map_or("the field", |field| field.name());
     let mut outcome = format!("Simplified {name} to {:?} critical points by index", summary.critical);
     if options.simplification.method != Method::Exact {
@@ -143,7 +144,7 @@ fn job(call: FieldCall) -> Result<Results> {
     results.tell("pairs", "pairs of the input by dimension", Fact::Counts(diagram.pairs.to_vec()));
     results.note("total_persistence", Fact::Sums(diagram.total_persistence.to_vec()));
     results.tell("strangulations", "strangulations", Fact::Count(strangulations));
-    complex::complete(call, results, (ports, summary), analysis)
+    complex::complete(call, results, (ports, summary, counts_saddle_arcs), analysis)
 }
 
 impl Settings {

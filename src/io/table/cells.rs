@@ -1,5 +1,7 @@
 //! Cells as they were written, and the numbers in them.
 
+use crate::device::lists::*;
+
 /// The cells of a row or a column.
 #[derive(Default, Clone)]
 pub(crate) struct Cells {
@@ -41,17 +43,17 @@ impl Cells {
 
     /// Adds to the cell that the next [`push`](Self::push) ends.
     pub fn begin_with(&mut self, part: &[u8]) {
-        self.text.extend_from_slice(part);
+        self.text.add_copy(part);
     }
 
     pub fn push(&mut self, cell: &[u8]) {
-        self.text.extend_from_slice(cell);
-        self.ends.push(self.text.len());
+        self.text.add_copy(cell);
+        self.ends.add(self.text.len());
     }
 
     /// Cuts off cells, or adds empty ones.
     pub fn resize(&mut self, count: usize) {
-        self.ends.resize(count, self.text.len());
+        self.ends.set_length(count, self.text.len());
         self.text.truncate(self.ends.last().copied().unwrap_or(0));
     }
 
@@ -97,9 +99,9 @@ impl Numbers {
         if cells.clone().any(|cell| matches!(cell, [b'0', b'0'..=b'9', ..])) {
             return None;
         }
-        let integers: Option<_> = cells.clone().map(|cell| str::from_utf8(cell).ok()?.parse().ok()).collect();
+        let integers = cells.clone().map(|cell| str::from_utf8(cell).ok()?.parse().ok()).all_listed();
         let is_long = |cell: &[u8]| cell.len() > 15 && cell.iter().all(u8::is_ascii_digit);
-        let doubles = || cells.map(|cell| number_in(cell).filter(|_| !is_long(cell))).collect::<Option<_>>();
+        let doubles = || cells.map(|cell| number_in(cell).filter(|_| !is_long(cell))).all_listed();
         integers.map(Self::Integers).or_else(|| doubles().map(Self::Doubles))
     }
 }

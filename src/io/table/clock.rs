@@ -6,12 +6,13 @@ use super::Table;
 use super::cells::TextColumn;
 use super::names::Role;
 use super::sheet::Zone;
+use crate::device::lists::*;
 
 impl Table {
     /// Makes each zone a frame, or each of their times if they have different ones.
     pub(super) fn number_zones(&mut self, zones: &[Zone], keeps_times: bool) {
-        let mut times = Vec::from_iter(zones.iter().map(|zone| zone.time));
-        times.sort_by(f64::total_cmp);
+        let mut times = zones.iter().map(|zone| zone.time).listed();
+        times.sort_unstable_by(f64::total_cmp);
         times.dedup();
         let go_by_time = keeps_times && times.len() > 1 && times.iter().all(|time| time.is_finite());
         let frame_of = |n: usize| if go_by_time { times.partition_point(|&time| time < zones[n].time) } else { n };
@@ -20,7 +21,7 @@ impl Table {
             for (n, zone) in zones.iter().enumerate() {
                 let cell = value_of(n).to_string();
                 (0..zone.rows).for_each(|_| column.cells.push(cell.as_bytes()));
-                values.resize(column.cells.len(), value_of(n));
+                values.set_length(column.cells.len(), value_of(n));
             }
             self.columns.push(column);
             values

@@ -3,6 +3,7 @@
 use super::Table;
 use super::cells::{Numbers, number_in};
 use super::text::legible;
+use crate::device::lists::*;
 use crate::io::GHOST_ARRAY;
 use crate::output::names;
 use crate::tracking::{Clock, Columns};
@@ -43,13 +44,13 @@ impl Table {
                 taken.extend(self.columns.iter().map(|column| column.name.as_str()).filter(misleads));
             } else if !namesake.is_some_and(|column| column.cells.iter().zip(values).all(is_same)) {
                 taken.push(name);
-                added.push((name.to_owned(), Values::Doubles(values.clone())));
+                added.push((name.to_owned(), Values::Doubles(values.copy())));
             }
         }
         let values = self.columns.iter().map(|column| match Numbers::of(&column.cells) {
             Some(Numbers::Integers(values)) => Values::Integers(values),
             Some(Numbers::Doubles(values)) => Values::Doubles(values),
-            None => Values::Texts(column.cells.iter().map(|cell| legible(cell).into_owned()).collect()),
+            None => Values::Texts(column.cells.iter().map(|cell| copied_text(&legible(cell))).listed()),
         });
         let arrays = self.names_beside(&taken, "_Input").into_iter().zip(values).chain(added).collect();
 
@@ -58,7 +59,7 @@ impl Table {
                 .is_ok_and(|clock| !matches!(clock, Clock::Steps { .. }))
         });
         let steps = if is_series { self.sizes.clone() } else { vec![self.positions.len()] };
-        Cloud { points: self.positions.iter().map(|position| position.map(shown)).collect(), arrays, steps }
+        Cloud { points: self.positions.iter().map(|position| position.map(shown)).listed(), arrays, steps }
     }
 
     /// The columns' names, as [`names::apart`] has them.

@@ -24,6 +24,7 @@ use std::path::Path;
 
 use super::limits::{COLUMNS, HEAD_BYTES, TABLE_BYTES};
 use super::quoted;
+use crate::device::lists::*;
 use crate::error::{fits_index, refuse};
 use crate::tracking::{Clock, Detections};
 use crate::{Error, Result};
@@ -101,7 +102,8 @@ impl Table {
         let paths = Vec::from_iter(paths.iter().map(AsRef::as_ref));
         let (mut table, mut series) = (Self::default(), Series::default());
         for path in &paths {
-            table.append(path, options, &mut series).map_err(|error| Error::file(path, error))?;
+            crate::catch_panic(|| table.append(path, options, &mut series))
+                .map_err(|error| Error::file(path, error))?;
         }
         if !series.zones.is_empty() {
             table.number_zones(&series.zones, options.time.is_none());
@@ -199,9 +201,9 @@ impl Table {
                     }
                 }
             };
-            self.positions.push([number(Role::X)?, number(Role::Y)?, number(Role::Z)?]);
-            self.frames.push(number(Role::Frame)?);
-            self.times.push(number(Role::Time)?);
+            self.positions.add([number(Role::X)?, number(Role::Y)?, number(Role::Z)?]);
+            self.frames.add(number(Role::Frame)?);
+            self.times.add(number(Role::Time)?);
         }
         Ok(())
     }
@@ -248,7 +250,7 @@ impl Series {
         if let Some(number) = sheet.number.filter(|&number| !self.numbers.insert(number)) {
             refuse!("an earlier file is frame {number} too; give the rt_is files or the ptv_is files of one run");
         }
-        self.zones.extend(&sheet.zones);
+        self.zones.add_copy(&sheet.zones);
         self.is_clock_a_guess |= roles.is_clock_a_guess;
         Ok(())
     }

@@ -5,6 +5,7 @@ use super::decimals::is_number;
 use super::rows::{Cursor, Row};
 use super::text::legible;
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::refuse;
 
 /// A stretch of rows in a Tecplot file. Its time is NaN if it has none.
@@ -59,7 +60,7 @@ impl Sheet {
                 continue;
             } else if self.fits(&row) {
                 self.columns.iter_mut().enumerate().for_each(|(n, column)| column.cells.push(row.cells.get(n)));
-                self.lines.push(line);
+                self.lines.add(line);
             } else {
                 let may_be_split = found > width && self.separator == b',';
                 let hint = if may_be_split { "; a cell with a comma in it needs quotes" } else { "" };

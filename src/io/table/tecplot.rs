@@ -7,6 +7,7 @@ use super::rows::{Cursor, Row, SPACES};
 use super::sheet::{Sheet, Zone};
 use super::text::legible;
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::{fits_index, refuse};
 use crate::io::limits::{COLUMNS, HEAD_LINES};
 use crate::io::quoted;
@@ -141,7 +142,7 @@ impl OpenZone {
             }
             let column = block.map_or(self.values % width, |rows| self.values / rows);
             sheet.columns[column].cells.push(cell);
-            sheet.lines.extend((column == 0).then_some(line));
+            sheet.lines.add_all((column == 0).then_some(line));
             self.values += 1;
         }
         Ok(())
@@ -156,7 +157,7 @@ impl OpenZone {
                 rows * width
             );
         }
-        sheet.zones.push(Zone { rows, time: self.time });
+        sheet.zones.add(Zone { rows, time: self.time });
         Ok(())
     }
 }

@@ -6,6 +6,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
 use super::rows::line_ends_in;
 use crate::Result;
+use crate::device::lists::*;
 use crate::error::refuse;
 
 /// The text, without a byte-order mark.
@@ -19,6 +20,8 @@ pub(super) fn decoded(file: &[u8]) -> Result<Cow<'_, [u8]>> {
     // DOS ends a text with Ctrl-Z.
     let mut text = Cow::Borrowed(file[mark..].strip_suffix(b"\x1a").unwrap_or(&file[mark..]));
     if encoding != UTF_8 {
+        // The decoder allows three bytes for each two.
+        expect_to_take(2 * file.len());
         let (converted, is_damaged) = encoding.decode_without_bom_handling(&file[mark..]);
         if let Some(place) = is_damaged.then(|| converted.find(char::REPLACEMENT_CHARACTER)).flatten() {
             refuse!("line {}: the UTF-16 text is damaged or cut off", 1 + line_ends_in(converted[..place].as_bytes()));

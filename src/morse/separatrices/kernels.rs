@@ -12,6 +12,7 @@ kernels![
     LineArrays,
     CountLegs,
     ListLegs,
+    MeasureConnectors,
     MeasureLegs,
     TraceLegs,
     OffsetLines,
@@ -66,9 +67,10 @@ pub struct LineArrays<'a> {
 pub struct Leg {
     /// The saddle that it is walked from.
     pub cell: u64,
-    /// A `SeparatrixType` as in a volume: 0 descends, 1 connects saddles, 2 ascends.
+    /// A `SeparatrixType` as in a volume: 0 descends, 1 connects saddles, 2 ascends. 3 connects by listed ways.
     pub kind: u32,
-    /// The side by which it leaves for an extremum; or the ranks of its 2-saddle and its 1-saddle.
+    /// The side by which it leaves for an extremum; the ranks of its 2-saddle and its 1-saddle; or the two halves of
+    /// the place of its first way.
     pub ends: [u32; 2],
     /// Whether the line runs against the walk.
     pub backwards: u16,
@@ -85,6 +87,7 @@ pub struct Paths<'a> {
     pub rerouted: In<'a, u8>,
     pub children: In<'a, u32>,
     pub rows: RowsView<'a>,
+    pub ways: In<'a, u8>,
 }
 
 /// [`Chains`](super::Chains), or empty spans if each connector is one path.
@@ -93,6 +96,7 @@ pub struct Paths<'a> {
 pub struct ChainsView<'a> {
     pub starts: In<'a, u64>,
     pub saddles: In<'a, u32>,
+    pub first_ways: In<'a, u64>,
     pub first_connector: u64,
     pub upper_cells: In<'a, u64>,
 }
@@ -112,6 +116,14 @@ pub struct ListLegs<'a> {
     pub chains: ChainsView<'a>,
     pub first_legs: In<'a, u64>,
     pub legs: Out<'a, Leg>,
+}
+
+/// For each 2-saddle: adds the steps to each 1-saddle in its row.
+#[repr(C)]
+pub struct MeasureConnectors<'a> {
+    pub paths: Paths<'a>,
+    pub saddles: In<'a, u64>,
+    pub steps: Out<'a, u64>,
 }
 
 /// For each leg.

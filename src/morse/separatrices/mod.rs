@@ -6,15 +6,21 @@
 pub(super) mod kernels;
 mod polylines;
 
+use std::sync::Arc;
+
+use super::kernels::RowsView;
+use super::path_counts::Rows;
 use super::{Arrows, Complex};
 use crate::Result;
-use crate::device::{Buffer, Device, IndexSet};
+use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::Space;
-use kernels::{ChainsView, CountLegs, Lines, ListLegs, MeasureLegs, OffsetLines, Paths, TraceLegs};
+use kernels::{ChainsView, CountLegs, Lines, ListLegs, MeasureConnectors, MeasureLegs, OffsetLines, Paths, TraceLegs};
 use polylines::Polylines;
 
 /// No limit on geometry can be higher, because offsets into it are 32-bit.
 pub(super) const MOST_STEPS: u64 = i32::MAX as u64;
+/// Counting goes on past a smaller limit, to tell the size, as far as this.
+const COUNTED_STEPS: u64 = 250_000_000;
 
 /// For each connector of a simplified complex, the original saddles that it passes.
 pub(crate) struct Chains {
@@ -22,11 +28,17 @@ pub(crate) struct Chains {
     pub starts: Buffer<u64>,
     /// Ranks of a 1-saddle, a 2-saddle, a 1-saddle and so on, ending with a 2-saddle.
     pub saddles: Buffer<u32>,
+    /// The rows of the original complex, which lead each leg to its end.
+    pub rows: Option<Arc<Rows>>,
+    /// Or else the way that each leg takes at each node of the minor, and where those of each leg start.
+    pub ways: Buffer<u8>,
+    pub first_ways: Buffer<u64>,
 }
 
 impl Chains {
     pub fn none(device: &Device) -> Result<Self> {
-        Ok(Self { starts: device.alloc(0)?, saddles: device.alloc(0)? })
+        let (starts, saddles) = (device.alloc(0)?, device.alloc(0)?);
+        Ok(Self { starts, saddles, rows: None, ways: device.alloc(0)?, first_ways: device.alloc(0)? })
     }
 }
 
@@ -41,15 +53,36 @@ pub(crate) struct Detours {
 
 pub(super) enum Traced {
     Drawn(Box<Polylines>),
-    /// The number of steps, unless counting gave up past [`MOST_STEPS`].
-    OverLimit(Option<u64>),
+    /// The number of steps, in words.
+    OverLimit(String),
 }
 
-/// `detours` come with the id of the first connector.
+impl<'a> Paths<'a> {
+    fn new(complex: &'a Complex, arrows: Arrows<'a>, rows: Option<&'a Rows>) -> Self {
+        Self {
+            domain: arrows.domain.view(),
+            gradient: arrows.bytes.read(),
+            rerouted: arrows.bytes.read(),
+            children: complex.minor.children.read(),
+            rows: rows.map_or(RowsView::NONE, Rows::view),
+            ways: In::EMPTY,
+        }
+    }
+}
+
+/// The steps of a connector for each entry that the 2-saddles have in `rows`.
+pub(super) fn steps_of_connectors(device: &Device, complex: &Complex, arrows: Arrows, rows: &Rows) -> Result<u64> {
+    let (points, paths, mut steps) = (&complex.graph.points, Paths::new(complex, arrows, Some(rows)), device.zeros(1)?);
+    let saddles = points.cells_in(points.range(2));
+    device.launch(saddles.len(), MeasureConnectors { paths, saddles, steps: steps.write() })?;
+    steps.get(0)
+}
+
+/// `detours` come with the id of the first connector. Without them, connectors follow `rows`.
 pub(super) fn trace(
     device: &Device,
     complex: &Complex,
-    arrows: Arrows,
+    (arrows, rows): (Arrows, Option<&Rows>),
     space: &Space,
     lines: Lines,
     detours: Option<(&Detours, usize)>,
@@ -59,18 +92,14 @@ pub(super) fn trace(
     let no_chains = Chains::none(device)?;
     let (rerouted, chains, first_connector) =
         detours.map_or((arrows.bytes, &no_chains, 0), |(detours, first)| (&detours.gradient, &detours.chains, first));
+    let rows = if detours.is_some() { chains.rows.as_deref() } else { rows };
+    let paths = Paths { rerouted: rerouted.read(), ways: chains.ways.read(), ..Paths::new(complex, arrows, rows) };
     let chains = ChainsView {
+        first_ways: chains.first_ways.read(),
         starts: chains.starts.read(),
         saddles: chains.saddles.read(),
         first_connector: first_connector as u64,
         upper_cells: points.cells_in(points.range(2)),
-    };
-    let paths = Paths {
-        domain: arrows.domain.view(),
-        gradient: arrows.bytes.read(),
-        rerouted: rerouted.read(),
-        children: complex.children.read(),
-        rows: complex.graph.rows.view(),
     };
 
     let mut first_legs = device.alloc(count + 1)?;
@@ -81,18 +110,19 @@ pub(super) fn trace(
 
     let mut used_cells = device.zeros(if count == 0 { 0 } else { arrows.domain.slots().div_ceil(64) })?;
     let (mut leg_offsets, mut reported) = (device.alloc(legs.len() + 1)?, device.zeros(1)?);
+    let give_up_after = limit.clamp(COUNTED_STEPS, MOST_STEPS);
     let measure = MeasureLegs {
         paths,
         legs,
-        give_up_after: MOST_STEPS,
+        give_up_after,
         reported: reported.write(),
         used_cells: used_cells.write(),
         offsets: leg_offsets.write(),
     };
     device.launch(legs.len(), measure)?;
-    let (steps, is_whole) = (device.scan(&mut leg_offsets)?, reported.get(0)? <= MOST_STEPS);
+    let (steps, is_whole) = (device.scan(&mut leg_offsets)?, reported.get(0)? <= give_up_after);
     if !is_whole || steps > limit.min(MOST_STEPS) {
-        return Ok(Traced::OverLimit(is_whole.then_some(steps)));
+        return Ok(Traced::OverLimit(if is_whole { steps.to_string() } else { format!("more than {give_up_after}") }));
     }
 
     let (used, leg_offsets) = (IndexSet::from_words(device, used_cells)?, leg_offsets.read());

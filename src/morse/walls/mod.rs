@@ -16,6 +16,7 @@ use rayon::prelude::*;
 use super::{Arrows, Complex, Outputs};
 use crate::Result;
 use crate::device::Pooled;
+use crate::device::lists::*;
 use crate::domain::{Field, Space};
 use crate::error::fits_index;
 use crate::output::{Array, Surface, names};
@@ -99,7 +100,7 @@ impl Complex {
         let family = |index| Family {
             index,
             first_id: points.range(index).start - points.range(1).start,
-            members: Vec::from_iter((0..points.range(index).len() as u32).map(|rank| vec![rank])),
+            members: (0..points.range(index).len() as u32).map(|rank| filled(rank, 1)).listed(),
         };
         outputs.indices(self).map(family).collect()
     }
@@ -147,11 +148,11 @@ impl Drawable {
         let points = &complex.graph.points;
         let cells = points.cells.get_range(points.range(family.index))?;
         let source_ids =
-            family.members.iter().map(|ranks| complex.domain.id_of(cells[ranks[0] as usize]) as i64).collect();
-        let (mut node_of, mut saddles) = (vec![None; cells.len()], Vec::new());
+            family.members.iter().map(|ranks| complex.domain.id_of(cells[ranks[0] as usize]) as i64).listed();
+        let (mut node_of, mut saddles) = (filled(None, cells.len()), Vec::new());
         for member in family.members.iter_mut().flatten() {
             *member = *node_of[*member as usize].get_or_insert_with(|| {
-                saddles.push(cells[*member as usize]);
+                saddles.add(cells[*member as usize]);
                 saddles.len() as u32 - 1
             });
         }
@@ -169,7 +170,8 @@ impl Drawable {
             }
             leash.check().map(|()| size)
         };
-        self.sizes = self.family.members.par_iter().map_init(Search::default, size).collect::<Result<_>>()?;
+        self.sizes =
+            self.family.members.par_iter().map_init(Search::default, size).listed().into_iter().try_listed()?;
         Ok(())
     }
 }
@@ -192,7 +194,7 @@ fn write(drawables: &[Drawable], shapes: &[Polygons], leash: &Leash) -> Result<S
             let columns = (take(&mut rest.2, polygons), take(&mut rest.3, polygons), take(&mut rest.4, polygons));
             (first_corner - corners, take(&mut rest.0, polygons), take(&mut rest.1, corners), columns)
         };
-        let rooms = Vec::from_iter(sizes.iter().map(room)).into_par_iter().enumerate();
+        let rooms = sizes.iter().map(room).listed().into_par_iter().enumerate();
         rooms.try_for_each_init(Search::default, |search, (wall, (first, offsets, connectivity, columns))| {
             columns.0.fill(family.index as i8);
             columns.1.fill((family.first_id + wall) as i64);

@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use super::kernels::{ListLinks, ListPolygons, MarkWallEdges, MeasureSheet, NumberCorners, SheetView};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device, IndexSet, Pooled, bits_below};
 use crate::domain::{Domain, Space};
 use crate::error::fits_index;
@@ -163,7 +164,7 @@ impl Search {
     /// The nodes that `seeds` lead to, breadth first.
     pub fn nodes(&mut self, sheet: &Sheet, seeds: impl Iterator<Item = u32>) -> &[u32] {
         self.found.drain(..).for_each(|node| self.seen[node as usize / 64] = 0);
-        self.seen.resize(sheet.first_links.len().div_ceil(64), 0);
+        self.seen.set_length(sheet.first_links.len().div_ceil(64), 0);
         seeds.for_each(|seed| self.visit(seed));
         let mut next = 0;
         while let Some(&node) = self.found.get(next) {
@@ -177,7 +178,7 @@ impl Search {
         let (word, bit) = (&mut self.seen[node as usize / 64], 1 << (node % 64));
         if *word & bit == 0 {
             *word |= bit;
-            self.found.push(node);
+            self.found.add(node);
         }
     }
 }

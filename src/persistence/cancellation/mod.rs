@@ -12,6 +12,7 @@ use super::kernels::SURVIVES;
 use super::pairs::Pairs;
 use super::selection::{Fates, Goal, exact_fates};
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::kernels::LONE;
 use crate::domain::{Gap, Grid};
 use crate::morse::Complex;
@@ -77,7 +78,7 @@ impl Cut {
         let count = (size / THICKNESS).clamp(2, 16);
         let offset = if self.is_offset { size / 2 } else { 0 };
         let slab = |&slot: &u64| (((slot & !LONE) as usize / 8 / stride % size * count + offset) / size) as u8;
-        (size >= 4).then(|| cells.iter().map(slab).collect())
+        (size >= 4).then(|| cells.iter().map(slab).listed())
     }
 }
 
@@ -92,7 +93,8 @@ pub(super) fn cancel(
     types: u32,
     how: Cancellation,
 ) -> Result<(Fates, Rows)> {
-    let (mut network, cells) = (Network::download(run, complex)?, complex.graph.points.cells.to_vec()?);
+    let (mut network, cells) =
+        (Network::download(run, complex, how.maximum_arcs)?, complex.graph.points.cells.to_vec()?);
     if complex.passes.is_some() {
         let (exact, maxima) =
             (exact_fates(run.device, complex, pairs, goal, types)?, complex.graph.points.extrema(Extremum::Maximum));
@@ -118,7 +120,7 @@ pub(super) fn cancel(
         for slabs in cuts.iter().filter_map(|cut| cut.slabs_of(complex.domain.grid, &cells)) {
             pass(&mut network, &slabs, rules, leash)?;
         }
-        let widest = pass(&mut network, &vec![0; cells.len()], rules, leash)?;
+        let widest = pass(&mut network, &filled(0, cells.len()), rules, leash)?;
         let (fates, rows) = network.into_survivors();
         Ok((fates, widest, rows))
     })?;

@@ -5,15 +5,26 @@ use std::sync::atomic::{AtomicI64, AtomicU8, Ordering::Relaxed};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::Result;
+use crate::device::available_memory;
+use crate::device::lists::*;
 use crate::domain::kernels::LONE;
 use crate::domain::{Gap, ScalarType};
 use crate::morse::Complex;
 use crate::morse::graph::Twins;
 use crate::morse::kernels::Entry;
-use crate::morse::path_counts::HostRows;
+use crate::morse::path_counts::{HostRows, Sample};
 use crate::persistence::kernels::SURVIVES;
 use crate::progress::Run;
+use crate::{Error, Result};
+
+/// What an arc takes in the network.
+const BYTES_PER_ARC: u64 = 40;
+
+pub fn too_many_arcs(limit: u64) -> Error {
+    Error::Input(format!(
+        "cancellation passed the limit of {limit} arcs; use the exact method, a lower threshold or a higher limit"
+    ))
+}
 
 /// A number of paths. The count saturates, and the parity stays exact.
 #[derive(Clone, Copy, Default)]
@@ -76,17 +87,30 @@ pub struct Network {
 }
 
 impl Network {
-    pub fn download(run: &mut Run, complex: &Complex) -> Result<Self> {
+    pub fn download(run: &mut Run, complex: &Complex, maximum_arcs: u64) -> Result<Self> {
         let (graph, count) = (&complex.graph, complex.graph.points.len());
-        let arcs = graph.arcs(run.device, Twins::Joined)?;
+        let check = |_: &mut Run, sample: &Sample| {
+            if sample.whole.is_surely_over(sample.arcs, maximum_arcs) {
+                return Ok(Some(too_many_arcs(maximum_arcs)));
+            }
+            let bytes = (BYTES_PER_ARC * sample.whole.of(sample.arcs)) as usize;
+            Ok((bytes > available_memory()).then_some(Error::OutOfMemory { place: "host", bytes }))
+        };
+        let rows = match complex.short_rows(run)? {
+            Some(rows) => rows.clone(),
+            None => complex.long_rows(run, check)??.into(),
+        };
+        let arcs = graph.arcs(run.device, Some(&rows), Twins::Joined)?;
+        drop(rows);
         let (ends, counts, parities) = (arcs.ends.to_vec()?, arcs.multiplicities.to_vec()?, arcs.is_odd.to_vec()?);
-        let mut nodes: Vec<Node> = std::iter::repeat_with(Node::default).take(count).collect();
+        let mut nodes: Vec<Node> = std::iter::repeat_with(Node::default).take(count).listed();
         for (arc, ends) in ends.chunks_exact(2).enumerate() {
             nodes[ends[1] as usize]
                 .below
+                .room_for(1)
                 .insert(ends[0] as u32, Paths { count: counts[arc], is_odd: parities[arc] == 1 });
-            nodes[ends[0] as usize].above.push(ends[1] as u32);
-            if arc % (1 << 20) == 0 {
+            nodes[ends[0] as usize].above.add(ends[1] as u32);
+            if arc % (1 << 18) == 0 {
                 run.poll()?;
             }
         }
@@ -95,11 +119,11 @@ impl Network {
             dimension: graph.points.dimension,
             scalar: graph.points.scalar,
             values: graph.points.values.to_vec()?,
-            fates: std::iter::repeat_with(|| AtomicU8::new(SURVIVES)).take(count).collect(),
-            is_kept: vec![false; count],
+            fates: std::iter::repeat_with(|| AtomicU8::new(SURVIVES)).take(count).listed(),
+            is_kept: filled(false, count),
             arcs: AtomicI64::new(counts.len() as i64),
         };
-        let ids = graph.points.cells.to_vec()?.into_iter().map(|slot| complex.domain.id_of(slot & !LONE)).collect();
+        let ids = graph.points.cells.to_vec()?.into_iter().map(|slot| complex.domain.id_of(slot & !LONE)).listed();
         Ok(Self { points, nodes, ids })
     }
 
@@ -109,18 +133,18 @@ impl Network {
         if points.dimension == 3 {
             let surviving =
                 |index: usize| (points.starts[index]..points.starts[index + 1]).filter(|&point| points.survives(point));
-            let mut rank_of = vec![0; self.nodes.len()];
+            let mut rank_of = filled(0, self.nodes.len());
             surviving(1).zip(0..).for_each(|(point, rank)| rank_of[point as usize] = rank);
             let row = |point: u32| {
                 let entry =
                     |(&lower, paths): (&u32, &Paths)| Entry::new(rank_of[lower as usize], paths.count, paths.is_odd);
-                let mut row: Vec<Entry> = self.nodes[point as usize].below.iter().map(entry).collect();
+                let mut row: Vec<Entry> = self.nodes[point as usize].below.iter().map(entry).listed();
                 row.sort_unstable_by_key(|entry| entry.saddle());
                 row
             };
-            let sorted: Vec<Vec<Entry>> = Vec::from_iter(surviving(2)).into_par_iter().map(row).collect();
+            let sorted: Vec<Vec<Entry>> = surviving(2).listed().into_par_iter().map(row).listed();
             sorted.iter().for_each(|row| rows.push(row));
         }
-        (self.points.fates.into_iter().map(AtomicU8::into_inner).collect(), rows)
+        (self.points.fates.into_iter().map(AtomicU8::into_inner).listed(), rows)
     }
 }

@@ -10,10 +10,10 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use super::network::{Network, Node, Points};
+use super::network::{Network, Node, Points, too_many_arcs};
 use crate::Result;
+use crate::device::lists::*;
 use crate::domain::Gap;
-use crate::error::refuse;
 use crate::persistence::selection::Goal;
 use crate::progress::Leash;
 
@@ -75,27 +75,27 @@ impl<'a> Slab<'a> {
             let single = node.below.iter().filter(|(_, paths)| paths.count == 1);
             single.filter_map(move |(&lower, _)| whole.candidate(lower, upper as u32))
         });
-        for candidate in candidates.collect::<Vec<_>>() {
+        for candidate in candidates.listed() {
             let [first, second] = [candidate.lower, candidate.upper].map(|end| usize::from(slab_of[end as usize]));
             if first == second || rules.conservative {
-                queues[first].push(Reverse(candidate));
+                queues[first].add(Reverse(candidate));
             }
             if first != second && rules.conservative {
-                queues[second].push(Reverse(candidate));
+                queues[second].add(Reverse(candidate));
             }
         }
 
         let mut members: Vec<Vec<&mut Node>> = std::iter::repeat_with(Vec::new).take(count).collect();
-        let mut positions = Vec::with_capacity(slab_of.len());
+        let mut positions = with_room(slab_of.len());
         for (node, &slab) in network.nodes.iter_mut().zip(slab_of) {
             positions.push(members[usize::from(slab)].len() as u32);
-            members[usize::from(slab)].push(node);
+            members[usize::from(slab)].add(node);
         }
         let positions = Arc::new(positions);
         let slab = |((nodes, queue), number): ((Vec<_>, _), u8)| Self {
             number,
             whole,
-            frozen: vec![false; nodes.len()],
+            frozen: filled(false, nodes.len()),
             nodes,
             positions: positions.clone(),
             queue,
@@ -124,9 +124,7 @@ impl<'a> Slab<'a> {
             if crosses || !self.neighbourhood([lower, upper]).all(|point| self.holds(point)) {
                 if rules.conservative {
                     let frozen = self.neighbourhood([lower, upper]).filter(|&point| self.holds(point));
-                    Vec::from_iter(frozen.map(|point| self.position(point)))
-                        .into_iter()
-                        .for_each(|at| self.frozen[at] = true);
+                    frozen.map(|point| self.position(point)).listed().into_iter().for_each(|at| self.frozen[at] = true);
                 }
                 continue;
             }
@@ -186,14 +184,14 @@ impl<'a> Slab<'a> {
             growth -= 1;
         }
 
-        let targets = Vec::from_iter(upper_node.below.into_iter().filter(|&(point, _)| point != lower));
-        let mut joined = Vec::new();
+        let targets = upper_node.below.into_iter().filter(|&(point, _)| point != lower).listed();
+        let mut joined = with_room(targets.len());
         for &source in lower_node.above.iter().filter(|&&point| points.survives(point)) {
             let below = &mut self.node_mut(source).below;
             let first_leg = below.remove(&lower).unwrap_or_default();
             for &(target, last_leg) in &targets {
                 let paths = first_leg.times(last_leg);
-                match below.entry(target) {
+                match below.room_for(1).entry(target) {
                     Entry::Occupied(mut arc) => *arc.get_mut() = arc.get().plus(paths),
                     Entry::Vacant(arc) => joined.push((target, arc.insert(paths).count)),
                 }
@@ -203,10 +201,10 @@ impl<'a> Slab<'a> {
                 let above = &mut self.node_mut(target).above;
                 if above.len() == above.capacity() {
                     above.retain(|&point| points.survives(point));
-                    above.reserve(above.len());
+                    above.room_for(above.len());
                 }
-                above.push(source);
-                queue.extend((count == 1).then(|| whole.candidate(target, source)).flatten().map(Reverse));
+                above.add(source);
+                queue.room_for(1).extend((count == 1).then(|| whole.candidate(target, source)).flatten().map(Reverse));
             }
             // One cancellation between two hubs can make millions of arcs.
             if growth > 1 << 16 {
@@ -220,9 +218,7 @@ impl<'a> Slab<'a> {
     fn count_arcs(&self, growth: i64) -> Result<()> {
         let (arcs, limit) = (self.whole.points.arcs.fetch_add(growth, Relaxed) + growth, self.whole.rules.maximum_arcs);
         if growth > 0 && arcs as u64 > limit {
-            refuse!(
-                "cancellation passed the limit of {limit} arcs; use the exact method, a lower threshold or a higher limit"
-            );
+            return Err(too_many_arcs(limit));
         }
         Ok(())
     }

@@ -4,173 +4,172 @@
 //! A search from both ends finds a chain with the fewest legs. It runs on the host's threads, in a fixed order.
 
 mod kernels;
+mod listed;
+mod search;
+mod traced;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use super::kernels::WITH_SADDLE;
-use crate::device::{Adjacency, Buffer, Device, Pooled};
-use crate::error::fits_index;
-use crate::morse::graph::Graph;
+use crate::device::lists::*;
+use crate::device::{Buffer, Device};
+use crate::morse::Complex;
+use crate::morse::critical::CriticalPoints;
+use crate::morse::host_minor::HostMinor;
+use crate::morse::path_counts::{Rows, Sample, Scale};
+use crate::morse::saddle_arcs::Excess;
 use crate::morse::separatrices::Chains;
-use crate::progress::Run;
+use crate::progress::{Leash, Run};
 use crate::{Error, Result};
-use kernels::{CountUsableArcs, ListUsableArcs, SaddleArcs};
+use listed::ListedArcs;
+use search::Search;
+use traced::TracedArcs;
 
 /// How many connectors a thread takes at a time.
 const SHARE: usize = 4;
+/// Tracing a saddle's arcs just to count them is costly in a minor with more nodes than this. There, a search counts up
+/// to `MOST_TALLIED` to choose the side that it widens. That decides between chains of one length.
+const LARGE_MINOR: usize = 1 << 18;
+const MOST_TALLIED: usize = 1 << 14;
+/// With a connector for so many 2-saddles, or more of them, counting all paths is quicker than tracing some.
+const SADDLES_PER_CONNECTOR: usize = 16;
+/// How many connectors are traced to tell the steps of all.
+const SAMPLED: usize = 256;
+/// What an original arc takes while it is listed.
+const BYTES_PER_LISTED_ARC: u64 = 40;
 
-/// The original arcs that a chain can use. Nodes are the 1-saddles and then the 2-saddles.
-struct Network {
-    starts: Pooled<u32>,
-    neighbours: Pooled<u32>,
-    fates: Vec<u8>,
+/// A chain's saddles; and if they were traced, the ways of each leg.
+#[derive(Clone, Default)]
+struct Chain {
+    nodes: Vec<u32>,
+    ways: Vec<Vec<u8>>,
 }
 
-impl Network {
-    fn new(device: &Device, graph: &Graph, fates: &Buffer<u8>) -> Result<Self> {
-        let [lower, upper] = graph.points.connected_saddles();
-        let nodes = lower.start..upper.end;
-        let arcs = SaddleArcs {
-            rows: graph.rows.view(),
-            fates: fates.read().slice(nodes.clone()),
-            first_upper: lower.len() as u64,
-        };
-        let mut offsets = device.alloc(upper.len() + 1)?;
-        device.launch(upper.len(), CountUsableArcs { arcs, offsets: offsets.write() })?;
-        let mut keys = device.alloc(fits_index(device.scan(&mut offsets)?, "ends of arcs")?)?;
-        device.launch(upper.len(), ListUsableArcs { arcs, offsets: offsets.read(), keys: keys.write() })?;
-        let Adjacency { starts, neighbours } = Adjacency::new(device, nodes.len(), keys)?;
-        Ok(Self {
-            starts: device.fetch(starts)?,
-            neighbours: device.fetch(neighbours)?,
-            fates: fates.get_range(nodes)?,
-        })
-    }
-
-    fn around(&self, node: u32) -> &[u32] {
-        &self.neighbours[self.starts[node as usize] as usize..self.starts[node as usize + 1] as usize]
-    }
+/// The two ends of each connector, in the order of the arcs. `originals` are the points of `survivors` in `complex`.
+pub(super) fn connectors(
+    device: &Device,
+    complex: &Complex,
+    (survivors, originals): (&CriticalPoints, &Buffer<u64>),
+    rows: &Rows,
+) -> Result<Vec<[u32; 2]>> {
+    let [lower, _] = complex.graph.points.connected_saddles();
+    let nodes_of = |range| -> Result<Vec<u32>> {
+        Ok(originals.get_range(range)?.iter().map(|&point| (point as usize - lower.start) as u32).listed())
+    };
+    let [lower_nodes, upper_nodes] = survivors.connected_saddles().map(nodes_of);
+    let (lower_nodes, upper_nodes) = (&lower_nodes?, upper_nodes?);
+    let rows = &rows.first(device, upper_nodes.len())?;
+    let ends_in = |(row, &node): (usize, &u32)| {
+        rows.row(row).iter().map(move |entry| [lower_nodes[entry.saddle() as usize], node])
+    };
+    Ok(upper_nodes.iter().enumerate().flat_map(ends_in).listed())
 }
 
-/// One thread's memory for searching.
-struct Search<'a> {
-    network: &'a Network,
-    /// For each node, the side that has reached it, or else `OPEN` or `CLOSED`.
-    marks: Vec<u8>,
-    /// For each side, the nodes that it has reached, each with the place here of the one that it came from.
-    trails: [Vec<(u32, u32)>; 2],
-}
-
-const OPEN: u8 = 2;
-const CLOSED: u8 = 3;
-
-impl<'a> Search<'a> {
-    fn new(network: &'a Network) -> Self {
-        let marks = network.fates.iter().map(|&fate| if fate == WITH_SADDLE { OPEN } else { CLOSED }).collect();
-        Self { network, marks, trails: Default::default() }
-    }
-
-    /// The nodes from the first of `ends` to the second.
-    fn chain(&mut self, ends: [u32; 2]) -> Option<Vec<u32>> {
-        for (side, end) in ends.into_iter().enumerate() {
-            self.marks[end as usize] = side as u8;
-            self.trails[side].push((end, 0));
-        }
-        let chain = self.meet().map(|[first, second]| {
-            let mut chain: Vec<u32> = self.way_back(0, first).collect();
-            chain.reverse();
-            chain.extend(self.way_back(1, second));
-            chain
-        });
-        self.trails.iter_mut().flat_map(|trail| trail.drain(..)).for_each(|(node, _)| self.marks[node as usize] = OPEN);
-        ends.into_iter().for_each(|end| self.marks[end as usize] = CLOSED);
-        chain
-    }
-
-    /// Widens the cheaper side a level at a time. Returns the places in the two trails of nodes that an arc joins.
-    fn meet(&mut self) -> Option<[usize; 2]> {
-        let (network, mut fronts) = (self.network, [0; 2]);
-        let cost = |front: &[(u32, u32)]| front.iter().map(|&(node, _)| network.around(node).len()).sum::<usize>();
-        let mut costs = [0, 1].map(|side| cost(&self.trails[side]));
-        while costs.iter().all(|&cost| cost > 0) {
-            let side = usize::from(costs[1] < costs[0]);
-            let end = self.trails[side].len();
-            for place in fronts[side]..end {
-                let (trail, mut met) = (&mut self.trails[side], None);
-                for &next in network.around(trail[place].0) {
-                    let mark = &mut self.marks[next as usize];
-                    if *mark == OPEN {
-                        *mark = side as u8;
-                        trail.push((next, place as u32));
-                    } else if usize::from(*mark) == 1 - side {
-                        met = Some(next);
-                        break;
-                    }
-                }
-                if let Some(met) = met {
-                    let theirs = self.trails[1 - side].iter().rposition(|&(node, _)| node == met)?;
-                    return Some(if side == 0 { [place, theirs] } else { [theirs, place] });
-                }
-            }
-            (fronts[side], costs[side]) = (end, cost(&self.trails[side][end..]));
-        }
-        None
-    }
-
-    fn way_back(&self, side: usize, place: usize) -> impl Iterator<Item = u32> {
-        let trail = &self.trails[side];
-        std::iter::successors(Some(place), |&place| (place > 0).then_some(trail[place].1 as usize))
-            .map(|place| trail[place].0)
-    }
-}
-
-/// A chain for each connector of `simplified`, in the order of its arcs. `originals` are its points in `original`.
+/// A chain for each of the `connectors`, unless they are seen to have more than `most_steps`.
 pub(super) fn find(
     run: &mut Run,
-    original: &Graph,
+    complex: &Complex,
     fates: &Buffer<u8>,
-    simplified: &Graph,
-    originals: &Buffer<u64>,
-) -> Result<Chains> {
-    let [lower, _] = original.points.connected_saddles();
-    let nodes_of = |range| -> Result<Vec<u32>> {
-        Ok(originals.get_range(range)?.iter().map(|&point| (point as usize - lower.start) as u32).collect())
+    connectors: &[[u32; 2]],
+    most_steps: u64,
+) -> Result<std::result::Result<Chains, Excess>> {
+    let (device, [lower, upper]) = (run.device, complex.graph.points.connected_saddles());
+    if connectors.is_empty() {
+        return Chains::none(device).map(Ok);
+    }
+    let (fates, host_fates) = (fates.read().slice(lower.start..upper.end), &fates.get_range(lower.start..upper.end)?);
+    let from_rows = |run: &mut Run, rows: Arc<Rows>| {
+        let arcs = &ListedArcs::new(device, &rows, fates, lower.len())?;
+        let chains = search_all(run, &Leash::default(), connectors, || {
+            let mut search = Search::new(arcs, host_fates, usize::MAX);
+            move |ends| Some(Chain { nodes: search.chain(ends)?, ways: Vec::new() })
+        })?;
+        upload(device, &chains, lower.len(), Some(rows)).map(Ok)
     };
-    let [lower_nodes, upper_nodes] = simplified.points.connected_saddles().map(nodes_of);
-    let simplified = &simplified.connectors(run.device)?;
-    let (lower_nodes, upper_nodes) = (&lower_nodes?, upper_nodes?);
-    let ends_in = |(row, &node): (usize, &u32)| {
-        simplified.row(row).iter().map(move |entry| [lower_nodes[entry.saddle() as usize], node])
-    };
-    let connectors: Vec<[u32; 2]> = upper_nodes.iter().enumerate().flat_map(ends_in).collect();
+    if let Some(rows) = complex.short_rows(run)? {
+        return from_rows(run, rows.clone());
+    }
 
-    let (network, taken) = (Network::new(run.device, original, fates)?, AtomicUsize::new(0));
-    // A few searches take most of the time, so each thread helps itself to the next.
-    let shares = run.on_host(connectors.len(), |leash| {
-        let search_all = |_: rayon::BroadcastContext| {
-            let (mut search, mut found) = (Search::new(&network), Vec::new());
-            loop {
-                let first = taken.fetch_add(SHARE, Relaxed);
-                let Some(share) = connectors.get(first..) else { return Ok(found) };
-                leash.check()?;
-                leash.advance(SHARE as u64);
-                for (number, &ends) in (first..).zip(share.iter().take(SHARE)) {
-                    let broken = || Error::Internal("no chain of paths joins two connected saddles".into());
-                    found.push((number, search.chain(ends).ok_or_else(broken)?));
-                }
+    let arcs = &TracedArcs::new(HostMinor::of(device, &complex.minor)?, host_fates);
+    let are_many = connectors.len() >= (upper.len() / SADDLES_PER_CONNECTOR).max(4 * SAMPLED);
+    let most_tallied = if are_many || complex.minor.first_sink() <= LARGE_MINOR { usize::MAX } else { MOST_TALLIED };
+    let trace = |run: &mut Run, connectors: &[[u32; 2]], most_tallied| {
+        let leash = &Leash::default();
+        search_all(run, leash, connectors, || {
+            let mut search = Search::new(arcs.tracer(leash), host_fates, most_tallied);
+            move |ends| {
+                let nodes = search.chain(ends)?;
+                let legs = nodes.windows(2).map(|leg| search.arcs.ways(leg[0].max(leg[1]), leg[0].min(leg[1])));
+                Some(Chain { ways: legs.all_listed()?, nodes })
             }
-        };
-        rayon::broadcast(search_all).into_iter().collect::<Result<Vec<_>>>()
-    })?;
-    let mut chains = vec![Vec::new(); connectors.len()];
-    shares.into_iter().flatten().for_each(|(number, chain)| chains[number] = chain);
+        })
+    };
+    if connectors.len() >= 4 * SAMPLED {
+        let scale = Scale { one_in: (connectors.len() / SAMPLED) as u32, sampled: SAMPLED };
+        let sample = trace(run, &connectors.iter().copied().step_by(scale.one_in as usize).listed(), 0)?;
+        // Each way passes an edge and a face, at least.
+        let steps = sample.iter().flat_map(|chain| &chain.ways).map(|ways| 2 * ways.len() as u64).sum();
+        if scale.is_surely_over(steps, most_steps) {
+            return Ok(Err(Excess::Size(format!("they have about {} steps or more", scale.rounded(steps)))));
+        }
+    }
+    if are_many {
+        let bytes = |sample: &Sample| BYTES_PER_LISTED_ARC * sample.whole.of(sample.arcs);
+        if let Ok(rows) = complex.long_rows(run, |_, sample| Excess::of_memory(device, sample, bytes(sample)))? {
+            return from_rows(run, rows.into());
+        }
+    }
+    upload(device, &trace(run, connectors, most_tallied)?, lower.len(), None).map(Ok)
+}
 
-    let ends = chains.iter().scan(0, |end, chain| {
-        *end += chain.len() as u64;
+/// A few searches take most of the time, so each thread helps itself to the next. `searcher` is called once on each.
+fn search_all<S: FnMut([u32; 2]) -> Option<Chain>>(
+    run: &mut Run,
+    leash: &Leash,
+    connectors: &[[u32; 2]],
+    searcher: impl Fn() -> S + Sync,
+) -> Result<Vec<Chain>> {
+    let taken = AtomicUsize::new(0);
+    let search_some = |_: rayon::BroadcastContext| -> Result<_> {
+        let (mut search, mut found) = (None, Vec::new());
+        loop {
+            let first = taken.fetch_add(SHARE, Relaxed);
+            let Some(share) = connectors.get(first..).filter(|rest| !rest.is_empty()) else { return Ok(found) };
+            leash.check()?;
+            leash.advance(SHARE as u64);
+            for (number, &ends) in (first..).zip(share.iter().take(SHARE)) {
+                let broken = || Error::Internal("no chain of paths joins two connected saddles".into());
+                found.add((number, search.get_or_insert_with(&searcher)(ends).ok_or_else(broken)?));
+            }
+        }
+    };
+    run.on_host_with(leash, connectors.len(), || {
+        let mut chains = filled(Chain::default(), connectors.len());
+        for share in rayon::broadcast(search_some) {
+            share?.into_iter().for_each(|(number, chain)| chains[number] = chain);
+        }
+        Ok(chains)
+    })
+}
+
+/// Where each of some lists starts when they are joined, and then where the last one ends.
+fn starts_of(lengths: impl Iterator<Item = usize>) -> Vec<u64> {
+    let ends = lengths.scan(0, |end, length| {
+        *end += length as u64;
         Some(*end)
     });
-    let starts: Vec<u64> = [0].into_iter().chain(ends).collect();
-    let rank = |&node: &u32| node.checked_sub(lower.len() as u32).unwrap_or(node);
-    let saddles: Vec<u32> = chains.iter().flatten().map(rank).collect();
-    Ok(Chains { starts: run.device.upload(&starts)?, saddles: run.device.upload(&saddles)? })
+    [0].into_iter().chain(ends).listed()
+}
+
+/// The first `lower` nodes are 1-saddles.
+fn upload(device: &Device, chains: &[Chain], lower: usize, rows: Option<Arc<Rows>>) -> Result<Chains> {
+    let rank = |&node: &u32| node.checked_sub(lower as u32).unwrap_or(node);
+    let legs = chains.iter().flat_map(|chain| &chain.ways);
+    Ok(Chains {
+        starts: device.upload(&starts_of(chains.iter().map(|chain| chain.nodes.len())))?,
+        saddles: device.upload(&chains.iter().flat_map(|chain| &chain.nodes).map(rank).listed())?,
+        rows,
+        first_ways: device.upload(&starts_of(legs.clone().map(Vec::len)))?,
+        ways: device.upload(&legs.flatten().copied().listed())?,
+    })
 }

@@ -10,6 +10,7 @@ use super::matching::{Ledger, Links};
 use super::space::kernels::{CIRCLE, TreeView};
 use super::space::{Cloud, Tree, per_spacing};
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device};
 use crate::error::refuse;
 use crate::progress::Run;
@@ -240,7 +241,7 @@ impl<'a> Layer<'a> {
 
     /// The mean, over the neurons, of the shares that they would get if all were winners.
     fn summed_neighbourhood(&mut self, device: &Device, shape: Neighbourhood) -> Result<f64> {
-        let ones = device.upload(&vec![u64::from(FIXED_ONE); self.pulls.len()])?;
+        let ones = device.upload(&filled(u64::from(FIXED_ONE), self.pulls.len()))?;
         let zeros = std::mem::replace(&mut self.pulls, ones);
         self.spread(device, shape)?;
         self.pulls = zeros;

@@ -1,5 +1,7 @@
 //! Where particles are: their coordinates as kernels see them, trees over them, and their neighbours.
 
+use crate::device::lists::*;
+
 mod cloud;
 pub(super) mod kernels;
 mod projection;
@@ -11,7 +13,7 @@ pub(super) use tree::Tree;
 
 /// The middle value, or 0 if there is none.
 pub(super) fn median(values: impl IntoIterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
+    let mut values = values.into_iter().listed();
     let middle = values.len() / 2;
     if values.is_empty() { 0.0 } else { *values.select_nth_unstable_by(middle, f64::total_cmp).1 }
 }

@@ -1,6 +1,7 @@
 //! From the user's coordinates to those of the kernels: centred, of size near 1, and 2D if the particles lie in a plane.
 
 use super::{centre, dot, length, median, minus, sample, times};
+use crate::device::lists::*;
 
 /// Squared distances between such coordinates fit a float.
 const FARTHEST: f64 = 1e15;
@@ -51,13 +52,13 @@ impl Projection {
     fn tilted_plane(&self, frames: &[(Vec<[f64; 3]>, f64)]) -> Option<[[f64; 3]; 2]> {
         let (mut offsets, mut spacings) = (Vec::new(), Vec::new());
         for (points, share) in frames.iter().filter(|(points, _)| points.len() >= 16) {
-            let places = Vec::from_iter(points.iter().map(|&point| self.place(point)));
+            let places = points.iter().map(|&point| self.place(point)).listed();
             let middle = centre(places.iter().copied());
             let reach = 10.0 * median(places.iter().map(|&place| length(minus(place, middle))));
-            let near = Vec::from_iter(places.into_iter().filter(|&place| length(minus(place, middle)) <= reach));
+            let near = places.into_iter().filter(|&place| length(minus(place, middle)) <= reach).listed();
             let mean = [0, 1, 2].map(|axis| near.iter().map(|place| place[axis]).sum::<f64>() / near.len() as f64);
-            offsets.extend(near.iter().map(|&place| minus(place, mean)));
-            spacings.extend(sample(&near, 32).map(|&place| {
+            offsets.add_all(near.iter().map(|&place| minus(place, mean)));
+            spacings.add_all(sample(&near, 32).map(|&place| {
                 let distances = near.iter().map(|&other| length(minus(other, place)));
                 distances.filter(|&distance| distance > 0.0).fold(f64::INFINITY, f64::min) * share.sqrt()
             }));

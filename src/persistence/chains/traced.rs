@@ -1,0 +1,127 @@
+//! The arcs that a chain can use, traced through the junction minor when a search asks for them.
+//!
+//! Each side of a search passes a junction once in each direction, however many arcs lead through it.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use super::search::Arcs;
+use crate::device::lists::*;
+use crate::morse::host_minor::HostMinor;
+use crate::persistence::kernels::{SURVIVES, WITH_SADDLE};
+use crate::progress::Leash;
+
+/// What all threads share.
+pub(super) struct TracedArcs<'a> {
+    minor: HostMinor,
+    fates: &'a [u8],
+    /// For each saddle, once it is known. None that a search meets has 0.
+    degrees: Vec<AtomicU32>,
+}
+
+pub(super) struct Tracer<'a> {
+    arcs: &'a TracedArcs<'a>,
+    leash: &'a Leash,
+    /// For each node of the minor, a bit for each side and direction that has passed it, and `PASSING`.
+    marks: Vec<u8>,
+    marked: Vec<u32>,
+    found: Vec<u32>,
+}
+
+/// The mark of a walk that is no part of a search.
+const PASSING: u8 = 16;
+
+impl<'a> TracedArcs<'a> {
+    /// `fates` are those of the 1-saddles and then of the 2-saddles.
+    pub fn new(minor: HostMinor, fates: &'a [u8]) -> Self {
+        Self { minor, fates, degrees: fates.iter().map(|_| AtomicU32::new(0)).listed() }
+    }
+
+    /// Once `leash` is pulled, the tracer finds nothing.
+    pub fn tracer(&'a self, leash: &'a Leash) -> Tracer<'a> {
+        Tracer { arcs: self, leash, marks: filled(0, self.minor.nodes()), marked: Vec::new(), found: Vec::new() }
+    }
+
+    fn lower_saddles(&self) -> u32 {
+        (self.fates.len() - self.minor.sources) as u32
+    }
+
+    fn in_minor(&self, saddle: u32) -> u32 {
+        saddle.checked_sub(self.lower_saddles()).unwrap_or(self.minor.first_sink as u32 + saddle)
+    }
+
+    fn usable_saddle(&self, node: u32) -> Option<u32> {
+        let upper = ((node as usize) < self.minor.sources).then(|| self.lower_saddles() + node);
+        let saddle = upper.or(node.checked_sub(self.minor.first_sink as u32))?;
+        matches!(self.fates[saddle as usize], SURVIVES | WITH_SADDLE).then_some(saddle)
+    }
+}
+
+impl Tracer<'_> {
+    /// Marks all that a saddle's paths reach without passing the `mark`, and finds the saddles among that.
+    fn spread(&mut self, saddle: u32, mark: u8) {
+        let Self { arcs, leash, marks, marked, found } = self;
+        let (is_down, mut done) = (saddle >= arcs.lower_saddles(), marked.len());
+        found.clear();
+        marked.add(arcs.in_minor(saddle));
+        while done < marked.len() && leash.check().is_ok() {
+            arcs.minor.for_next(marked[done], is_down, |next| {
+                if marks[next as usize] & mark == 0 {
+                    marks[next as usize] |= mark;
+                    marked.add(next);
+                    arcs.usable_saddle(next).into_iter().for_each(|saddle| found.add(saddle));
+                }
+            });
+            done += 1;
+        }
+    }
+
+    /// Takes `PASSING` off the nodes that were marked from the `first` on.
+    fn end_walk(&mut self, first: usize) {
+        self.marked.drain(first..).for_each(|node| self.marks[node as usize] &= !PASSING);
+    }
+
+    /// The way by which a path leaves a 2-saddle and each junction: always the first that leads to the 1-saddle.
+    pub fn ways(&mut self, upper: u32, lower: u32) -> Option<Vec<u8>> {
+        let (minor, first, goal) = (&self.arcs.minor, self.marked.len(), self.arcs.in_minor(lower));
+        // Each node of the path so far, and how many of its ways have been tried.
+        let mut path = vec![(self.arcs.in_minor(upper), 0)];
+        while let Some((node, tried)) = path.last_mut().filter(|(node, _)| *node != goal) {
+            if *tried == 4 || self.leash.check().is_err() {
+                path.pop();
+                continue;
+            }
+            let child = minor.child(*node, *tried).filter(|&child| self.marks[child as usize] & PASSING == 0);
+            *tried += 1;
+            if let Some(child) = child {
+                self.marks[child as usize] |= PASSING;
+                self.marked.add(child);
+                path.add((child, 0));
+            }
+        }
+        self.end_walk(first);
+        path.pop()?;
+        Some(path.into_iter().map(|(_, tried)| tried - 1).listed())
+    }
+}
+
+impl Arcs for Tracer<'_> {
+    fn degree(&mut self, node: u32) -> usize {
+        let (degree, first) = (&self.arcs.degrees[node as usize], self.marked.len());
+        if degree.load(Relaxed) == 0 {
+            self.spread(node, PASSING);
+            self.end_walk(first);
+            degree.store(self.found.len() as u32, Relaxed);
+        }
+        degree.load(Relaxed) as usize
+    }
+
+    fn around(&mut self, node: u32, side: usize) -> &[u32] {
+        self.spread(node, 1 << (2 * side + usize::from(node < self.arcs.lower_saddles())));
+        self.found.sort_unstable();
+        &self.found
+    }
+
+    fn forget(&mut self) {
+        self.marked.drain(..).for_each(|node| self.marks[node as usize] = 0);
+    }
+}
