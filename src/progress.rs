@@ -9,7 +9,7 @@ use crate::device::{Device, Out, check_headroom, watched};
 use crate::{Error, Result};
 
 /// While a job runs, its monitor is not left without a word for much longer than this.
-const PATIENCE: Duration = Duration::from_millis(50);
+const PATIENCE: Duration = Duration::from_millis(100);
 
 /// Watches a job, and may stop it.
 pub trait Monitor {
@@ -43,14 +43,23 @@ struct Watch<'a> {
     is_cancelled: Cell<bool>,
 }
 
-impl Watch<'_> {
-    fn poll(&self) -> Result<()> {
+impl<'a> Watch<'a> {
+    fn new(monitor: &'a mut dyn Monitor, stage: &'static str) -> Self {
+        let (monitor, stage, last_poll) = (RefCell::new(monitor), Cell::new(stage), Cell::new(Instant::now()));
+        Self { monitor, stage, fraction: Cell::new(0.0), last_poll, is_cancelled: Cell::new(false) }
+    }
+
+    fn tell(&self, stage: &str) -> Result<()> {
         // A monitor that runs a job of its own is not called from within itself.
         if let (false, Ok(mut monitor)) = (self.is_cancelled.get(), self.monitor.try_borrow_mut()) {
-            self.is_cancelled.set(!monitor.proceed(self.fraction.get(), self.stage.get()));
+            self.is_cancelled.set(!monitor.proceed(self.fraction.get(), stage));
             self.last_poll.set(Instant::now());
         }
         self.check()
+    }
+
+    fn poll(&self) -> Result<()> {
+        self.tell(self.stage.get())
     }
 
     fn poll_if_due(&self) -> Result<()> {
@@ -60,6 +69,17 @@ impl Watch<'_> {
     fn check(&self) -> Result<()> {
         if self.is_cancelled.get() { Err(Error::Cancelled) } else { Ok(()) }
     }
+}
+
+/// Runs the work round some runs, such as cutting cells or joining blocks, so that it can be cancelled too.
+pub(crate) fn watching<T>(monitor: &mut dyn Monitor, work: impl FnOnce(&mut dyn Monitor) -> Result<T>) -> Result<T> {
+    let watch = Watch::new(monitor, "converting");
+    let pass_on = &mut |fraction, stage: &str| {
+        watch.fraction.set(fraction);
+        watch.tell(stage).is_ok()
+    };
+    let outcome = watched(&|| watch.poll_if_due(), || work(pass_on));
+    watch.check().and(outcome)
 }
 
 /// One run of a job on one device: what every algorithm is handed.
@@ -76,9 +96,7 @@ pub struct Run<'a> {
 impl<'a> Run<'a> {
     /// Starts a run, with nothing done.
     pub fn new(device: &'a Device, monitor: &'a mut dyn Monitor) -> Self {
-        let (monitor, stage, last_poll) = (RefCell::new(monitor), Cell::new("start"), Cell::new(Instant::now()));
-        let watch = Watch { monitor, stage, fraction: Cell::new(0.0), last_poll, is_cancelled: Cell::new(false) };
-        Self { device, watch: Rc::new(watch), goal: 0.0, seconds: Vec::new() }
+        Self { device, watch: Rc::new(Watch::new(monitor, "start")), goal: 0.0, seconds: Vec::new() }
     }
 
     /// Runs work in which devices poll the monitor by themselves.

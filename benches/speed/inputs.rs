@@ -52,7 +52,7 @@ impl Torus {
 }
 
 impl Values {
-    /// `noise`, `smooth`, `noisy-torus` or `smooth-torus` and a size; a volume in `THALWEG_DATA`, perhaps with three
+    /// `noise`, `smooth`, `ramp`, `dome`, `noisy-torus` or `smooth-torus` and a size; a volume in `THALWEG_DATA`, perhaps with three
     /// sizes to tile; or `lattice` and three sizes.
     pub fn named(name: &str) -> Option<Self> {
         let Some((kind, size)) = name.split_once(' ') else { return Self::read(name) };
@@ -62,7 +62,12 @@ impl Values {
         };
         let surface = kind.ends_with("torus").then(|| Torus::new(size));
         let dims = [size, size, if surface.is_some() { 1 } else { size }];
-        let values = if kind.starts_with("smooth") { smooth(size, dims[2]) } else { noise(dims.iter().product()) };
+        let values = match kind {
+            "smooth" | "smooth-torus" => smooth(size, dims[2]),
+            "ramp" => trend(size, |[_, _, z]| z),
+            "dome" => trend(size, |at| -at.iter().map(|x| (x - size as f32 / 2.0).powi(2)).sum::<f32>().sqrt()),
+            _ => noise(dims.iter().product()),
+        };
         Some(Self { dims, scalar: ScalarType::Float32, bytes: bytemuck::cast_slice(&values).to_vec(), surface })
     }
 
@@ -164,4 +169,12 @@ pub fn file_of(bytes: &[u8]) -> NamedTempFile {
 pub fn file_of_film(film: &Film) -> NamedTempFile {
     let rows = Vec::from_iter(film.positions.iter().zip(&film.frames).map(|(&[x, y, z], &frame)| [x, y, z, frame]));
     file_of(bytemuck::cast_slice(&rows))
+}
+
+/// A cube of heights, with Gaussian noise whose deviation is half of a step.
+fn trend(size: usize, height: impl Fn([f32; 3]) -> f32) -> Vec<f32> {
+    let mut rng = Rng::with_seed(0);
+    let mut normal = || ((-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (TAU * rng.f64()).cos()) as f32;
+    let place = |n: usize| [n % size, n / size % size, n / size / size].map(|at| at as f32);
+    (0..size.pow(3)).map(|n| height(place(n)) + 0.5 * normal()).collect()
 }

@@ -46,14 +46,15 @@ struct Bench {
 }
 
 /// A kind of job, and its inputs.
-const JOBS: [(&str, &[&str]); 18] = [
+const JOBS: [(&str, &[&str]); 19] = [
     ("complex", &["bonsai", "engine", "aneurism", "noise 119", "noise 256", "smooth 238", "smooth 512"]),
     ("complex, all outputs", &["bonsai", "smooth-torus 1000", "noisy-torus 1000"]),
     ("complex, periodic", &["bonsai"]),
     ("complex, border maxima", &["bonsai"]),
     ("walls", &["neghip", "hydrogen"]),
     ("walls, simplified", &["neghip", "engine"]),
-    ("simplify", &["bonsai", "engine", "aneurism"]),
+    ("simplify", &["bonsai", "engine", "aneurism", "noise 238", "ramp 238", "ramp 512", "dome 512"]),
+    ("simplify, all outputs", &["dome 238", "dome 512"]),
     ("simplify, two threads", &["engine"]),
     ("new threshold", &["bonsai"]),
     ("new threshold, all outputs", &["bonsai"]),

@@ -135,9 +135,9 @@ THALWEG_FN void run(const LinkMinor& a, u64 node) {
 THALWEG_FN void run(const ListParents& a, u64 node) {
   u32 waiting = 0;
   for (u64 link = 4 * node; link < 4 * node + 4; ++link) {
-    if (a.children[link] >= a.first_link.len) continue;
-    a.next_link[link] = atomic_swap(a.first_link[a.children[link]], u32(link));
-    waiting += a.children[link] < a.waiting.len;
+    const u32 child = a.children[link];
+    a.next_link[link] = child < a.first_link.len ? atomic_swap(a.first_link[child], u32(link)) : NO_NODE;
+    waiting += child < a.waiting.len;
   }
   a.waiting[node] = waiting;
 }

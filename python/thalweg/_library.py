@@ -52,6 +52,8 @@ def function(name: str) -> Any:
     try:
         found = ctypes.CDLL(str(Path(__file__).with_name("libthalweg.so")))[f"thalweg_{name}"]
     except OSError as error:
+        if "failed to map segment" in str(error):
+            raise ThalwegError(f"out of host memory, or no program may run from that folder: {error}") from None
         raise ThalwegError(f"the library cannot be loaded on this machine, so build it here: {error}") from None
     found.restype, *found.argtypes = FUNCTIONS[name]
     return found

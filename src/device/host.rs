@@ -116,7 +116,8 @@ pub(super) fn admit(bytes: usize) -> Result<()> {
     static TAKEN: AtomicUsize = AtomicUsize::new(0);
     #[cfg(debug_assertions)]
     ADMITTED.set(bytes);
-    if bytes < ASKS_EVERY && TAKEN.fetch_add(bytes, Relaxed) + bytes < ASKS_EVERY {
+    // A thread for whose heap there was no room gets a page for every allocation.
+    if bytes < ASKS_EVERY && TAKEN.fetch_add(bytes + PAGE, Relaxed) + bytes < ASKS_EVERY {
         return Ok(());
     }
     make_room(bytes, |needed| {

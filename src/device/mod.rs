@@ -42,7 +42,7 @@ pub(crate) use host::{Pooled, available_memory, check_headroom, prefetch};
 pub(crate) use index_set::IndexSet;
 pub(crate) use launch::{Kernel, kernels};
 use meter::Meter;
-pub(crate) use watch::{Leash, look_up, watched};
+pub(crate) use watch::{Leash, look_up, on_shared_threads, watched};
 pub(crate) use worklist::Worklist;
 
 /// A place to keep buffers and run kernels. Each has its own CUDA stream, so two can work on two threads.

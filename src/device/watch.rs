@@ -36,6 +36,14 @@ impl Leash {
         if self.stop.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
+    /// Passes on an outcome. After a cancel, a thread of its own frees `remains`, since millions of lists take seconds.
+    pub fn tidy_up<T>(outcome: Result<T>, remains: impl Send + 'static) -> Result<T> {
+        if let Err(Error::Cancelled) = outcome {
+            _ = std::thread::Builder::new().spawn(move || drop(remains));
+        }
+        outcome
+    }
+
     pub fn advance(&self, steps: u64) {
         self.done.fetch_add(steps, Relaxed);
     }
@@ -54,10 +62,18 @@ impl Drop for Pull<'_> {
     }
 }
 
+/// Runs host work that needs no device on the shared threads, where it can be cancelled.
+pub(crate) fn on_shared_threads<T: Send>(work: impl FnOnce(&Leash) -> Result<T> + Send) -> Result<T> {
+    let leash = &Leash::default();
+    super::threads::try_shared_threads()?;
+    let outcome = wait_for(None, leash, || work(leash));
+    leash.check().and(outcome)
+}
+
 /// Runs `work` in a pool, or else in the global one. This thread looks up meanwhile, and pulls `leash` if it is told to.
 pub(super) fn wait_for<T: Send>(pool: Option<&ThreadPool>, leash: &Leash, work: impl FnOnce() -> T + Send) -> T {
     // A thread of the pool must not sleep on it.
-    if rayon::current_thread_index().is_some() || !WATCHER.is_set() {
+    if pool.map_or(rayon::current_thread_index(), ThreadPool::current_thread_index).is_some() || !WATCHER.is_set() {
         return if let Some(pool) = pool { pool.install(work) } else { work() };
     }
     let (mut outcome, (finished, wait)) = (None, mpsc::channel::<()>());

@@ -7,7 +7,7 @@ use super::{Results, Settings};
 use crate::domain::Field;
 use crate::error::refuse;
 use crate::jobs::Engine;
-use crate::progress::{Monitor, Unwatched};
+use crate::progress::{Monitor, Unwatched, watching};
 use crate::team::{Team, Traffic};
 use crate::{Result, catch_panic};
 
@@ -84,8 +84,17 @@ impl Session {
         monitor: &mut dyn Monitor,
     ) -> Result<Results> {
         let is_stamped = matches!(&input, Input::DataSets(connections) if !connections.pipeline.stamp.is_empty());
-        let call = Call { engine: &mut self.engine, team, kept: &mut self.kept, settings, input, monitor };
-        let outcome = settings.check().and_then(|()| catch_panic(|| (settings.filter().job)(call)));
+        let job = |monitor: &mut dyn Monitor| {
+            (settings.filter().job)(Call {
+                engine: &mut self.engine,
+                team,
+                kept: &mut self.kept,
+                settings,
+                input,
+                monitor,
+            })
+        };
+        let outcome = settings.check().and_then(|()| catch_panic(|| watching(monitor, job)));
         let Traffic { sent_bytes, received_bytes, roll_calls } = team.traffic();
         let outcome = team.agree(outcome).inspect_err(|_| self.forget_results());
         if !is_stamped {

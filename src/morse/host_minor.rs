@@ -3,7 +3,7 @@
 use super::minor::{Minor, Parents};
 use crate::Result;
 use crate::device::lists::*;
-use crate::device::{Device, Pooled};
+use crate::device::{Device, Pooled, prefetch};
 use crate::progress::Leash;
 
 /// As in `kernels/morse/saddles.h`.
@@ -49,6 +49,11 @@ impl HostMinor {
             visit(link / 4);
             link = self.next_link[link as usize];
         }
+    }
+
+    /// Asks for what [`for_next`](Self::for_next) reads first.
+    pub fn prefetch(&self, node: u32, is_down: bool) {
+        if is_down { prefetch(&self.children, 4 * node as usize) } else { prefetch(&self.first_link, node as usize) }
     }
 
     /// All nodes, each before its children.

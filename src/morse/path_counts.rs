@@ -84,6 +84,10 @@ impl Entry {
     pub fn saddle(self) -> u32 {
         self.saddle_and_parity >> 1
     }
+
+    pub fn is_odd(self) -> bool {
+        self.saddle_and_parity & 1 == 1
+    }
 }
 
 /// A row for each node of a minor.

@@ -3,8 +3,7 @@
 use super::kernels::{DiagramArrays, KeyByPersistence, MarkDiagram};
 use super::pairs::Pairs;
 use crate::Result;
-use crate::device::lists::*;
-use crate::device::{Device, IndexSet};
+use crate::device::{Device, IndexSet, Pooled, look_up};
 use crate::domain::{Gap, ScalarType};
 use crate::morse::Complex;
 use crate::output::{Array, Cells, PolyData, names};
@@ -71,33 +70,41 @@ impl Diagram {
 
     /// `gaps` ascend. A type of 3 marks an essential class.
     fn with_curve(lines: PolyData, scalar: ScalarType, gaps: &[Gap], types: &[u32]) -> Result<Self> {
-        let finite = || gaps.iter().zip(types).map(|(&gap, &kind)| (gap, kind as usize)).filter(|pair| pair.1 < 3);
-        let (mut pairs, mut total_persistence) = ([0; 3], [0.0; 3]);
-        for (gap, kind) in finite() {
+        let (mut pairs, mut total_persistence, mut rows, mut last) = ([0; 3], [0.0; 3], 1, 0);
+        for_finite(gaps, types, |gap, kind| {
             pairs[kind] += 1;
             total_persistence[kind] += scalar.gap_as_double(gap);
-        }
+            rows += usize::from(gap != std::mem::replace(&mut last, gap));
+        })?;
 
-        let (mut thresholds, mut rows, mut left) = (vec![0], vec![pairs], pairs);
-        for (gap, kind) in finite() {
-            left[kind] -= 1;
-            if thresholds.last() == Some(&gap) {
-                rows.pop();
-            } else {
-                thresholds.add(gap);
-            }
-            rows.add(left);
-        }
-        let column = |name, count: &dyn Fn(&[usize; 3]) -> usize| {
-            Array::of(name, &rows.iter().map(|row| count(row) as i64).listed())
+        let (mut thresholds, mut in_all) = (Pooled::<Gap>::alloc(rows)?, Pooled::<i64>::alloc(rows)?);
+        let mut by_type = [Pooled::<i64>::alloc(rows)?, Pooled::alloc(rows)?, Pooled::alloc(rows)?];
+        let (steps, sums, mut counts) = (&mut *thresholds, &mut *in_all, by_type.each_mut().map(|it| &mut **it));
+        let mut write = |row: usize, gap, left: [i64; 3]| {
+            (steps[row], sums[row]) = (gap, left.iter().sum());
+            counts.iter_mut().zip(left).for_each(|(counts, left)| counts[row] = left);
         };
+        let (mut left, mut row, mut last) = (pairs.map(|count| count as i64), 0, 0);
+        write(0, 0, left);
+        for_finite(gaps, types, |gap, kind| {
+            left[kind] -= 1;
+            row += usize::from(gap != std::mem::replace(&mut last, gap));
+            write(row, gap, left);
+        })?;
         let mut curve = vec![
-            Array::of(names::CURVE_THRESHOLD, &thresholds)?.retyped(scalar.gap_type()),
-            column(names::NUMBER_OF_PAIRS, &|row| row.iter().sum())?,
+            Array::pooled(names::CURVE_THRESHOLD, thresholds, 1).retyped(scalar.gap_type()),
+            Array::pooled(names::NUMBER_OF_PAIRS, in_all, 1),
         ];
-        for (kind, name) in names::PAIRS_BY_TYPE.into_iter().enumerate() {
-            curve.push(column(name, &|row| row[kind])?);
-        }
+        curve.extend(names::PAIRS_BY_TYPE.into_iter().zip(by_type).map(|(name, it)| Array::pooled(name, it, 1)));
         Ok(Self { lines, curve, pairs, total_persistence })
     }
+}
+
+/// Visits the gap and the type of each finite pair.
+fn for_finite(gaps: &[Gap], types: &[u32], mut visit: impl FnMut(Gap, usize)) -> Result<()> {
+    const STRETCH: usize = 1 << 20;
+    gaps.chunks(STRETCH).zip(types.chunks(STRETCH)).try_for_each(|(gaps, types)| {
+        gaps.iter().zip(types).filter(|(_, kind)| **kind < 3).for_each(|(&gap, &kind)| visit(gap, kind as usize));
+        look_up()
+    })
 }

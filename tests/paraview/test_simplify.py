@@ -48,6 +48,14 @@ def test_diagrams_equal_gudhis(shape, gradient):
         assert diagram_of(simplify(image_of(values), Gradient=gradient)) == cubical_diagram(values)
 
 
+@pytest.mark.once
+def test_diagrams_of_trends_with_slight_noise_equal_gudhis():
+    z, y, x = np.indices((36, 36, 36))
+    for trend in z, (x + y + z) / 2, -np.sqrt((x - 17) ** 2 + (y - 18) ** 2 + (z - 19) ** 2):
+        values = np.round(1024 * (trend + np.random.default_rng(0).normal(0, 0.5, z.shape)))
+        assert diagram_of(simplify(image_of(values))) == cubical_diagram(values)
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_the_simplified_field_has_no_extrema_but_the_survivors(shape):
     top = np.squeeze(np.empty(shape)).ndim

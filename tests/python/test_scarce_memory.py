@@ -1,7 +1,8 @@
-"""The filters, when memory runs out round the library."""
+"""Jobs and filters, when memory runs out."""
 
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,3 +65,19 @@ def test_the_tracker_gives_all_ports_after_a_result_was_lost(monkeypatch):
     tracker.GetInputDataObject(0, 0).GetInformation().Set(vtkDataObject.DATA_TIME_STEP(), 2)
     tracker.UpdateTimeStep(1)
     assert tracker.GetOutput().GetNumberOfLines() == 200 and tracker.GetErrorCode() == 0
+
+
+@pytest.mark.parametrize(
+    "job, limit",
+    [
+        *(
+            (job, "RLIMIT_AS")
+            for job in ("noise", "ramp", "cancellation", "bricks", "mesh", "tracking", "table", "detection")
+        ),
+        ("ramp", "RLIMIT_DATA"),
+    ],
+)
+def test_any_limit_on_the_address_space_gives_the_result_or_an_error(job, limit):
+    command = [sys.executable, Path(__file__).with_name("scarce.py"), job, "5", limit]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode == 0 and int(done.stdout) > 0, done.stderr[-3000:]

@@ -164,7 +164,7 @@ impl Drawable {
         let size = |search: &mut Search, members: &Vec<u32>| {
             let mut size = [0; 2];
             if polygons.load(Relaxed) <= most {
-                let nodes = search.nodes(&self.sheet, members.iter().copied()).iter();
+                let nodes = search.nodes(&self.sheet, members.iter().copied(), leash).iter();
                 size = nodes.map(|&node| self.sheet.size_of(node)).fold(size, |a, b| [a[0] + b[0], a[1] + b[1]]);
                 polygons.fetch_add(size[0] as u64, Relaxed);
             }
@@ -199,7 +199,7 @@ fn write(drawables: &[Drawable], shapes: &[Polygons], leash: &Leash) -> Result<S
             columns.0.fill(family.index as i8);
             columns.1.fill((family.first_id + wall) as i64);
             columns.2.fill(source_ids[wall]);
-            let (nodes, mut at) = (search.nodes(sheet, family.members[wall].iter().copied()), 0);
+            let (nodes, mut at) = (search.nodes(sheet, family.members[wall].iter().copied(), leash), 0);
             for (corners, offset) in nodes.iter().flat_map(|&node| shape.of(node)).zip(offsets) {
                 *offset = (first + at) as i32;
                 connectivity[at..].iter_mut().zip(corners).for_each(|(to, point)| *to = point + first_point as i32);

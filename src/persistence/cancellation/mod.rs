@@ -116,20 +116,20 @@ pub(super) fn cancel(
     let cuts =
         if matches!(goal, Goal::UpTo(_)) && complex.domain.mesh.is_none() { how.slicing.cuts() } else { Vec::new() };
 
-    let (fates, widest, rows) = run.on_host(cells.len() / 2, |leash| {
+    let outcome = run.on_host(cells.len() / 2, |leash| {
         for slabs in cuts.iter().filter_map(|cut| cut.slabs_of(complex.domain.grid, &cells)) {
             pass(&mut network, &slabs, rules, leash)?;
         }
         let widest = pass(&mut network, &filled(0, cells.len()), rules, leash)?;
-        let (fates, rows) = network.into_survivors();
-        Ok((fates, widest, rows))
-    })?;
+        Ok((widest, network.take_survivors(leash)?))
+    });
+    let (widest, (fates, rows)) = Leash::tidy_up(outcome, network)?;
     let threshold = if let Goal::UpTo(threshold) = goal { threshold } else { widest };
     Ok((Fates { of_points: run.device.upload(&fates)?, threshold }, rows.upload(run.device)?))
 }
 
 /// Returns the widest gap that it cancelled.
 fn pass(network: &mut Network, slab_of: &[u8], rules: Rules, leash: &Leash) -> Result<Gap> {
-    let slabs = Slab::split(network, slab_of, rules);
+    let slabs = Slab::split(network, slab_of, rules, leash)?;
     slabs.into_par_iter().with_max_len(1).map(|slab| slab.simplify(leash)).try_reduce(|| 0, |a, b| Ok(a.max(b)))
 }

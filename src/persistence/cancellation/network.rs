@@ -14,7 +14,7 @@ use crate::morse::graph::Twins;
 use crate::morse::kernels::Entry;
 use crate::morse::path_counts::{HostRows, Sample};
 use crate::persistence::kernels::SURVIVES;
-use crate::progress::Run;
+use crate::progress::{Leash, Run};
 use crate::{Error, Result};
 
 /// What an arc takes in the network.
@@ -104,15 +104,14 @@ impl Network {
         drop(rows);
         let (ends, counts, parities) = (arcs.ends.to_vec()?, arcs.multiplicities.to_vec()?, arcs.is_odd.to_vec()?);
         let mut nodes: Vec<Node> = std::iter::repeat_with(Node::default).take(count).listed();
-        for (arc, ends) in ends.chunks_exact(2).enumerate() {
-            nodes[ends[1] as usize]
-                .below
-                .room_for(1)
-                .insert(ends[0] as u32, Paths { count: counts[arc], is_odd: parities[arc] == 1 });
+        let outcome = ends.chunks_exact(2).enumerate().try_for_each(|(arc, ends)| {
+            let paths = Paths { count: counts[arc], is_odd: parities[arc] == 1 };
+            nodes[ends[1] as usize].below.room_for(1).insert(ends[0] as u32, paths);
             nodes[ends[0] as usize].above.add(ends[1] as u32);
-            if arc % (1 << 18) == 0 {
-                run.poll()?;
-            }
+            if arc % (1 << 18) == 0 { run.poll() } else { Ok(()) }
+        });
+        if let Err(error) = outcome {
+            return Leash::tidy_up(Err(error), nodes);
         }
         let points = Points {
             starts: graph.points.starts,
@@ -128,23 +127,24 @@ impl Network {
     }
 
     /// The fates, and the arcs between the saddles of a volume, by their ranks among the survivors.
-    pub fn into_survivors(self) -> (Vec<u8>, HostRows) {
+    /// It leaves the nodes empty.
+    pub fn take_survivors(&mut self, leash: &Leash) -> Result<(Vec<u8>, HostRows)> {
         let (points, mut rows) = (&self.points, HostRows::default());
         if points.dimension == 3 {
             let surviving =
                 |index: usize| (points.starts[index]..points.starts[index + 1]).filter(|&point| points.survives(point));
             let mut rank_of = filled(0, self.nodes.len());
             surviving(1).zip(0..).for_each(|(point, rank)| rank_of[point as usize] = rank);
-            let row = |point: u32| {
-                let entry =
-                    |(&lower, paths): (&u32, &Paths)| Entry::new(rank_of[lower as usize], paths.count, paths.is_odd);
-                let mut row: Vec<Entry> = self.nodes[point as usize].below.iter().map(entry).listed();
+            let entry =
+                |(&lower, paths): (&u32, &Paths)| Entry::new(rank_of[lower as usize], paths.count, paths.is_odd);
+            for point in surviving(2) {
+                let mut row = self.nodes[point as usize].below.iter().map(entry).listed();
                 row.sort_unstable_by_key(|entry| entry.saddle());
-                row
-            };
-            let sorted: Vec<Vec<Entry>> = surviving(2).listed().into_par_iter().map(row).listed();
-            sorted.iter().for_each(|row| rows.push(row));
+                rows.push(&row);
+                leash.check()?;
+            }
         }
-        (self.points.fates.into_iter().map(AtomicU8::into_inner).listed(), rows)
+        self.nodes.par_iter_mut().try_for_each(|node| leash.check().map(|()| *node = Node::default()))?;
+        Ok((points.fates.iter().map(|fate| fate.load(Relaxed)).listed(), rows))
     }
 }

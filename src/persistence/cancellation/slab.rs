@@ -66,16 +66,17 @@ pub struct Slab<'a> {
 }
 
 impl<'a> Slab<'a> {
-    pub fn split(network: &'a mut Network, slab_of: &'a [u8], rules: Rules) -> Vec<Self> {
+    pub fn split(network: &'a mut Network, slab_of: &'a [u8], rules: Rules, leash: &Leash) -> Result<Vec<Self>> {
         let whole = Context { points: &network.points, ids: &network.ids, slab_of, rules };
         let count = slab_of.iter().max().map_or(0, |&last| usize::from(last) + 1);
 
         let mut queues = vec![Vec::new(); count];
         let candidates = network.nodes.par_iter().enumerate().flat_map_iter(|(upper, node)| {
-            let single = node.below.iter().filter(|(_, paths)| paths.count == 1);
+            let single = node.below.iter().take_while(|_| leash.check().is_ok()).filter(|(_, paths)| paths.count == 1);
             single.filter_map(move |(&lower, _)| whole.candidate(lower, upper as u32))
         });
         for candidate in candidates.listed() {
+            leash.check()?;
             let [first, second] = [candidate.lower, candidate.upper].map(|end| usize::from(slab_of[end as usize]));
             if first == second || rules.conservative {
                 queues[first].add(Reverse(candidate));
@@ -88,6 +89,7 @@ impl<'a> Slab<'a> {
         let mut members: Vec<Vec<&mut Node>> = std::iter::repeat_with(Vec::new).take(count).collect();
         let mut positions = with_room(slab_of.len());
         for (node, &slab) in network.nodes.iter_mut().zip(slab_of) {
+            leash.check()?;
             positions.push(members[usize::from(slab)].len() as u32);
             members[usize::from(slab)].add(node);
         }
@@ -100,7 +102,7 @@ impl<'a> Slab<'a> {
             positions: positions.clone(),
             queue,
         };
-        members.into_iter().zip(queues).zip(0..).map(slab).collect()
+        Ok(members.into_iter().zip(queues).zip(0..).map(slab).collect())
     }
 
     /// Cancels all that it can, and returns the widest gap among that.
@@ -109,6 +111,7 @@ impl<'a> Slab<'a> {
         let mut queue = BinaryHeap::from(std::mem::take(&mut self.queue));
         let (mut widest, mut removed) = (0, 0);
         while let Some(Reverse(Candidate { gap, lower, upper, .. })) = queue.pop() {
+            leash.check()?;
             if matches!(rules.goal, Goal::Remove { count, .. } if removed == count) {
                 break;
             }
@@ -117,7 +120,6 @@ impl<'a> Slab<'a> {
             if !crosses && self.node(upper).below.get(&lower).is_none_or(|paths| paths.count != 1) {
                 continue;
             }
-            leash.check()?;
             if [lower, upper].iter().any(|&end| self.holds(end) && self.frozen[self.position(end)]) {
                 continue;
             }

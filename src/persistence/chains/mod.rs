@@ -25,8 +25,9 @@ use listed::ListedArcs;
 use search::Search;
 use traced::TracedArcs;
 
-/// How many connectors a thread takes at a time.
+/// How many connectors a thread takes at a time, if there are plenty.
 const SHARE: usize = 4;
+const PLENTY: usize = 4096;
 /// Tracing a saddle's arcs just to count them is costly in a minor with more nodes than this. There, a search counts up
 /// to `MOST_TALLIED` to choose the side that it widens. That decides between chains of one length.
 const LARGE_MINOR: usize = 1 << 18;
@@ -129,15 +130,15 @@ fn search_all<S: FnMut([u32; 2]) -> Option<Chain>>(
     connectors: &[[u32; 2]],
     searcher: impl Fn() -> S + Sync,
 ) -> Result<Vec<Chain>> {
-    let taken = AtomicUsize::new(0);
+    let (taken, size) = (AtomicUsize::new(0), if connectors.len() >= PLENTY { SHARE } else { 1 });
     let search_some = |_: rayon::BroadcastContext| -> Result<_> {
         let (mut search, mut found) = (None, Vec::new());
         loop {
-            let first = taken.fetch_add(SHARE, Relaxed);
+            let first = taken.fetch_add(size, Relaxed);
             let Some(share) = connectors.get(first..).filter(|rest| !rest.is_empty()) else { return Ok(found) };
             leash.check()?;
-            leash.advance(SHARE as u64);
-            for (number, &ends) in (first..).zip(share.iter().take(SHARE)) {
+            leash.advance(size as u64);
+            for (number, &ends) in (first..).zip(share.iter().take(size)) {
                 let broken = || Error::Internal("no chain of paths joins two connected saddles".into());
                 found.add((number, search.get_or_insert_with(&searcher)(ends).ok_or_else(broken)?));
             }

@@ -29,6 +29,8 @@ pub(super) struct Tracer<'a> {
 
 /// The mark of a walk that is no part of a search.
 const PASSING: u8 = 16;
+/// How far ahead in its queue a walk fetches.
+const AHEAD: usize = 8;
 
 impl<'a> TracedArcs<'a> {
     /// `fates` are those of the 1-saddles and then of the 2-saddles.
@@ -64,6 +66,7 @@ impl Tracer<'_> {
         found.clear();
         marked.add(arcs.in_minor(saddle));
         while done < marked.len() && leash.check().is_ok() {
+            marked.get(done + AHEAD).into_iter().for_each(|&later| arcs.minor.prefetch(later, is_down));
             arcs.minor.for_next(marked[done], is_down, |next| {
                 if marks[next as usize] & mark == 0 {
                     marks[next as usize] |= mark;
