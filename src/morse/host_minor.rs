@@ -56,6 +56,16 @@ impl HostMinor {
         if is_down { prefetch(&self.children, 4 * node as usize) } else { prefetch(&self.first_link, node as usize) }
     }
 
+    /// Asks for what it reads after that, and for the `marks` of the nodes that it comes to first.
+    pub fn prefetch_next(&self, node: u32, is_down: bool, marks: &[u8]) {
+        if is_down {
+            return self.for_next(node, true, |child| prefetch(marks, child as usize));
+        }
+        let link = self.first_link[node as usize] as usize;
+        prefetch(&self.next_link, link);
+        prefetch(marks, link / 4);
+    }
+
     /// All nodes, each before its children.
     pub fn downward_order(&self, leash: &Leash) -> Result<Vec<u32>> {
         let (mut parents_left, mut order) = (filled(0u32, self.nodes()), with_room(self.nodes()));

@@ -13,6 +13,8 @@ from paraview import simple
 from particles import cloud_of
 from vtkmodules.vtkCommonCore import vtkLogger, vtkOutputWindow, vtkStringOutputWindow
 
+# pvpython sends these through the output window, where the errors of the filters are looked for.
+sys.stdout, sys.stderr = sys.__stdout__, sys.__stderr__
 rng = np.random.default_rng(0)
 noise, places = rng.random((40, 40, 40), "f4"), rng.random((20_000, 3))
 spots = np.sin(np.arange(500) * 0.4) ** 8

@@ -1,12 +1,13 @@
 """ParaView outlives a lack of memory, and a trend with slight noise."""
 
+import os
 import re
 import subprocess
 from pathlib import Path
 
 import numpy as np
 import pytest
-from helpers import complex_of, contents, counts, image_of, output, simplify, tool_json
+from helpers import ROOT, complex_of, contents, counts, image_of, output, simplify, tool_json
 from paraview import simple
 
 RAMP = (np.arange(40)[:, None, None] + np.random.default_rng(0).normal(0, 0.5, (40, 40, 40))).astype("f4")
@@ -18,7 +19,10 @@ RAMP = (np.arange(40)[:, None, None] + np.random.default_rng(0).normal(0, 0.5, (
 )
 def test_any_limit_on_the_address_space_gives_the_result_or_an_error(pipeline):
     command = ["pvpython", Path(__file__).with_name("scarce.py"), pipeline, "6"]
-    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+    environment = os.environ | {
+        "PYTHONPATH": os.pathsep.join([str(ROOT / "examples"), os.environ.get("PYTHONPATH", "")])
+    }
+    done = subprocess.run(command, capture_output=True, text=True, stdin=subprocess.DEVNULL, env=environment)
     assert done.returncode == 0, done.stderr[-3000:]
     assert int(re.search(r"refused (\d+)", done.stdout)[1]) > 0
 

@@ -21,14 +21,17 @@ pub(super) struct TracedArcs<'a> {
 pub(super) struct Tracer<'a> {
     arcs: &'a TracedArcs<'a>,
     leash: &'a Leash,
-    /// For each node of the minor, a bit for each side and direction that has passed it, and `PASSING`.
+    /// For each node of the minor, a bit for each side and direction that has passed it, and the marks of walks.
     marks: Vec<u8>,
     marked: Vec<u32>,
     found: Vec<u32>,
 }
 
-/// The mark of a walk that is no part of a search.
+/// The marks of walks that are no part of a search.
 const PASSING: u8 = 16;
+const ABOVE_GOAL: u8 = 32;
+/// How many nodes a walk for the ways of a leg may pass at its first try.
+const FIRST_PATIENCE: usize = 64;
 /// How far ahead in its queue a walk fetches.
 const AHEAD: usize = 8;
 
@@ -59,14 +62,16 @@ impl<'a> TracedArcs<'a> {
 }
 
 impl Tracer<'_> {
-    /// Marks all that a saddle's paths reach without passing the `mark`, and finds the saddles among that.
-    fn spread(&mut self, saddle: u32, mark: u8) {
+    /// Marks all that a saddle's paths reach without passing the `mark`, and finds the saddles among that. Returns false
+    /// if it has given up after `most` nodes.
+    fn spread(&mut self, saddle: u32, mark: u8, most: usize) -> bool {
         let Self { arcs, leash, marks, marked, found } = self;
-        let (is_down, mut done) = (saddle >= arcs.lower_saddles(), marked.len());
+        let (is_down, first, mut done) = (saddle >= arcs.lower_saddles(), marked.len(), marked.len());
         found.clear();
         marked.add(arcs.in_minor(saddle));
-        while done < marked.len() && leash.check().is_ok() {
-            marked.get(done + AHEAD).into_iter().for_each(|&later| arcs.minor.prefetch(later, is_down));
+        while done < marked.len() && done - first < most && leash.check().is_ok() {
+            marked.get(done + 2 * AHEAD).into_iter().for_each(|&later| arcs.minor.prefetch(later, is_down));
+            marked.get(done + AHEAD).into_iter().for_each(|&soon| arcs.minor.prefetch_next(soon, is_down, marks));
             arcs.minor.for_next(marked[done], is_down, |next| {
                 if marks[next as usize] & mark == 0 {
                     marks[next as usize] |= mark;
@@ -76,24 +81,45 @@ impl Tracer<'_> {
             });
             done += 1;
         }
+        done == marked.len()
     }
 
-    /// Takes `PASSING` off the nodes that were marked from the `first` on.
+    /// Takes the marks of a walk off the nodes that were marked from the `first` on.
     fn end_walk(&mut self, first: usize) {
-        self.marked.drain(first..).for_each(|node| self.marks[node as usize] &= !PASSING);
+        self.marked.drain(first..).for_each(|node| self.marks[node as usize] &= !(PASSING | ABOVE_GOAL));
     }
 
     /// The way by which a path leaves a 2-saddle and each junction: always the first that leads to the 1-saddle.
+    ///
+    /// Either saddle's wall may fill much of the volume, so both are tried, with ever more patience.
     pub fn ways(&mut self, upper: u32, lower: u32) -> Option<Vec<u8>> {
+        let (first, mut most) = (self.marked.len(), FIRST_PATIENCE);
+        while most / 16 <= self.marks.len().max(FIRST_PATIENCE) {
+            let is_guided = self.spread(lower, ABOVE_GOAL, most);
+            let ways = self.descend(upper, lower, if is_guided { (ABOVE_GOAL, usize::MAX) } else { (0, most) });
+            self.end_walk(first);
+            if ways.is_some() {
+                return ways;
+            }
+            most *= 4;
+        }
+        None
+    }
+
+    /// Searches depth first, through at `most` so many nodes that have the `needed` marks.
+    fn descend(&mut self, upper: u32, lower: u32, (needed, most): (u8, usize)) -> Option<Vec<u8>> {
         let (minor, first, goal) = (&self.arcs.minor, self.marked.len(), self.arcs.in_minor(lower));
         // Each node of the path so far, and how many of its ways have been tried.
         let mut path = vec![(self.arcs.in_minor(upper), 0)];
         while let Some((node, tried)) = path.last_mut().filter(|(node, _)| *node != goal) {
-            if *tried == 4 || self.leash.check().is_err() {
+            if self.marked.len() - first > most || self.leash.check().is_err() {
+                return None;
+            } else if *tried == 4 {
                 path.pop();
                 continue;
             }
-            let child = minor.child(*node, *tried).filter(|&child| self.marks[child as usize] & PASSING == 0);
+            let is_open = |&child: &u32| child == goal || self.marks[child as usize] & (needed | PASSING) == needed;
+            let child = minor.child(*node, *tried).filter(is_open);
             *tried += 1;
             if let Some(child) = child {
                 self.marks[child as usize] |= PASSING;
@@ -101,7 +127,6 @@ impl Tracer<'_> {
                 path.add((child, 0));
             }
         }
-        self.end_walk(first);
         path.pop()?;
         Some(path.into_iter().map(|(_, tried)| tried - 1).listed())
     }
@@ -111,7 +136,7 @@ impl Arcs for Tracer<'_> {
     fn degree(&mut self, node: u32) -> usize {
         let (degree, first) = (&self.arcs.degrees[node as usize], self.marked.len());
         if degree.load(Relaxed) == 0 {
-            self.spread(node, PASSING);
+            self.spread(node, PASSING, usize::MAX);
             self.end_walk(first);
             degree.store(self.found.len() as u32, Relaxed);
         }
@@ -119,7 +144,7 @@ impl Arcs for Tracer<'_> {
     }
 
     fn around(&mut self, node: u32, side: usize) -> &[u32] {
-        self.spread(node, 1 << (2 * side + usize::from(node < self.arcs.lower_saddles())));
+        self.spread(node, 1 << (2 * side + usize::from(node < self.arcs.lower_saddles())), usize::MAX);
         self.found.sort_unstable();
         &self.found
     }
