@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 import thalweg
 from numpy.typing import NDArray
-from thalweg._engine import Setting
 
 device, size = [*sys.argv[1:], "cpu"][0], int([*sys.argv[2:], "128"][0])
 rng = np.random.default_rng(0)
@@ -21,7 +20,7 @@ spots = np.sin(np.arange(size * 12) * 0.6) ** 8
 picture = np.outer(spots, spots) + rng.normal(0, 0.05, (len(spots),) * 2)
 
 
-def simplify(field: NDArray[Any], threshold: float, **settings: Setting) -> Callable[..., object]:
+def simplify(field: NDArray[Any], threshold: float, settings: dict[str, Any]) -> Callable[..., object]:
     full = thalweg.morse_smale(field, device=device, arcs=False, separatrices=False)
     return lambda **more: full.simplify(threshold, arcs=True, separatrices=True, **settings, **more)
 
@@ -30,9 +29,9 @@ JOBS: dict[str, Callable[[], Callable[..., object]]] = {
     "complex of noise, with walls": lambda: lambda **more: thalweg.morse_smale(noise, walls=True, **more),
     "complex of a ramp": lambda: lambda **more: thalweg.morse_smale(ramp, **more),
     "complex in bricks": lambda: lambda **more: thalweg.morse_smale(ramp, memory_limit=75 * size**3 / 2**30, **more),
-    "simplifying noise, with walls": lambda: simplify(noise, 0.3, walls=True),
-    "simplifying a ramp a little, with walls": lambda: simplify(ramp, 1.2 / size, walls=True),
-    "cancellation": lambda: simplify(noise, 0.1, method="cancellation"),
+    "simplifying noise, with walls": lambda: simplify(noise, 0.3, {"walls": True}),
+    "simplifying a ramp a little, with walls": lambda: simplify(ramp, 1.2 / size, {"walls": True}),
+    "cancellation": lambda: simplify(noise, 0.1, {"method": "cancellation"}),
     "tracking": lambda: lambda **more: thalweg.track([places, places + 0.2 / size**1.5], **more),
     "detection": lambda: lambda **more: thalweg.detect(picture, **more),
 }
