@@ -9,10 +9,15 @@ use std::{env, io, thread};
 
 use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
 
-use super::check_headroom;
+use super::{check_headroom, free};
 use crate::{Error, Result};
 
 const STACK: usize = 2 << 20;
+/// The address space that glibc takes for a thread's heap. A thread that has found no room for one tries again at each
+/// allocation, and holds that much for a moment, in which the smallest allocation of another may fail.
+const HEAP: usize = 64 << 20;
+/// So under `ulimit -v`, a pool has no more threads than fit one part in so many of what is free.
+const SHARE_OF_SPACE: usize = 4;
 
 /// Threads that each wait for a part in a pool, and end if they get none.
 struct Recruits(Vec<mpsc::Sender<ThreadBuilder>>);
@@ -29,7 +34,8 @@ impl Recruits {
             let refused = |error| Error::Input(format!("the system starts no more threads: {error}"));
             builder.spawn(move || part.recv().map(ThreadBuilder::run)).map(|_| sender).map_err(refused)
         };
-        (0..if count > 0 { count } else { usual() }).map(start).collect::<Result<_>>().map(Self)
+        let most = (free::address_space() / SHARE_OF_SPACE / (STACK + HEAP)).max(1);
+        (0..most.min(if count > 0 { count } else { usual() })).map(start).collect::<Result<_>>().map(Self)
     }
 
     fn enlist(&self, part: ThreadBuilder) -> io::Result<()> {

@@ -1,6 +1,6 @@
-"""Runs a job under ever wider limits on the address space: scarce.py JOB STEP_MIB [LIMIT].
+"""Runs a job under ever wider limits on the address space: scarce.py JOB STEP_MIB LIMIT START.
 
-It prints how many runs were refused. The first comes before any thread has started.
+It prints how many runs were refused. The first comes before any thread has started, unless START is "warm".
 """
 
 import hashlib
@@ -78,4 +78,7 @@ def sweep(job, step, limit):
 
 
 if __name__ == "__main__":
-    print(sweep(JOBS[sys.argv[1]], float(sys.argv[2]), getattr(resource, [*sys.argv[3:], "RLIMIT_AS"][0])))
+    name, step, limit, start = sys.argv[1:]
+    if start == "warm":
+        thalweg.track([places[:9000], places[:9000] + 0.001])
+    print(sweep(JOBS[name], float(step), getattr(resource, limit)))

@@ -1,5 +1,6 @@
 """Jobs and filters, when memory runs out."""
 
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -67,17 +68,15 @@ def test_the_tracker_gives_all_ports_after_a_result_was_lost(monkeypatch):
     assert tracker.GetOutput().GetNumberOfLines() == 200 and tracker.GetErrorCode() == 0
 
 
-@pytest.mark.parametrize(
-    "job, limit",
-    [
-        *(
-            (job, "RLIMIT_AS")
-            for job in ("noise", "ramp", "cancellation", "bricks", "mesh", "tracking", "table", "detection")
-        ),
-        ("ramp", "RLIMIT_DATA"),
-    ],
-)
-def test_any_limit_on_the_address_space_gives_the_result_or_an_error(job, limit):
-    command = [sys.executable, Path(__file__).with_name("scarce.py"), job, "5", limit]
-    done = subprocess.run(command, capture_output=True, text=True)
+SWEEPS = [
+    *((job, "RLIMIT_AS", "warm") for job in ("noise", "ramp", "cancellation", "mesh", "table", "detection")),
+    *((job, "RLIMIT_AS", "cold") for job in ("bricks", "cancellation", "tracking")),
+    ("ramp", "RLIMIT_DATA", "cold"),
+]
+
+
+@pytest.mark.parametrize("job, limit, start", SWEEPS)
+def test_any_limit_on_the_address_space_gives_the_result_or_an_error(job, limit, start):
+    command = [sys.executable, Path(__file__).with_name("scarce.py"), job, "5", limit, start]
+    done = subprocess.run(command, capture_output=True, text=True, env=os.environ | {"RAYON_NUM_THREADS": "12"})
     assert done.returncode == 0 and int(done.stdout) > 0, done.stderr[-3000:]
