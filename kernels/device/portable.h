@@ -120,7 +120,11 @@ THALWEG_FN void poke(T& word, T value) {
 }
 THALWEG_FN u32 count_bits(u64 bits) { return __popcll(bits); }
 THALWEG_FN void prefetch(const void*) {}
+// Only CPU threads take locks.
+THALWEG_FN bool try_lock(u64&) { return false; }
+THALWEG_FN void unlock(u64&) {}
 THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __clz(bits); }
+THALWEG_FN u32 highest_bit(u64 bits) { return 63 - __clzll(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __ffs(bits) - 1; }
 THALWEG_FN u32 lowest_bit(u64 bits) { return __ffsll(bits) - 1; }
 template <class T>
@@ -169,7 +173,10 @@ THALWEG_FN bool claim(u8& byte, u8 bit) {
 THALWEG_FN u32 pick_of_three(const u32 (&values)[3], u32 n) { return values[n]; }
 THALWEG_FN u32 count_bits(u64 bits) { return __builtin_popcountll(bits); }
 THALWEG_FN void prefetch(const void* address) { __builtin_prefetch(address); }
+THALWEG_FN bool try_lock(u64& word) { return !peek(word) && !__atomic_exchange_n(&word, 1, __ATOMIC_ACQUIRE); }
+THALWEG_FN void unlock(u64& word) { __atomic_store_n(&word, 0, __ATOMIC_RELEASE); }
 THALWEG_FN u32 highest_bit(u32 bits) { return 31 - __builtin_clz(bits); }
+THALWEG_FN u32 highest_bit(u64 bits) { return 63 - __builtin_clzll(bits); }
 THALWEG_FN u32 lowest_bit(u32 bits) { return __builtin_ctz(bits); }
 THALWEG_FN u32 lowest_bit(u64 bits) { return __builtin_ctzll(bits); }
 template <class T>

@@ -4,6 +4,7 @@
 // filtration. While cancelling, it is that place plus CANCELLED for a row that goes, or the new rank of one that stays.
 #pragma once
 
+#include "device/bit_tree.h"
 #include "device/heap.h"
 #include "morse/path_counts.h"
 #include "persistence/order.h"
@@ -111,32 +112,82 @@ THALWEG_FN void run(const SizeScratch& a, u64 index) {
   a.offsets[index] = added == 0 ? 0 : 2 * (a.matrix.lengths[a.active[index]] + added) + 16;
 }
 
+// Entries mod 2, in a heap at the start of a column's scratch. Two copies cancel when they come to the top.
+struct HeapSum {
+  struct IsLess {
+    THALWEG_FN bool operator()(u32 first, u32 second) const { return first < second; }
+  };
+  Heap<IsLess> heap;
+
+  THALWEG_FN HeapSum(const Out<u32>& scratch, u64 start) : heap(scratch, start, IsLess()) {}
+  THALWEG_FN u64 size() const { return heap.size; }
+  THALWEG_FN void add(u32 entry) { heap.push(entry); }
+
+  THALWEG_FN bool take_highest(u32& entry) {
+    while (heap.size > 0) {
+      entry = heap.pop();
+      if (heap.size == 0 || heap[0] != entry) return true;
+      heap.pop();
+    }
+    return false;
+  }
+};
+
+// The same in a tree, where the cancelled rows come after as many numbers as there are places.
+struct TreeSum {
+  BitTree& tree;
+  const In<u32>& pivot_of;
+
+  THALWEG_FN u64 size() const { return tree.size; }
+
+  THALWEG_FN void add(u32 entry) {
+    prefetch(pivot_of.data + (entry & ~CANCELLED));
+    tree.toggle((entry & ~CANCELLED) + entry / CANCELLED * pivot_of.len);
+  }
+
+  THALWEG_FN bool take_highest(u32& entry) {
+    if (tree.size == 0) return false;
+    const u64 number = tree.pop();
+    entry = u32(number < pivot_of.len ? number : (number - pivot_of.len) | CANCELLED);
+    return true;
+  }
+};
+
 // Adds pivot columns, highest row first. What stays collects at the end of the scratch, and so ascends:
 //
-//   | heap ->        <- kept |
+//   | room for the sum ->        <- kept |
 //
 // A pivot that finds no room is left to the next pass, which brings more.
-THALWEG_FN void run(const ReduceColumns& a, u64 index) {
-  const u64 end = a.offsets[index + 1];
-  Heap heap(a.scratch, a.offsets[index], [](u32 first, u32 second) { return first < second; });
+template <class Sum>
+THALWEG_FN void reduce_column(const ReduceColumns& a, u64 index, Sum sum) {
+  const u64 start = a.offsets[index], end = a.offsets[index + 1];
   u64 kept = end;
-  if (heap.first < end) for_entries(a.matrix, a.active[index], [&](u32 entry) { heap.push(entry); });
-  while (heap.size > 0) {
-    const u32 entry = heap.pop();
-    if (heap.size > 0 && heap[0] == entry) {
-      heap.pop();
-      continue;
-    }
+  if (start < end) for_entries(a.matrix, a.active[index], [&](u32 entry) { sum.add(entry); });
+  for (u32 entry; sum.take_highest(entry);) {
     const u32 pivot = pivot_for(a, entry);
-    if (pivot == NO_COLUMN || heap.first + heap.size + a.matrix.lengths[pivot] > kept) {
+    if (pivot == NO_COLUMN || start + sum.size() + a.matrix.lengths[pivot] > kept) {
       a.scratch[--kept] = entry;
       continue;
     }
     for_entries(a.matrix, pivot, [&](u32 other) {
-      if (other != entry) heap.push(other);
+      if (other != entry) sum.add(other);
     });
   }
   a.new_offsets[index] = end - kept;
+}
+
+THALWEG_FN void run(const ReduceColumns& a, u64 batch) {
+  // With less scratch than this, a heap is as quick.
+  constexpr u64 LONG_COLUMN = 40;
+  if constexpr (BATCH == 1) return reduce_column(a, batch, HeapSum(a.scratch, a.offsets[batch]));
+  BitTree tree(a.trees);
+  for (u64 index = batch * BATCH; index < lesser((batch + 1) * BATCH, a.active.len); ++index) {
+    if (tree.is_borrowed() && a.offsets[index + 1] - a.offsets[index] >= LONG_COLUMN) {
+      reduce_column(a, index, TreeSum{tree, a.pivot_of});
+    } else {
+      reduce_column(a, index, HeapSum(a.scratch, a.offsets[index]));
+    }
+  }
 }
 
 THALWEG_FN void run(const StoreColumns& a, u64 index) {

@@ -21,6 +21,16 @@ pub struct AdjacencyView<'a> {
     pub neighbours: In<'a, u32>,
 }
 
+/// A [`BitTreePool`](super::BitTreePool).
+#[repr(C)]
+pub struct BitTrees<'a> {
+    pub words: Out<'a, u64>,
+    /// The words of a tree, with its lock.
+    pub stride: u64,
+    /// The node that stands for 0.
+    pub first_leaf: u64,
+}
+
 /// One round of a [`Worklist`](super::Worklist).
 #[repr(C)]
 pub struct RoundView<'a> {

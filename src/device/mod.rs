@@ -5,6 +5,7 @@
 #![allow(unsafe_code)]
 
 mod adjacency;
+mod bit_trees;
 mod buffer;
 mod cpu;
 mod cuda;
@@ -27,6 +28,7 @@ use bytemuck::Pod;
 
 use crate::Result;
 pub(crate) use adjacency::Adjacency;
+pub(crate) use bit_trees::BitTreePool;
 pub use buffer::Buffer;
 use buffer::Memory;
 pub(crate) use buffer::{In, Lent, Out};

@@ -1,6 +1,6 @@
 //! Arguments of the kernels in `kernels/persistence/`. Each comment says what one thread stands for.
 
-use crate::device::kernels::SetView;
+use crate::device::kernels::{BitTrees, SetView};
 use crate::device::{In, Out, kernels};
 use crate::domain::kernels::{DomainView, FieldView, Format};
 use crate::morse::kernels::{Entry, PointsView, RowsView};
@@ -256,9 +256,10 @@ pub struct SizeScratch<'a> {
     pub offsets: Out<'a, u64>,
 }
 
-/// For each active column.
+/// For each batch of active columns.
 #[repr(C)]
 pub struct ReduceColumns<'a> {
+    pub trees: BitTrees<'a>,
     pub active: In<'a, u64>,
     pub matrix: Matrix<'a>,
     pub pivot_of: In<'a, u32>,

@@ -16,7 +16,7 @@ use super::order::Order;
 use super::pairs::Pairs;
 use super::pivots::Pivots;
 use crate::Result;
-use crate::device::{Buffer, Device, In, IndexSet, Out};
+use crate::device::{BitTreePool, Buffer, Device, In, IndexSet, Out};
 use crate::morse::Complex;
 use crate::morse::critical::CriticalPoints;
 use crate::morse::minor::Minor;
@@ -207,6 +207,7 @@ struct Reduction {
     used: usize,
     /// By the place of a row.
     pivot_of: Buffer<u32>,
+    trees: BitTreePool,
 }
 
 impl Reduction {
@@ -236,7 +237,8 @@ impl Reduction {
             entries: entries.write(),
         };
         device.launch(active.len(), list)?;
-        Ok(Self { active, starts, lengths, entries, used, pivot_of: device.all_ones(points.len())? })
+        let (pivot_of, trees) = (device.all_ones(points.len())?, BitTreePool::new(device, 2 * points.len())?);
+        Ok(Self { active, starts, lengths, entries, used, pivot_of, trees })
     }
 
     fn matrix(&self) -> Matrix<'_> {
@@ -273,8 +275,8 @@ impl Reduction {
 
     /// One pass over the active columns. Returns whether any had an entry in a pivot's row.
     fn add_pivots(&mut self, device: &Device, pivot_flag: u32) -> Result<bool> {
-        let (active, matrix, pivot_of, count) =
-            (self.active.read(), self.matrix(), self.pivot_of.read(), self.active.len());
+        let (active, pivot_of, count) = (self.active.read(), self.pivot_of.read(), self.active.len());
+        let matrix = Matrix { starts: self.starts.read(), lengths: self.lengths.read(), entries: self.entries.read() };
         let mut offsets = device.alloc(count + 1)?;
         device.launch(count, SizeScratch { active, matrix, pivot_of, pivot_flag, offsets: offsets.write() })?;
         let mut scratch = device.alloc(device.scan(&mut offsets)? as usize)?;
@@ -283,8 +285,9 @@ impl Reduction {
         }
         let (offsets, mut new_offsets) = (offsets.read(), device.alloc(count + 1)?);
         device.launch(
-            count,
+            count.div_ceil(device.batch()),
             ReduceColumns {
+                trees: self.trees.lend(),
                 active,
                 matrix,
                 pivot_of,
