@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::graph::{Arcs, Graph, Twins};
 use super::kernels::PointArrays;
-use super::saddle_arcs::{Excess, Request, SaddleArcs};
+use super::saddle_arcs::{BYTES_PER_ARC, Excess, Request, SaddleArcs};
 use super::segmentation::Segmentation;
 use super::separatrices::kernels::{LineArrays, Lines, MarkWantedLines};
 use super::separatrices::{self, Detours, Traced};
@@ -14,6 +14,9 @@ use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::{Field, ScalarType, Space};
 use crate::output::{Array, Cells, PolyData, names};
 use crate::progress::Run;
+
+/// Their bit among the types of separatrices, in a volume.
+const CONNECTORS: u32 = 2;
 
 /// Which optional outputs to make. None of them changes another.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -182,11 +185,14 @@ impl Builder<'_> {
     fn arcs(&self, critical_points: &PolyData, warnings: &mut Vec<String>) -> Result<(PolyData, [usize; 3])> {
         let (device, request) = (self.device, self.request);
         let counts = self.graph.count_arcs(device, self.saddle_arcs.rows.as_deref(), Twins::Joined)?;
-        let mut is_filled = request.arcs && self.counts_saddle_arcs();
-        if is_filled && counts.total() > request.most_arcs() {
-            warnings.push(request.left_out("arcs", Excess::Size(format!("they number {}", counts.total()))));
-            is_filled = false;
-        }
+        let (is_wanted, total) = (request.arcs && self.counts_saddle_arcs(), counts.total());
+        let excess = match is_wanted {
+            true if total > request.most_arcs() => Some(Excess::Size(format!("they number {total}"))),
+            true => Excess::of_results(BYTES_PER_ARC * total),
+            false => None,
+        };
+        let is_filled = is_wanted && excess.is_none();
+        warnings.extend(excess.map(|excess| request.left_out("arcs", excess)));
         let (arcs, points) = match is_filled {
             true => (counts.list(device)?, critical_points.clone()),
             false => (Arcs::with_room(device, [0; 3])?, critical_points.without_points()?),
@@ -246,6 +252,14 @@ impl Builder<'_> {
                     let points = Array::points(device, polylines.points)?;
                     let cells = Cells::lines(device, polylines.offsets, polylines.connectivity)?;
                     return Ok(PolyData { points, cells, point_data: Vec::new(), cell_data });
+                }
+                Traced::OverMemory(excess) if graph.points.dimension == 3 && wanted_types & CONNECTORS != 0 => {
+                    warnings.push(self.request.left_out("saddle connectors", excess));
+                    wanted_types &= !CONNECTORS;
+                }
+                Traced::OverMemory(excess) => {
+                    warnings.push(self.request.left_out("separatrices", excess));
+                    wanted_types = 0;
                 }
                 Traced::OverLimit(steps) => {
                     warnings.push(format!(

@@ -19,9 +19,11 @@ const FEW_ARCS: u64 = 10_000;
 /// No limit on arcs can be higher, because their ends have 32-bit places.
 const MOST_ARCS: u64 = i32::MAX as u64 / 2 - 1;
 /// What an arc takes while its port is made; and a connector, with each of its steps.
-const BYTES_PER_ARC: u64 = 19;
+pub(super) const BYTES_PER_ARC: u64 = 19;
 const BYTES_PER_CONNECTOR: u64 = 110;
-const BYTES_PER_STEP: u64 = 4;
+pub(super) const BYTES_PER_STEP: u64 = 4;
+/// Asking how much memory is free would take longer than making results of this size.
+const FEW_BYTES: u64 = 1 << 20;
 
 /// How much work is spent on one way of finding arcs before the next is tried. No result depends on it.
 #[derive(Debug, Clone, Copy)]
@@ -107,6 +109,12 @@ impl Excess {
             .into_iter()
             .find(|(needed, room)| needed > room)
             .map(|(needed, room)| Self::Memory { needed, room }))
+    }
+
+    /// If results of so many bytes do not fit the host.
+    pub fn of_results(bytes: u64) -> Option<Self> {
+        let (needed, room) = (bytes as usize, (bytes > FEW_BYTES).then(available_memory)?);
+        (needed > room).then_some(Self::Memory { needed, room })
     }
 
     /// If the arcs that `sample` stands for are too many, or do not fit.

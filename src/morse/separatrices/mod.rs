@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use super::kernels::RowsView;
 use super::path_counts::Rows;
+use super::saddle_arcs::{BYTES_PER_STEP, Excess};
 use super::{Arrows, Complex};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
@@ -21,6 +22,8 @@ use polylines::Polylines;
 pub(super) const MOST_STEPS: u64 = i32::MAX as u64;
 /// Counting goes on past a smaller limit, to tell the size, as far as this.
 const COUNTED_STEPS: u64 = 250_000_000;
+/// Its cell and its coordinates.
+const BYTES_PER_POINT: u64 = 32;
 
 /// For each connector of a simplified complex, the original saddles that it passes.
 pub(crate) struct Chains {
@@ -55,6 +58,7 @@ pub(super) enum Traced {
     Drawn(Box<Polylines>),
     /// The number of steps, in words.
     OverLimit(String),
+    OverMemory(Excess),
 }
 
 impl<'a> Paths<'a> {
@@ -126,6 +130,9 @@ pub(super) fn trace(
     }
 
     let (used, leg_offsets) = (IndexSet::from_words(device, used_cells)?, leg_offsets.read());
+    if let Some(excess) = Excess::of_results(BYTES_PER_STEP * steps + BYTES_PER_POINT * used.len() as u64) {
+        return Ok(Traced::OverMemory(excess));
+    }
     let (mut offsets, mut connectivity) = (device.alloc(count + 1)?, device.alloc(steps as usize)?);
     device.launch(
         legs.len(),
