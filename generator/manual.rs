@@ -7,7 +7,7 @@ use crate::{BANNER, each, wrapped};
 
 const INTRODUCTION: &str = "A property has one name everywhere. `ParticleSize` is that in pvpython and C, \
     `SetParticleSize` in C++, `particle_size` for NumPy, and Particle Size in the panel. A choice is given by its name, or \
-    by its place from 0. Its first value is the default. No number may be below 0, and a job refuses one that is.
+    by its place from 0. Its first value is the default, unless another is marked. No number may be below 0, and a job refuses one that is.
 
 Every filter also has `Status`, which can only be read. It says what the last run made, where and how quickly, or why \
     it failed.";
@@ -17,7 +17,10 @@ fn values(property: &Property) -> String {
         Kind::Switch => if property.default != 0.0 { "on" } else { "off" }.into(),
         Kind::Axes => "0 0 0".into(),
         Kind::Number { .. } => property.default.to_string(),
-        Kind::Choice { labels, first: 0, .. } => labels.join(", "),
+        Kind::Choice { labels, first: 0, .. } => {
+            let mark = |place: usize| if place > 0 && place == property.default as usize { " (default)" } else { "" };
+            Vec::from_iter(labels.iter().enumerate().map(|(place, label)| format!("{label}{}", mark(place)))).join(", ")
+        }
         Kind::Choice { labels, first, .. } => format!("{}, numbered from {first}", labels.join(", ")),
         _ => String::new(),
     }

@@ -140,15 +140,20 @@
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
         </Hints>
       </IntVectorProperty>
-      <IntVectorProperty name="Gradient" label="Gradient" command="SetGradient" number_of_elements="1" default_values="0">
+      <IntVectorProperty name="Gradient" label="Gradient" command="SetGradient" number_of_elements="1" default_values="2">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Lower Star"/>
           <Entry value="1" text="Two Pass"/>
+          <Entry value="2" text="Steered"/>
         </EnumerationDomain>
-        <Documentation>How cells are paired. Lower Star leaves the fewest critical points possible. Two Pass is the pairing of gMSC and pyms3d: choose it to compare with them.</Documentation>
+        <Documentation>How cells are paired. Steered follows the flow, and leaves the fewest critical points possible. Lower Star leaves as few, but its paths keep to the axes. Two Pass is the pairing of gMSC and pyms3d: choose it to compare with them.</Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
         </Hints>
+      </IntVectorProperty>
+      <IntVectorProperty name="RefineGeometry" label="Refine Geometry" command="SetRefineGeometry" number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Let points, lines and the borders of basins follow the field between the points of a grid, and smooth the walls. Switch this on to measure volumes, areas and lengths. It is also on if it is in the filter whose complex this one reuses.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Ascending1Separatrices" label="Ascending 1-Separatrices" command="SetAscending1Separatrices" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
@@ -216,6 +221,9 @@
         <Property name="Periodic"/>
         <Property name="BorderMaxima"/>
         <Property name="Gradient"/>
+      </PropertyGroup>
+      <PropertyGroup label="Geometry">
+        <Property name="RefineGeometry"/>
       </PropertyGroup>
       <PropertyGroup label="Separatrices">
         <Property name="Ascending1Separatrices"/>
@@ -333,7 +341,7 @@
       </IntVectorProperty>
       <IntVectorProperty name="SeparatrixSmoothing" label="Separatrix Smoothing" command="SetSeparatrixSmoothing" number_of_elements="1" default_values="0">
         <IntRangeDomain name="range" min="0" max="100"/>
-        <Documentation>Rounds of smoothing for the separatrices, up to 1000. Their ends stay fixed.</Documentation>
+        <Documentation>Rounds of smoothing for the lines and the walls, up to 1000. The ends of lines stay fixed, and walls move by half a cell at most.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="SimplifiedField" label="Simplified Field" command="SetSimplifiedField" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
@@ -394,15 +402,20 @@
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
         </Hints>
       </IntVectorProperty>
-      <IntVectorProperty name="Gradient" label="Gradient" command="SetGradient" number_of_elements="1" default_values="0">
+      <IntVectorProperty name="Gradient" label="Gradient" command="SetGradient" number_of_elements="1" default_values="2">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Lower Star"/>
           <Entry value="1" text="Two Pass"/>
+          <Entry value="2" text="Steered"/>
         </EnumerationDomain>
-        <Documentation>How cells are paired. Lower Star leaves the fewest critical points possible. Two Pass is the pairing of gMSC and pyms3d: choose it to compare with them.</Documentation>
+        <Documentation>How cells are paired. Steered follows the flow, and leaves the fewest critical points possible. Lower Star leaves as few, but its paths keep to the axes. Two Pass is the pairing of gMSC and pyms3d: choose it to compare with them.</Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
         </Hints>
+      </IntVectorProperty>
+      <IntVectorProperty name="RefineGeometry" label="Refine Geometry" command="SetRefineGeometry" number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Let points, lines and the borders of basins follow the field between the points of a grid, and smooth the walls. Switch this on to measure volumes, areas and lengths. It is also on if it is in the filter whose complex this one reuses.</Documentation>
       </IntVectorProperty>
       <IntVectorProperty name="Ascending1Separatrices" label="Ascending 1-Separatrices" command="SetAscending1Separatrices" number_of_elements="1" default_values="1">
         <BooleanDomain name="bool"/>
@@ -484,6 +497,9 @@
         <Property name="Periodic"/>
         <Property name="BorderMaxima"/>
         <Property name="Gradient"/>
+      </PropertyGroup>
+      <PropertyGroup label="Geometry">
+        <Property name="RefineGeometry"/>
       </PropertyGroup>
       <PropertyGroup label="Separatrices">
         <Property name="Ascending1Separatrices"/>

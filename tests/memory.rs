@@ -113,7 +113,7 @@ fn jobs_on_images_check_what_they_take() {
     let line = Field::new("f", Grid::new([values.len(), 1, 1]).unwrap(), &values).unwrap();
     assert_all_is_checked(|| {
         run_filter("GPU Morse-Smale Complex", &field, &WALLS);
-        run_filter("Persistence Simplify", &field, &[WALLS[0], WALLS[1], ("SeparatrixSmoothing", 1.0)]);
+        run_filter("Persistence Simplify", &field, &[WALLS[0], WALLS[1], ("RefineGeometry", 1.0)]);
         run_filter("Persistence Simplify", &field.masked(&hidden).unwrap(), &[("Method", 1.0), ("BorderMaxima", 1.0)]);
         run_filter("Persistence Simplify", &ramp, &[WALLS[0], ("Threshold", 0.02)]);
         run_filter("Persistence Simplify", &line, &[("ThresholdMode", 2.0), ("PeriodicX", 1.0)]);
@@ -130,6 +130,7 @@ fn bricks_and_ranks_check_what_they_take() {
             let fields = &[Field::new("f", Grid::new(dims).unwrap(), own).unwrap().placed(placement)];
             let (pieces, engine) =
                 (&Pieces { fields, periodic: [false; 3], border_maxima: true }, &mut Engine::default());
+            engine.set_refined(true);
             let result =
                 engine.simplify_pieces(pieces, team, None, &SimplifyOptions::default(), &mut Unwatched).unwrap();
             let (device, walls) = Default::default();

@@ -37,7 +37,22 @@ fn options(device: DeviceChoice, gradient: GradientMethod, fraction: f64, method
     }
 }
 
+/// Steered, at 5%. A refined one has all outputs.
+fn along_the_flow(field: &Field, device: DeviceChoice, is_refined: bool) -> SimplifyResult {
+    let (mut engine, mut options) =
+        (Engine::default(), options(device, GradientMethod::LowerStar, 0.05, Method::Exact));
+    engine.set_steered(true);
+    engine.set_refined(is_refined);
+    if is_refined {
+        options.complex.outputs = Outputs::default();
+    }
+    engine.simplify(field, None, &options, &mut Unwatched).unwrap()
+}
+
 fn matches_the_reference(field: &Field, reference: &Value, device: DeviceChoice) {
+    let SimplifyResult { summary, diagram, .. } = along_the_flow(field, device, false);
+    assert_eq!(json!([summary.critical]), json!([reference["critical_after_5pct"]]));
+    assert_eq!(json!(diagram.pairs), reference["pairs"]);
     for (gradient, key) in METHODS.into_iter().zip(["critical", "critical_two_pass"]) {
         let ComplexResult { summary: Summary { critical, .. }, analysis, .. } =
             complex(field, device, gradient, Outputs::without_geometry()).unwrap();
@@ -80,6 +95,8 @@ fn gpu_equals_cpu(field: &Field, _: &Value, _: DeviceChoice) {
         });
         assert_eq!(gpu, cpu);
     }
+    let [gpu, cpu] = [DeviceChoice::Gpu, DeviceChoice::Cpu].map(|device| along_the_flow(field, device, true));
+    assert_eq!((gpu.ports, gpu.diagram), (cpu.ports, cpu.diagram));
 }
 
 fn simplifies_within_a_fifth_of_a_gibibyte(field: &Field, reference: &Value, device: DeviceChoice) {

@@ -46,15 +46,17 @@ struct Bench {
 }
 
 /// A kind of job, and its inputs.
-const JOBS: [(&str, &[&str]); 19] = [
+const JOBS: [(&str, &[&str]); 21] = [
     ("complex", &["bonsai", "engine", "aneurism", "noise 119", "noise 256", "smooth 238", "smooth 512"]),
+    ("complex, lower star", &["bonsai", "engine", "smooth 512"]),
     ("complex, all outputs", &["bonsai", "smooth-torus 1000", "noisy-torus 1000"]),
     ("complex, periodic", &["bonsai"]),
     ("complex, border maxima", &["bonsai"]),
     ("walls", &["neghip", "hydrogen"]),
     ("walls, simplified", &["neghip", "engine"]),
     ("simplify", &["bonsai", "engine", "aneurism", "noise 238", "ramp 238", "ramp 512", "dome 512"]),
-    ("simplify, all outputs", &["dome 238", "dome 512"]),
+    ("simplify, all outputs", &["bonsai", "engine", "smooth 512", "dome 238", "dome 512"]),
+    ("simplify, refined", &["bonsai", "engine", "smooth 512"]),
     ("simplify, two threads", &["engine"]),
     ("new threshold", &["bonsai"]),
     ("new threshold, all outputs", &["bonsai"]),
@@ -112,7 +114,9 @@ impl Bench {
         let (job, variant) = kind.split_once(", ").unwrap_or((kind, ""));
         let threads = ["one thread", "two threads"].iter().position(|&name| name == variant).map_or(0, |n| n + 1);
         let device = if self.cpu || threads > 0 { DeviceChoice::Cpu } else { DeviceChoice::Auto };
-        let engine = Engine::with_threads(threads);
+        let mut engine = Engine::with_threads(threads);
+        engine.set_steered(variant != "lower star");
+        engine.set_refined(variant == "refined");
         Some(match job {
             "track" => self.track(engine, device, input.parse().ok()?, threads == 1),
             "paper" => self.paper(engine, device, input, TABLE_1[if variant == "first beta" { 0 } else { 5 }].0),
@@ -125,7 +129,7 @@ impl Bench {
     fn topology(&self, mut engine: Engine, device: DeviceChoice, job: &str, variant: &str, values: &Values) -> Row {
         let field =
             values.field().periodic([variant == "periodic"; 3]).unwrap().border_maxima(variant == "border maxima");
-        let has_all = variant == "all outputs";
+        let has_all = ["all outputs", "refined"].contains(&variant);
         let outputs = if has_all { Outputs::default() } else { Outputs::without_geometry() };
         let complex = ComplexOptions { device, outputs, ..ComplexOptions::default() };
         let mut options =
@@ -157,7 +161,9 @@ impl Bench {
                 "{critical} critical points; the peak is {share:.2} of 24 bytes a vertex and 300 a critical point"
             ));
         }
-        if (self.alone && self.ttk.is_none()) || ["periodic", "border maxima"].contains(&variant) {
+        if (self.alone && self.ttk.is_none())
+            || ["periodic", "border maxima", "lower star", "refined"].contains(&variant)
+        {
             return row;
         }
 

@@ -98,6 +98,7 @@ THALWEG_FN i32 atomic_max(i32& word, i32 value) { return atomicMax(&word, value)
 THALWEG_FN bool replace_if(u64& word, u64 expected, u64 value) {
   return atomicCAS(wide(word), expected, value) == expected;
 }
+THALWEG_FN bool replace_if(i32& word, i32 expected, i32 value) { return atomicCAS(&word, expected, value) == expected; }
 THALWEG_FN u32 atomic_swap(u32& word, u32 value) { return atomicExch(&word, value); }
 // Sets a bit that was seen clear, and says whether this thread should act on that. On a GPU just one thread does. On a
 // CPU two threads may, rarely, which costs less than an atomic each time; so no other bit of the byte may be changing.
@@ -153,6 +154,9 @@ THALWEG_FN T atomic_min(T& word, T value) {
 }
 THALWEG_FN i32 atomic_max(i32& word, i32 value) {
   return replace_while(word, value, [&](i32 found) { return value > found; });
+}
+THALWEG_FN bool replace_if(i32& word, i32 expected, i32 value) {
+  return __atomic_compare_exchange_n(&word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
 }
 THALWEG_FN bool replace_if(u64& word, u64 expected, u64 value) {
   return __atomic_compare_exchange_n(&word, &expected, value, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);

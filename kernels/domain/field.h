@@ -71,6 +71,14 @@ THALWEG_FN double value_as_double(u64 bits, Format format) {
   return format.encoding == Encoding::Signed ? double(i64(key_of(bits, format) - key_of(0, format))) : double(bits);
 }
 
+// A vertex's value, plus a constant of its type.
+template <class T>
+THALWEG_FN double level_at(const FieldView& field, u64 vertex) {
+  const T bits = load_as<T>(field.bytes[vertex * sizeof(T)]);
+  if constexpr (sizeof(T) < 4) return i32(key_of_bits(bits, field.format.encoding));
+  return value_as_double(bits, Format{sizeof(T), field.format.encoding});
+}
+
 // A vertex's place in the total order.
 struct Height {
   u64 key;

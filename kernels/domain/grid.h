@@ -33,6 +33,12 @@ THALWEG_FN Coordinates coordinates_of(const GridView& grid, u64 vertex) {
   return {{rest % grid.size[0], row % grid.size[1], slices + row / grid.size[1]}};
 }
 
+THALWEG_FN void move_to_next_vertex(const GridView& grid, Coordinates& place) {
+  if (++place.at[0] < grid.size[0]) return;
+  place.at[0] = 0;
+  if (++place.at[1] == grid.size[1]) place.at[1] = 0, ++place.at[2];
+}
+
 // Between the slots of a sparse grid and those of the whole one; see src/domain/sparse.rs.
 THALWEG_FN Cell outward(const SparseView& sparse, Cell cell) {
   return 8 * sparse.vertices[anchor_of(cell)] + axes_of(cell);

@@ -45,6 +45,20 @@ struct LowerStars {
     for (u32 n = 0; n < 6; ++n) cofaces[n][lane] = sorted[n];
   }
 
+  // Makes the edge in this direction the lowest, so that the centre pairs with it.
+  THALWEG_FN void steer(u32 direction, u32 lane) {
+    const u32 back = direction < 2 ? plane(0, -1) : direction < 4 ? plane(1, -1) : plane(2, -1);
+    const u32 forth = direction < 2 ? plane(0, 1) : direction < 4 ? plane(1, 1) : plane(2, 1);
+    const u32 chosen = direction == UNSTEERED ? cofaces[5][lane] : direction & 1 ? forth : back;
+    u32 passed = 0;
+    THALWEG_UNROLL
+    for (u32 n = 0; n < 5; ++n) {
+      passed |= 0 - u32(cofaces[n][lane] == chosen);
+      cofaces[n][lane] ^= (cofaces[n][lane] ^ cofaces[n + 1][lane]) & passed;
+    }
+    cofaces[5][lane] = chosen;
+  }
+
   // For each edge in turn, prefers the cells without it.
   THALWEG_FN u32 lowest(u32 candidates, u32 lane) const {
     THALWEG_UNROLL
@@ -115,6 +129,11 @@ THALWEG_FN void run(const LowerStarGradient& a, u64 index) {
   with_block(a.grid, a.field, batch, [&](const auto& block) {
     THALWEG_LANES(lane) stars.find(block, batch.present(a.grid, lane), lane);
   });
+  if (a.directions.len > 0) {
+    u32 directions[BATCH];
+    THALWEG_LANES(lane) directions[lane] = a.directions[batch.star.vertex + lesser(lane, batch.size - 1)];
+    THALWEG_LANES(lane) stars.steer(directions[lane], lane);
+  }
   const ArrowBits arrows(stars);
   // A table would cost a GPU its registers.
   i64 offsets[27];
@@ -135,6 +154,7 @@ THALWEG_FN void run(const MendLowerStars& a, u64 vertex) {
   if (star.is_hole()) return clear_hole(star, a.gradient);
   LowerStars stars = {};
   stars.find(Ranks(star, a.field), star.present, 0);
+  if (a.directions.len > 0) stars.steer(a.directions[vertex], 0);
   ArrowBits(stars).store(stars.cells[0], 0, a.gradient, [&](u32 position) { return star.cell(position); });
 }
 

@@ -25,6 +25,9 @@ THALWEG_FN void run(const PointUphill& a, u64 vertex) {
   Height top = height_of(a.field, vertex);
   if (a.domain.mesh.dimension > 0) {
     for_mesh_neighbours(a.domain, a.field, vertex, [&](Height height) { top = greater(top, height); });
+  } else if (const u32 direction = a.directions.len > 0 ? a.directions[vertex] : UNSTEERED; direction != UNSTEERED) {
+    const Cubical<true> grid{a.domain.grid};
+    top.vertex = anchor_of(grid.step(grid.step(8 * vertex, direction), direction));
   } else {
     const FullStar star(a.domain, vertex);
     star.for_heights(a.field, [&](u32 position, Height height) {

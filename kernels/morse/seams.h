@@ -5,6 +5,21 @@
 
 namespace thalweg {
 
+// The axes whose seams lie between two points of a line, and those of them at whose end the first lies.
+THALWEG_FN u32 seams_of_step(const Uncut& lines, u64 from, u64 to, u32& from_end) {
+  if (lines.places.len == 0) {
+    from_end = u32(lines.cells[from]);
+    return seams_between(lines.grid, lines.cells[from], lines.cells[to]);
+  }
+  const Vector<double> step = point_in(lines.places, to) - point_in(lines.places, from);
+  u32 seams = from_end = 0;
+  THALWEG_AXES(axis) {
+    seams |= u32(2 * magnitude(step[axis]) > lines.grid.size[axis]) << axis;
+    from_end |= u32(step[axis] < 0) << axis;
+  }
+  return seams;
+}
+
 // Hands `draw` each point of a line's pieces, the axis of the seam that it is moved across, if any, and whether it
 // starts a piece. A step across a seam is drawn at the start of the axis: from a copy of the last cell to the first.
 template <class Draw>
@@ -12,8 +27,9 @@ THALWEG_FN void pieces_of(const Uncut& lines, u64 line, Draw draw) {
   bool is_open = false;
   for (i32 n = lines.offsets[line]; n + 1 < lines.offsets[line + 1]; ++n) {
     const i32 from = lines.connectivity[n], to = lines.connectivity[n + 1];
-    const u32 seam = seams_between(lines.grid, lines.cells[from], lines.cells[to]) & lines.periods.open_axes;
-    const u32 from_seam = u32(lines.cells[from]) & seam, to_seam = seam ^ from_seam;
+    u32 from_end;
+    const u32 seam = seams_of_step(lines, from, to, from_end) & lines.periods.open_axes;
+    const u32 from_seam = from_end & seam, to_seam = seam ^ from_seam;
     if (!is_open || from_seam) draw(from, from_seam, true);
     draw(to, to_seam, false);
     is_open = !to_seam;
@@ -28,7 +44,7 @@ THALWEG_FN void run(const CountPieces& a, u64 line) {
 }
 
 THALWEG_FN void run(const CutLines& a, u64 line) {
-  u64 piece = a.first_pieces[line], copy = a.lines.cells.len + a.first_copies[line];
+  u64 piece = a.first_pieces[line], copy = a.first_copy + a.first_copies[line];
   u64 at = a.lines.offsets[line] - line + piece;
   pieces_of(a.lines, line, [&](i32 point, u32 seam, bool starts) {
     if (starts) a.offsets[piece] = i32(at), a.piece_ids[piece++] = a.ids[line];

@@ -48,7 +48,12 @@ THALWEG_FN void run(const DiagramArrays& a, u64 line) {
   const PointsView& points = a.pairs.points;
   const u32 point = u32(a.births[line]), partner = a.pairs.partners[point];
   u64 birth = points.values[point], death = partner == NO_POINT ? a.highest : points.values[partner];
-  if (partner <= point) death = birth, birth = a.pairs.spills[point - first_of_index(points, points.dimension)];
+  u64 born_at = points.vertices[point], dies_at = points.vertices[partner == NO_POINT ? point : partner];
+  if (partner <= point) {
+    const u32 rank = point - first_of_index(points, points.dimension);
+    death = birth, birth = a.pairs.spills[rank];
+    dies_at = born_at, born_at = a.pairs.spill_vertices[rank];
+  }
   // Nothing can be drawn at infinity, so that goes to the end of the finite range.
   const auto drawn = [&](u64 bits) {
     const double low = value_as_double(a.finite[0], points.format), high = value_as_double(a.finite[1], points.format);
@@ -58,7 +63,12 @@ THALWEG_FN void run(const DiagramArrays& a, u64 line) {
   THALWEG_UNROLL
   for (u32 n = 0; n < 6; ++n) a.points[6 * line + n] = ends[n];
   a.types[line] = i8(type_of(a.pairs, point));
-  store_bits(a.values, line, points.format, birth);
+  store_bits(a.values[0], line, points.format, birth);
+  store_bits(a.values[1], line, points.format, death);
+  a.vertices[0][line] = i64(born_at);
+  a.vertices[1][line] = partner == NO_POINT ? -1 : i64(dies_at);
+  a.cells[0][line] = born_at * a.slots_per_vertex;
+  a.cells[1][line] = dies_at * a.slots_per_vertex;
   a.persistence[line] = gap_between(death, birth, points.format);
   a.is_finite[line] = partner != NO_POINT;
 }

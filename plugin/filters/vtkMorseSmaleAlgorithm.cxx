@@ -15,6 +15,7 @@ void vtkMorseSmaleAlgorithm::Configure(thalweg::Filter& core) {
   core.set("PeriodicZ", this->Periodic[2] != 0);
   core.set("BorderMaxima", this->BorderMaxima);
   core.set("Gradient", this->Gradient);
+  core.set("RefineGeometry", this->RefineGeometry);
   core.set("Ascending1Separatrices", this->Ascending1Separatrices);
   core.set("Descending1Separatrices", this->Descending1Separatrices);
   core.set("SaddleConnectors", this->SaddleConnectors);
@@ -36,6 +37,7 @@ void vtkMorseSmaleAlgorithm::PrintSelf(ostream& os, vtkIndent indent) {
   os << indent << "Periodic: " << this->Periodic[0] << ' ' << this->Periodic[1] << ' ' << this->Periodic[2] << "\n";
   os << indent << "BorderMaxima: " << this->BorderMaxima << "\n";
   os << indent << "Gradient: " << this->Gradient << "\n";
+  os << indent << "RefineGeometry: " << this->RefineGeometry << "\n";
   os << indent << "Ascending1Separatrices: " << this->Ascending1Separatrices << "\n";
   os << indent << "Descending1Separatrices: " << this->Descending1Separatrices << "\n";
   os << indent << "SaddleConnectors: " << this->SaddleConnectors << "\n";

@@ -72,14 +72,26 @@ public:
   enum Gradients {
     LOWER_STAR = 0,
     TWO_PASS = 1,
+    STEERED = 2,
   };
   ///@{
   /**
-   * How cells are paired. Lower Star leaves the fewest critical points possible. Two Pass is the pairing of gMSC and
-   * pyms3d: choose it to compare with them.
+   * How cells are paired. Steered follows the flow, and leaves the fewest critical points possible. Lower Star leaves
+   * as few, but its paths keep to the axes. Two Pass is the pairing of gMSC and pyms3d: choose it to compare with them.
    */
   vtkSetMacro(Gradient, int);
   vtkGetMacro(Gradient, int);
+  ///@}
+
+  ///@{
+  /**
+   * Let points, lines and the borders of basins follow the field between the points of a grid, and smooth the walls.
+   * Switch this on to measure volumes, areas and lengths. It is also on if it is in the filter whose complex this one
+   * reuses.
+   */
+  vtkSetMacro(RefineGeometry, bool);
+  vtkGetMacro(RefineGeometry, bool);
+  vtkBooleanMacro(RefineGeometry, bool);
   ///@}
 
   ///@{
@@ -201,7 +213,8 @@ protected:
   int Component = -2;
   vtkTypeBool Periodic[3] = {};
   bool BorderMaxima = false;
-  int Gradient = 0;
+  int Gradient = 2;
+  bool RefineGeometry = false;
   bool Ascending1Separatrices = true;
   bool Descending1Separatrices = true;
   bool SaddleConnectors = true;

@@ -134,7 +134,8 @@ public:
 
   ///@{
   /**
-   * Rounds of smoothing for the separatrices, up to 1000. Their ends stay fixed.
+   * Rounds of smoothing for the lines and the walls, up to 1000. The ends of lines stay fixed, and walls move by half a
+   * cell at most.
    */
   vtkSetMacro(SeparatrixSmoothing, int);
   vtkGetMacro(SeparatrixSmoothing, int);

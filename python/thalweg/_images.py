@@ -50,6 +50,29 @@ def image(name: str, values: Values, hidden: Values | None, spacing: ArrayLike, 
     return _field(name, values, hidden, dims=dims, spacing=spacing, origin=origin)
 
 
+def skewed_image(name: str, values: Values, hidden: Values | None, steps: ArrayLike, origin: ArrayLike) -> Field:
+    """Row n of `steps` is the step in space along the array's axis n, and `origin` is a point."""
+    rows, start = doubles(steps, "steps"), doubles(origin, "origin")
+    if rows.ndim != 2 or len(rows) != values.ndim or not len(rows) <= rows.shape[1] <= 3:
+        raise ThalwegError(
+            f"steps has the shape {rows.shape}, but must have a row for each of the {values.ndim} axes, "
+            "with as many coordinates or up to 3"
+        )
+    if start.shape not in [(), rows.shape[1:]]:
+        raise ThalwegError(f"with these steps, origin must be one value or a point with {rows.shape[1]} coordinates")
+    if not (np.isfinite(rows).all() and np.isfinite(start).all()):
+        raise ThalwegError("steps and origin must be finite")
+    lengths = np.abs(rows).max(axis=1, keepdims=True, initial=0)
+    if not lengths.all() or np.linalg.matrix_rank(rows / lengths) < len(rows):
+        raise ThalwegError("the steps are 0, parallel or in one plane, so the cells would be flat")
+    missing = (0, 3 - rows.shape[1])
+    columns = np.pad(rows[::-1], [(0, 3 - len(rows)), missing]).T
+    dims, corner = along_xyz("the shape", values.shape, values.ndim, 1), np.broadcast_to(start, rows.shape[1])
+    return _field(
+        name, values, hidden, dims=dims, direction=columns.ravel().tolist(), origin=np.pad(corner, missing).tolist()
+    )
+
+
 def doubles(values: ArrayLike, name: str) -> Values:
     """Masked ones are NaN."""
     try:

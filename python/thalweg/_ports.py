@@ -38,6 +38,6 @@ class PersistenceSimplifyPorts(Ports):
     arcs: Geometry
     """The critical points, with a straight line for each two that a path joins."""
     diagram: Geometry
-    """A line from birth to death for each pair of the input."""
+    """A line from birth to death for each pair of the input, with the places of both."""
     curve: dict[str, Values]
     """How many pairs are left at each threshold."""

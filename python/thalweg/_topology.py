@@ -100,6 +100,7 @@ def morse_smale(
     periodic: bool | Sequence[bool] = False,
     holes: ArrayLike | None = None,
     spacing: ArrayLike = 1.0,
+    steps: ArrayLike | None = None,
     origin: ArrayLike = 0.0,
     points: ArrayLike | None = None,
     cells: ArrayLike | None = None,
@@ -109,23 +110,30 @@ def morse_smale(
 ) -> Complex:
     """The exact Morse-Smale complex of an array with up to three axes, or of values on a mesh.
 
-    `periodic`, `spacing` and `origin` are one value, or one for each axis in the array's order. NaN, masked values and
-    those where `holes` is true are left out. A mesh has `points`, and rows of 2, 3 or 4 of their indices as `cells`:
-    segments, triangles or tetrahedra. Give a quadrilateral as two triangles.
+    `periodic`, `spacing` and `origin` are one value, or one for each axis in the array's order. For a skewed cell, give
+    `steps` in place of `spacing`: row n is the step in x, y and z along the array's axis n. A point then lies at
+    `origin + indices @ steps`. NaN, masked values and those where `holes` is true are left out. A mesh has `points`,
+    and rows of 2, 3 or 4 of their indices as `cells`: segments, triangles or tetrahedra. Give a quadrilateral as two
+    triangles.
 
     `settings` are the properties of GPU Morse-Smale Complex, as in `border_maxima=True` or `device="cpu"`, and the
     shorthands `separatrices`, `walls` and `labels`, which switch all of a kind. `progress` hears the share that is done
     and the stage, and may return False to cancel.
     """
     values, hidden = _images.numbers_of(array, holes)
+    has_spacing = np.any(np.not_equal(spacing, 1))
     if points is not None and cells is not None:
-        if np.any(np.not_equal(spacing, 1)) or np.any(origin):
-            raise ThalwegError("a mesh has no spacing or origin; its points place it")
+        if has_spacing or steps is not None or np.any(origin):
+            raise ThalwegError("a mesh has no spacing or origin, and no steps; its points place it")
         field = _images.mesh(name, values, hidden, points, cells)
-    elif points is None and cells is None:
-        field = _images.image(name, values, hidden, spacing, origin)
-    else:
+    elif points is not None or cells is not None:
         raise ThalwegError("a mesh needs both points and cells")
+    elif steps is None:
+        field = _images.image(name, values, hidden, spacing, origin)
+    elif has_spacing:
+        raise ThalwegError("give only one of spacing and steps")
+    else:
+        field = _images.skewed_image(name, values, hidden, steps, origin)
     if isinstance(periodic, str):
         raise ThalwegError("periodic must be True or False, or one of those for each axis")
     repeats = _images.along_xyz("periodic", periodic, min(values.ndim, 3), False)

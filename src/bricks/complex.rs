@@ -18,7 +18,7 @@ use crate::morse::graph::Graph;
 use crate::morse::minor::Minor;
 use crate::morse::peaks::Passes;
 use crate::morse::segmentation::Segmentation;
-use crate::morse::{Complex, GradientMethod, gradient};
+use crate::morse::{Complex, Gradient, gradient};
 use crate::progress::{Leash, Run};
 use crate::team::{Message, Team};
 
@@ -40,7 +40,7 @@ impl Bricks {
         run: &mut Run,
         team: &mut Team,
         image: &Image,
-        method: GradientMethod,
+        method: Gradient,
         plan: &mut Plan,
     ) -> Result<(Self, Complex)> {
         let (device, layout) = (run.device, Layout::new(image, team.rank(), plan.most_vertices)?);
@@ -48,15 +48,17 @@ impl Bricks {
         let (mut stashes, mut saddles) = (Vec::new(), Vec::new());
         for (done, brick) in layout.own().iter().enumerate() {
             let site = run.stage("upload", 0.0, |_| source.site(device, &brick.window))?;
-            let gradient =
-                run.stage("gradient", 0.0, |_| gradient::assign(device, &site.domain, &site.values, method))?;
+            let steering = site.steering(device, method, &image.outline())?;
+            let gradient = run.stage("gradient", 0.0, |_| {
+                gradient::assign(device, &site.domain, &site.values, method, steering.as_ref())
+            })?;
             let points = run.stage("critical cells", 0.0, |_| site.critical_points(device, &gradient))?;
             message.put(&[site.survey]);
             run.stage("terminals", 0.2 * (done + 1) as f64 / layout.own().len() as f64, |run| {
                 for kind in Extremum::BOTH {
                     site.flow(run, (&gradient, &points), kind, Some(&mut message))?;
                 }
-                image.has_peaks().then(|| site.climb(run, Some(&mut message))).transpose()
+                image.has_peaks().then(|| site.climb(run, steering.as_ref(), Some(&mut message))).transpose()
             })?;
             let [lower, upper] = Extremum::BOTH.map(|kind| points.cells.get_range(points.saddles_of(kind)));
             saddles.push([lower?, upper?]);
@@ -81,7 +83,21 @@ impl Bricks {
         let basins = [down.basins, peaks.map_or(up.basins, |(peaks, _)| peaks.basins)];
         let used_entries = [down.used_entries, up.used_entries];
         let fingerprint = device.on_host(|| image.fingerprint());
-        Ok((Self { layout, fingerprint, stashes, saddles, crossings, basins, used_entries, lines: None }, complex))
+        Ok((
+            Self {
+                layout,
+                method,
+                fingerprint,
+                stashes,
+                saddles,
+                crossings,
+                basins,
+                used_entries,
+                lines: None,
+                traced: None,
+            },
+            complex,
+        ))
     }
 }
 

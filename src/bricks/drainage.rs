@@ -130,6 +130,10 @@ pub(super) fn relabelled(new_label_of: &[i32], label: i32) -> i32 {
 }
 
 impl Basins {
+    pub fn copied(&self) -> Self {
+        Self { labels: self.labels.iter().map(|labels| labels.copy()).collect(), sizes: self.sizes.copy() }
+    }
+
     /// The same basins, merged into `count`.
     pub fn relabelled(&self, new_label_of: &[i32], count: usize) -> Self {
         let mut sizes = filled(0, count);

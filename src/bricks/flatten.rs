@@ -13,7 +13,7 @@ use crate::device::lists::*;
 use crate::domain::Domain;
 use crate::morse::critical::CriticalPoints;
 use crate::morse::extrema::Extremum;
-use crate::morse::{GradientMethod, gradient};
+use crate::morse::{Gradient, gradient};
 use crate::persistence::flatten::{Basins, flattened};
 use crate::persistence::kernels::{ExtremumGraph, ListSeeds};
 use crate::progress::Run;
@@ -51,9 +51,9 @@ impl Bricks {
         for brick in layout.own() {
             let site = source.site(device, &brick.window)?;
             let labels = if kind == Extremum::Maximum && image.has_peaks() {
-                site.climb(run, Some(&mut message))?
+                site.climb(run, None, Some(&mut message))?
             } else {
-                let gradient = gradient::assign(device, &site.domain, &site.values, GradientMethod::LowerStar)?;
+                let gradient = gradient::assign(device, &site.domain, &site.values, Gradient::LowerStar, None)?;
                 site.flow(run, (&gradient, &site.critical_points(device, &gradient)?), kind, Some(&mut message))?
             };
             let seeds = device.upload::<u64>(own_seeds.take())?;

@@ -5,9 +5,10 @@ use rayon::prelude::*;
 use super::Bricks;
 use super::drainage::Basins;
 use super::image::Image;
-use super::mosaic::Canvas;
+use super::mosaic::{Canvas, Mosaic};
 use super::site::Source;
 use super::stash::Marks;
+use super::traced::Traced;
 use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device, HostBytes};
@@ -28,14 +29,19 @@ fn relabelled(device: &Device, terminals: Buffer<i32>, label_of: &[i32]) -> Resu
     Ok(labels)
 }
 
+fn slices(pieces: &[HostBytes]) -> Vec<&[u8]> {
+    pieces.iter().map(|bytes| &bytes[..]).collect()
+}
+
 impl Bricks {
-    /// Each wanted array, on each of this rank's pieces. Rank 0 has the `basins` of the minima and the maxima.
+    /// Each wanted array, on each of this rank's pieces. Rank 0 has the `basins` of the minima and the maxima:
+    /// those of each brick, or if they are traced, one for all.
     pub(super) fn labels(
         &mut self,
         run: &mut Run,
         team: &mut Team,
         image: &Image,
-        basins: &[Basins; 2],
+        (basins, is_traced): (&[Basins; 2], bool),
         outputs: &Outputs,
     ) -> Result<Vec<Vec<Array>>> {
         let wanted =
@@ -46,26 +52,43 @@ impl Bricks {
         let (device, layout, source) = (run.device, &self.layout, Source::of(team, &self.layout, image)?);
         let extrema = team.broadcast(Message::of(&[basins.each_ref().map(|basins| basins.sizes.len() as u64)]))?;
         let extrema: [u64; 2] = extrema.reader().take()[0];
-        let tables = layout.scatter(team, |brick, message| {
-            message.put(&basins[0].labels[brick]).put(&basins[1].labels[brick]);
-        })?;
+        let tell = |brick: usize, message: &mut Message| {
+            basins.iter().for_each(|basins| _ = message.put(&basins.labels[brick]));
+        };
+        let (tables, traced) = match self.traced.as_ref().filter(|_| is_traced) {
+            None => (layout.scatter(team, tell)?, None),
+            Some(Traced { labels: [down, up], .. }) => {
+                let mut message = Message::default();
+                tell(0, &mut message);
+                let mut share = |own| Mosaic::share(team, layout, 4, own);
+                let traced = [share(slices(down))?, share(slices(up))?];
+                (team.broadcast(message)?, Some(traced))
+            }
+        };
         let [down, up] =
             [0, 1].map(|kind| (wanted[kind] || wanted[2]).then(|| Canvas::new(team, layout, 4)).transpose());
         let (mut canvases, mut tables, mut pairs) = ([down?, up?], tables.reader(), Vec::new());
 
         for (brick, stash) in layout.own().iter().zip(&mut self.stashes) {
-            let (window, site) = (&brick.window, source.site(device, &brick.window)?);
-            let [descending, ascending] = stash.visit(device, window, Marks::Read, |gradient| {
-                let points = site.critical_points(device, gradient)?;
-                Ok(Extremum::BOTH.map(|kind| {
-                    let (table, is_peak) = (tables.take(), kind == Extremum::Maximum && image.has_peaks());
-                    match canvases[kind as usize] {
-                        None => device.alloc(0),
-                        Some(_) if is_peak => relabelled(device, site.climb(run, None)?, table),
-                        Some(_) => relabelled(device, site.flow(run, (gradient, &points), kind, None)?, table),
-                    }
-                }))
-            })?;
+            let window = &brick.window;
+            let [descending, ascending] = if let Some(traced) = &traced {
+                let mut tables = tables;
+                traced.each_ref().map(|labels| relabelled(device, labels.on(device, window)?, tables.take()))
+            } else {
+                let site = source.site(device, window)?;
+                let steering = site.steering(device, self.method, &image.outline())?;
+                stash.visit(device, window, Marks::Read, |gradient| {
+                    let points = site.critical_points(device, gradient)?;
+                    Ok(Extremum::BOTH.map(|kind| {
+                        let (table, is_peak) = (tables.take(), kind == Extremum::Maximum && image.has_peaks());
+                        match canvases[kind as usize] {
+                            None => device.alloc(0),
+                            Some(_) if is_peak => relabelled(device, site.climb(run, steering.as_ref(), None)?, table),
+                            Some(_) => relabelled(device, site.flow(run, (gradient, &points), kind, None)?, table),
+                        }
+                    }))
+                })?
+            };
             let labels = Segmentation { descending: descending?, ascending: ascending? };
             if wanted[2] {
                 pairs.add_all(labels.distinct_pairs(device, window.grid, extrema)?.to_vec()?);

@@ -20,13 +20,14 @@ mod site;
 mod skeleton;
 mod spread;
 mod stash;
+mod traced;
 mod window;
 
 use crate::Result;
 use crate::device::lists::*;
 use crate::domain::ScalarType;
 use crate::morse::saddle_arcs::Request;
-use crate::morse::{Outputs, Ports};
+use crate::morse::{Gradient, Outputs, Ports};
 use crate::output::{Array, find, names};
 use crate::progress::Run;
 use crate::team::Team;
@@ -37,15 +38,19 @@ use layout::Layout;
 pub(crate) use plan::Plan;
 use skeleton::Skeleton;
 use stash::Stash;
+use traced::Traced;
 
 /// What is kept of an image's bricks between jobs. Lists of two are for minima and for maxima.
 pub(crate) struct Bricks {
     layout: Layout,
+    method: Gradient,
     /// Bricks read the values again in every job, and other values would lead their kernels astray.
     fingerprint: u64,
     /// For each of this rank's bricks: its gradient, and the slots of the saddles in its window.
     stashes: Vec<Stash>,
     saddles: Vec<[Vec<u64>; 2]>,
+    /// Once a job has refined the basins.
+    traced: Option<Traced>,
     /// The rest is empty on all ranks but 0.
     crossings: Crossings,
     basins: [Basins; 2],
@@ -81,14 +86,22 @@ impl Bricks {
         team: &mut Team,
         image: &Image,
         (ports, critical): (&mut Ports, [usize; 4]),
-        (outputs, has_simplified_field): (&Outputs, bool),
+        (request, has_simplified_field): (&Request, bool),
     ) -> Result<()> {
         let (top, merges) = (image.grid.dimension(), std::mem::take(&mut ports.segmentation));
         let places = [0, top].map(|index| critical[..index].iter().sum::<usize>()..critical[..=index].iter().sum());
+        let traced = self.traced.as_ref().filter(|_| request.refines);
         let basins = run.device.on_host(|| {
-            [0, 1]
-                .map(|kind| self.basins[kind].relabelled(merges[kind].values().unwrap_or_default(), places[kind].len()))
+            [0, 1].map(|kind| {
+                // The terminals of traced bricks are the extrema themselves.
+                let of_extrema =
+                    |sizes: &[u64]| Basins { labels: vec![(0..sizes.len() as i32).listed()], sizes: sizes.copy() };
+                let traced = traced.map(|traced| of_extrema(&traced.sizes[kind]));
+                let basins = traced.as_ref().unwrap_or(&self.basins[kind]);
+                basins.relabelled(merges[kind].values().unwrap_or_default(), places[kind].len())
+            })
         });
+        let (basins, is_traced) = (&basins, traced.is_some());
         let mut sizes = filled(0, critical.iter().sum());
         // A lone vertex is its own minimum and maximum.
         for kind in (0..2).take(1 + top) {
@@ -103,7 +116,9 @@ impl Bricks {
             *array = if array.tuples() == 0 { sizes.emptied()? } else { sizes.clone() };
         }
 
-        let mut arrays = run.stage("labels of bricks", 1.0, |run| self.labels(run, team, image, &basins, outputs))?;
+        let mut arrays = run.stage("labels of bricks", 1.0, |run| {
+            self.labels(run, team, image, (basins, is_traced), &request.outputs)
+        })?;
         if has_simplified_field {
             let vertices = find(&ports.critical_points.point_data, names::VERTEX_ID).map_or(&[][..], Array::bytes);
             let survivors = places.map(|places| &bytemuck::cast_slice(vertices)[places]);

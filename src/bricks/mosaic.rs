@@ -1,10 +1,13 @@
 //! Arrays on the pieces of an image: from pieces into windows, and from windows back into pieces.
 
+use bytemuck::Pod;
+
 use super::extent::Extent;
 use super::layout::Layout;
 use super::window::Window;
 use crate::Result;
-use crate::device::{Buffer, Device, HostBytes};
+use crate::device::{Buffer, Device, HostBytes, look_up};
+use crate::domain::Grid;
 use crate::team::{Message, Team};
 
 fn put_tile(message: &mut Message, tile: Extent, width: usize, source: (&[u8], &Extent)) {
@@ -52,8 +55,9 @@ impl<'a> Mosaic<'a> {
     }
 
     /// The array on the window of one of this rank's bricks.
-    pub fn on(&self, device: &Device, window: &Window) -> Result<Buffer<u8>> {
-        device.produce(self.width * window.grid.vertices(), |target: &mut [u8]| {
+    pub fn on<T: Pod + Send>(&self, device: &Device, window: &Window) -> Result<Buffer<T>> {
+        device.produce(self.width * window.grid.vertices() / size_of::<T>(), |target: &mut [T]| {
+            let target: &mut [u8] = bytemuck::cast_slice_mut(target);
             // Only a mask has gaps.
             if self.width == 1 {
                 target.fill(0);
@@ -84,16 +88,19 @@ impl<'a> Canvas<'a> {
         Ok(Self { layout, width, own: own.collect::<Result<_>>()?, outgoing: vec![Message::default(); team.count()] })
     }
 
-    pub fn paint<T: bytemuck::Pod>(&mut self, device: &Device, window: &Window, values: Buffer<T>) -> Result<()> {
+    pub fn paint<T: Pod>(&mut self, device: &Device, window: &Window, values: Buffer<T>) -> Result<()> {
         let (bytes, frame) = (device.hand_over(values)?, window.frame_at(window.owned.low));
-        device.on_host(|| {
-            self.paste(window.owned, (&bytes, &frame));
-            for piece in self.layout.pieces.iter().filter(|piece| piece.rank != self.layout.rank) {
-                let tile = piece.extent.shared_with(&window.owned);
-                tile.inspect(|&tile| put_tile(&mut self.outgoing[piece.rank], tile, self.width, (&bytes, &frame)));
-            }
-        });
+        device.on_host(|| self.spread(window.owned, (&bytes, &frame)));
         Ok(())
+    }
+
+    /// Onto the pieces of all ranks.
+    fn spread(&mut self, tile: Extent, source: (&[u8], &Extent)) {
+        self.paste(tile, source);
+        for piece in self.layout.pieces.iter().filter(|piece| piece.rank != self.layout.rank) {
+            let shared = piece.extent.shared_with(&tile);
+            shared.inspect(|&shared| put_tile(&mut self.outgoing[piece.rank], shared, self.width, source));
+        }
     }
 
     fn paste(&mut self, tile: Extent, source: (&[u8], &Extent)) {
@@ -108,4 +115,40 @@ impl<'a> Canvas<'a> {
         tiles_in(&incoming).for_each(|(tile, bytes)| self.paste(tile, (bytes, &tile)));
         Ok(self.own.into_iter().map(|(_, bytes)| bytes).collect())
     }
+}
+
+/// From an array on each of this rank's pieces, one on the whole `grid` for rank 0. Other ranks get an empty one.
+pub(super) fn gather(team: &mut Team, layout: &Layout, grid: Grid, width: usize, own: Vec<&[u8]>) -> Result<HostBytes> {
+    let (mosaic, whole) = (Mosaic { layout, width, own, ghosts: Vec::new() }, Extent::new([0; 3], grid.dims()));
+    let (mut message, mut all) =
+        (Message::default(), HostBytes::new(if layout.rank == 0 { width * grid.vertices() } else { 0 })?);
+    // Only a mask has gaps.
+    if width == 1 {
+        all.fill(0);
+    }
+    for (tile, source) in mosaic.own_tiles() {
+        match layout.rank {
+            0 => tile.copy(width, source, (&mut all, &whole)),
+            _ => put_tile(&mut message, tile, width, source),
+        }
+        look_up()?;
+    }
+    tiles_in(&team.gather(message)?).for_each(|(tile, bytes)| tile.copy(width, (bytes, &tile), (&mut all, &whole)));
+    Ok(all)
+}
+
+/// The reverse.
+pub(super) fn scatter(
+    team: &mut Team,
+    layout: &Layout,
+    grid: Grid,
+    width: usize,
+    all: &[u8],
+) -> Result<Vec<HostBytes>> {
+    let (mut canvas, whole) = (Canvas::new(team, layout, width)?, Extent::new([0; 3], grid.dims()));
+    for brick in layout.joined() {
+        canvas.spread(brick.window.owned, (all, &whole));
+        look_up()?;
+    }
+    canvas.finish(team)
 }

@@ -14,11 +14,13 @@ use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device, In, Lent};
 use crate::domain::kernels::LONE;
-use crate::domain::{Domain, ScalarType, Survey, Values};
+use crate::domain::{Domain, Field, ScalarType, Survey, Values};
+use crate::morse::Gradient;
 use crate::morse::critical::{self, CriticalPoints};
 use crate::morse::extrema::{Extremum, Flow};
 use crate::morse::peaks::Peaks;
 use crate::morse::segmentation::count_labels;
+use crate::morse::steering::Steering;
 use crate::progress::Run;
 use crate::team::{Message, Reader, Team};
 
@@ -48,7 +50,7 @@ impl<'a> Source<'a> {
 
     pub fn site<'w>(&self, device: &Device, window: &'w Window) -> Result<Site<'w>> {
         let (values, mut domain) = (self.values(device, window)?, Domain::whole(device, window.grid)?);
-        let mask = self.mask.as_ref().map(|mask| mask.on(device, window)).transpose()?;
+        let mask = self.mask.as_ref().map(|mask| mask.on::<u8>(device, window)).transpose()?;
         let survey = values.survey(device, &mut domain, mask.as_ref().map_or(In::EMPTY, Buffer::read))?;
         Ok(Site { window, domain, values, survey, exits: device.upload(&window.exits())? })
     }
@@ -91,6 +93,16 @@ pub(super) struct Site<'a> {
 }
 
 impl Site<'_> {
+    /// That of the `outline` of the image.
+    pub fn steering<'s>(
+        &'s self,
+        device: &Device,
+        method: Gradient,
+        outline: &Field<'s>,
+    ) -> Result<Option<Steering<'s>>> {
+        Steering::of(device, method, (&self.domain, self.window.centring()), outline)
+    }
+
     pub fn critical_points(&self, device: &Device, gradient: &Buffer<u8>) -> Result<CriticalPoints> {
         Ok(critical::find(device, &self.domain, &self.values, gradient)?.0)
     }
@@ -124,10 +136,16 @@ impl Site<'_> {
         self.owned_labels(device, labels, points.extrema(kind).len(), report)
     }
 
-    /// The same by steepest ascent, with peaks for extrema and passes for saddles.
-    pub fn climb(&self, run: &mut Run, mut report: Option<&mut Message>) -> Result<Buffer<i32>> {
+    /// The same by climbing, with peaks for extrema and passes for saddles.
+    pub fn climb(
+        &self,
+        run: &mut Run,
+        steering: Option<&Steering>,
+        mut report: Option<&mut Message>,
+    ) -> Result<Buffer<i32>> {
         let (device, mut peaks) = (run.device, CriticalPoints::none(run.device, &self.domain, self.values.scalar)?);
-        let Peaks { labels, passes } = Peaks::find(run, &self.domain, &self.values, &mut peaks, self.exits.read())?;
+        let Peaks { labels, passes } =
+            Peaks::find(run, &self.domain, (&self.values, steering), &mut peaks, self.exits.read())?;
         if let Some(message) = &mut report {
             let [peaks, saddles] =
                 [(&peaks.vertices, &peaks.values), (&passes.vertices, &passes.values)].map(|(vertices, values)| {

@@ -12,6 +12,7 @@ use crate::device::{Buffer, Device, In, IndexSet, Out};
 use crate::domain::{Domain, Field};
 use crate::morse::kernels::{LIVE, REACHED};
 use crate::morse::minor::Spread;
+use crate::morse::saddle_arcs::Request;
 use crate::morse::walls::{self, Family};
 use crate::morse::{Arrows, Complex, WallOutputs, Walls};
 use crate::progress::Run;
@@ -28,15 +29,20 @@ impl Skeleton {
         self.0.dedup_by_key(|vertex| vertex[0]);
     }
 
-    /// Runs work that makes results from the skeleton.
-    fn draw<T>(&self, run: &mut Run, complex: &Complex, work: impl FnOnce(&mut Run, Arrows) -> Result<T>) -> Result<T> {
+    /// Runs work that makes results from the skeleton, and from `slopes`.
+    fn draw<T>(
+        &self,
+        run: &mut Run,
+        (complex, slopes): (&Complex, &[u8]),
+        work: impl FnOnce(&mut Run, Arrows) -> Result<T>,
+    ) -> Result<T> {
         let device = run.device;
         device.overflowing(|| {
             let vertices = self.0.iter().map(|vertex| vertex[0]).listed();
             let bytes = self.0.iter().map(|vertex| vertex[1]).chain([0]).listed();
             let (domain, bytes) =
                 (Domain::sparse(device, complex.domain.grid, &vertices)?, device.upload(bytemuck::cast_slice(&bytes))?);
-            work(run, Arrows { domain: &domain, bytes: &bytes })
+            work(run, Arrows { domain: &domain, bytes: &bytes, slopes: device.lend(slopes)?.read() })
         })
     }
 }
@@ -56,18 +62,20 @@ fn keep_cells(
 }
 
 impl Bricks {
-    /// Runs work that makes results, with the arrows of all 1-separatrices if it `draws` any.
+    /// Runs work that makes results, with the arrows of all 1-separatrices if `request` has any.
     pub fn with_lines<T>(
         &mut self,
         run: &mut Run,
         team: &mut Team,
-        (complex, draws): (&Complex, bool),
+        (complex, request): (&Complex, &Request),
         work: impl FnOnce(&mut Run, Arrows) -> Result<T>,
     ) -> Result<T> {
+        let draws = request.outputs.has_lines();
         if draws && !team.all(self.lines.is_some())? {
             self.lines = Some(run.stage("skeleton", 0.5, |run| self.trace_lines(run, team))?);
         }
-        self.lines.as_ref().filter(|_| draws).unwrap_or(&Skeleton::default()).draw(run, complex, work)
+        let slopes = self.traced.as_ref().filter(|_| request.refines).map_or(&[][..], |traced| &traced.slopes);
+        self.lines.as_ref().filter(|_| draws).unwrap_or(&Skeleton::default()).draw(run, (complex, slopes), work)
     }
 
     fn trace_lines(&mut self, run: &mut Run, team: &mut Team) -> Result<Skeleton> {
@@ -103,7 +111,7 @@ impl Bricks {
         team: &mut Team,
         (complex, field): (&Complex, &Field),
         families: Option<Vec<Family>>,
-        outputs: &WallOutputs,
+        (outputs, smoothing): (&WallOutputs, u32),
     ) -> Result<Walls> {
         let (device, points, mut skeleton) = (run.device, &complex.graph.points, Skeleton::default());
         for index in outputs.indices(complex) {
@@ -134,7 +142,9 @@ impl Bricks {
                 })
             })?;
         }
-        skeleton.draw(run, complex, |run, arrows| walls::draw(run, complex, arrows, field, families, outputs))
+        skeleton.draw(run, (complex, &[]), |run, arrows| {
+            walls::draw(run, complex, arrows, field, families, (outputs, smoothing))
+        })
     }
 
     /// Adds to rank 0's skeleton the vertices that `keep` puts into a set, for each own brick by its number.
@@ -150,7 +160,7 @@ impl Bricks {
             let (window, domain) = (&brick.window, Domain::whole(device, brick.window.grid)?);
             let (vertices, arrows) = stash.visit(device, window, Marks::Read, |gradient| {
                 let mut kept = device.zeros(window.grid.vertices().div_ceil(64))?;
-                keep(own, Arrows { domain: &domain, bytes: gradient }, &mut kept)?;
+                keep(own, Arrows { domain: &domain, bytes: gradient, slopes: In::EMPTY }, &mut kept)?;
                 let kept = IndexSet::from_words(device, kept)?.members(device)?;
                 Ok((kept.to_vec()?, arrows_at(device, gradient, kept)?))
             })?;

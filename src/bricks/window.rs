@@ -19,6 +19,7 @@ use super::kernels::OwnedView;
 use crate::Result;
 use crate::device::lists::*;
 use crate::domain::Grid;
+use crate::morse::steering::Centring;
 
 /// Exits, their lower stars, and one more so that the two-pass gradient takes no ghost for the boundary.
 pub(super) const GHOSTS: usize = 3;
@@ -180,6 +181,11 @@ impl Window {
             [0, 1, 2].map(|axis| vertex[axis] - self.axes[axis].inward(vertex[axis] as usize) as i64),
             self.grid.dims(),
         )
+    }
+
+    pub fn centring(&self) -> Centring {
+        let runs = |axis: &Axis| (axis.runs[0].len(), axis.runs.each_ref().map(|run| run.start));
+        Centring::of_part(self.whole, self.axes.each_ref().map(runs))
     }
 
     pub fn view(&self) -> OwnedView {

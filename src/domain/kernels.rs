@@ -3,7 +3,19 @@
 use crate::device::kernels::AdjacencyView;
 use crate::device::{In, Out, kernels};
 
-kernels![ScanValues, PlaceCells, MarkHoles, KeyFaces, DescribeSimplices, MarkBoundary, MarkFlagged, TranslateSlots];
+kernels![
+    ScanValues,
+    PlaceCells,
+    PlaceSteps,
+    WrapPlaces,
+    PickPoints,
+    MarkHoles,
+    KeyFaces,
+    DescribeSimplices,
+    MarkBoundary,
+    MarkFlagged,
+    TranslateSlots
+];
 
 /// Marks the slot of a vertex that stands for a maximum without a cell.
 pub const LONE: u64 = 0x8000_0000_0000_0000;
@@ -119,16 +131,46 @@ pub struct ScanValues<'a> {
     pub least: Out<'a, u64>,
 }
 
-/// For each listed slot: the centre of its cell.
+/// [`Space`](super::Space).
 #[repr(C)]
-pub struct PlaceCells<'a> {
+#[derive(Clone, Copy)]
+pub struct SpaceView<'a> {
     pub domain: DomainView<'a>,
     pub placement: PlacementView,
     pub periods: Periods,
     /// The bytes of each vertex's three doubles, if they take the place of `placement`.
     pub coordinates: In<'a, u8>,
+}
+
+/// For each listed slot: the centre of its cell.
+#[repr(C)]
+pub struct PlaceCells<'a> {
+    pub space: SpaceView<'a>,
     pub cells: In<'a, u64>,
     pub points: Out<'a, f64>,
+}
+
+/// For each place in steps along a grid: its point in space.
+#[repr(C)]
+pub struct PlaceSteps<'a> {
+    pub space: SpaceView<'a>,
+    pub places: In<'a, f64>,
+    pub points: Out<'a, f64>,
+}
+
+/// For each such place.
+#[repr(C)]
+pub struct WrapPlaces<'a> {
+    pub grid: GridView,
+    pub places: Out<'a, f64>,
+}
+
+/// For each index.
+#[repr(C)]
+pub struct PickPoints<'a> {
+    pub points: In<'a, f64>,
+    pub indices: In<'a, u64>,
+    pub picked: Out<'a, f64>,
 }
 
 /// For each vertex: adds it to the holes if it is NaN or hidden.

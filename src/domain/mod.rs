@@ -20,7 +20,7 @@ pub(crate) use fingerprint::fingerprint;
 pub use grid::Grid;
 pub use mesh::{Mesh, MeshCells};
 pub use placement::Placement;
-pub(crate) use placement::Space;
+pub(crate) use placement::{Space, pick_points};
 pub(crate) use quadrilaterals::are_quadrilaterals;
 pub(crate) use scalar::Gap;
 pub use scalar::{Scalar, ScalarType};

@@ -1,6 +1,6 @@
 //! Where cells lie in space.
 
-use super::kernels::{Periods, PlaceCells, PlacementView};
+use super::kernels::{Periods, PickPoints, PlaceCells, PlaceSteps, PlacementView, SpaceView, WrapPlaces};
 use super::{Domain, Field, Grid};
 use crate::Result;
 use crate::device::lists::*;
@@ -31,15 +31,19 @@ impl Placement {
         Ok((Grid::new([0, 1, 2].map(size))?, [extent[0], extent[2], extent[4]]))
     }
 
+    /// The step along each axis, as the columns of a matrix.
+    pub(crate) fn steps(&self) -> [f64; 9] {
+        std::array::from_fn(|n| self.direction[n] * self.spacing[n % 3])
+    }
+
     fn view(&self) -> PlacementView {
-        let matrix = std::array::from_fn(|n| self.direction[n] * self.spacing[n % 3]);
-        PlacementView { start: self.start.map(f64::from), origin: self.origin, matrix }
+        PlacementView { start: self.start.map(f64::from), origin: self.origin, matrix: self.steps() }
     }
 }
 
 /// The geometry of a field, where kernels can read it.
 pub(crate) struct Space<'a> {
-    domain: &'a Domain,
+    pub domain: &'a Domain,
     placement: PlacementView,
     coordinates: Lent<'a>,
     pub periods: Periods,
@@ -59,20 +63,66 @@ impl<'a> Space<'a> {
         Ok(Self { domain, placement, coordinates: device.lend(bytemuck::cast_slice(points))?, periods })
     }
 
+    pub fn view(&self) -> SpaceView<'_> {
+        let (placement, periods) = (self.placement, self.periods);
+        SpaceView { domain: self.domain.view(), placement, periods, coordinates: self.coordinates.read() }
+    }
+
+    pub fn is_bent(&self) -> bool {
+        self.coordinates.read().len() > 0
+    }
+
     /// Three coordinates for the centre of each cell.
     pub fn centres(&self, device: &Device, cells: In<u64>) -> Result<Buffer<f64>> {
-        let mut points = device.alloc(3 * cells.len())?;
-        let place = PlaceCells {
-            domain: self.domain.view(),
-            placement: self.placement,
-            periods: self.periods,
-            coordinates: self.coordinates.read(),
-            cells,
-            points: points.write(),
-        };
-        device.launch(cells.len(), place)?;
+        centres(device, self.view(), cells)
+    }
+
+    /// The same as *places*, which count steps along the axes of a grid. On a mesh, a place is a point.
+    pub fn centres_in_steps(&self, device: &Device, cells: In<u64>) -> Result<Buffer<f64>> {
+        let (placement, periods) = (Placement::default().view(), self.periods_in_steps());
+        let in_steps = SpaceView { placement, periods, coordinates: In::EMPTY, ..self.view() };
+        centres(device, if self.domain.mesh.is_some() { self.view() } else { in_steps }, cells)
+    }
+
+    pub fn periods_in_steps(&self) -> Periods {
+        let grid = self.domain.grid;
+        let period =
+            |n: usize| if n.is_multiple_of(4) && grid.periodic()[n / 4] { grid.dims()[n / 4] as f64 } else { 0.0 };
+        Periods { vectors: std::array::from_fn(period), open_axes: grid.view().periodic }
+    }
+
+    /// The copies of some places that lie at most half a step beyond the vertices.
+    pub fn wrapped(&self, device: &Device, mut places: Buffer<f64>) -> Result<Buffer<f64>> {
+        let count = if self.domain.grid.has_seams() { places.len() / 3 } else { 0 };
+        device.launch(count, WrapPlaces { grid: self.domain.grid.view(), places: places.write() })?;
+        Ok(places)
+    }
+
+    /// The points at some places.
+    pub fn placed(&self, device: &Device, places: &Buffer<f64>) -> Result<Buffer<f64>> {
+        if self.domain.mesh.is_some() {
+            return device.resized(places, places.len());
+        }
+        let mut points = device.alloc(places.len())?;
+        device.launch(
+            places.len() / 3,
+            PlaceSteps { space: self.view(), places: places.read(), points: points.write() },
+        )?;
         Ok(points)
     }
+}
+
+fn centres(device: &Device, space: SpaceView, cells: In<u64>) -> Result<Buffer<f64>> {
+    let mut points = device.alloc(3 * cells.len())?;
+    device.launch(cells.len(), PlaceCells { space, cells, points: points.write() })?;
+    Ok(points)
+}
+
+/// The points, or places, with these indices.
+pub(crate) fn pick_points(device: &Device, points: &Buffer<f64>, indices: In<u64>) -> Result<Buffer<f64>> {
+    let mut picked = device.alloc(3 * indices.len())?;
+    device.launch(indices.len(), PickPoints { points: points.read(), indices, picked: picked.write() })?;
+    Ok(picked)
 }
 
 /// The steps along the middle line of a bent grid, and the vector from its first point to its last.

@@ -257,6 +257,11 @@ impl Property {
         Self { inputs: Some((false, classes)), ..self }
     }
 
+    /// For a choice: the number of a later label.
+    pub(super) const fn by_default(self, number: u32) -> Self {
+        Self { default: number as f64, ..self }
+    }
+
     pub(super) const fn advanced(self) -> Self {
         Self { is_advanced: true, ..self }
     }

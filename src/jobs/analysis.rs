@@ -7,7 +7,7 @@ use crate::Result;
 use crate::bricks::Bricks;
 use crate::device::{Buffer, Device};
 use crate::domain::Field;
-use crate::morse::{Complex, GradientMethod};
+use crate::morse::{Complex, Gradient, GradientMethod};
 use crate::persistence::{Pairs, Simplification};
 use crate::progress::Run;
 
@@ -18,11 +18,15 @@ pub struct Analysis {
     kept: Arc<Kept>,
     /// If the job that returned this was a simplification: how, and what became of each critical point.
     pub(super) fates: Option<(Simplification, Arc<Buffer<u8>>)>,
+    /// Whether that job refined the geometry.
+    pub(super) is_refined: bool,
 }
 
 struct Kept {
     device: Device,
-    gradient: GradientMethod,
+    gradient: Gradient,
+    /// Those of an image, on which steering and refining depend.
+    steps: [f64; 9],
     has_border_maxima: bool,
     complex: Complex,
     pairs: OnceLock<Pairs>,
@@ -34,22 +38,38 @@ impl Analysis {
     pub(super) fn new(
         device: &Device,
         field: &Field,
-        gradient: GradientMethod,
+        gradient: Gradient,
         complex: Complex,
         bricks: Option<Bricks>,
     ) -> Self {
         let (device, has_border_maxima, bricks) = (device.clone(), field.has_border_maxima, bricks.map(Mutex::new));
-        let kept = Kept { device, gradient, has_border_maxima, complex, pairs: OnceLock::new(), bricks };
-        Self { kept: Arc::new(kept), fates: None }
+        let kept = Kept {
+            device,
+            gradient,
+            steps: field.placement().steps(),
+            has_border_maxima,
+            complex,
+            pairs: OnceLock::new(),
+            bricks,
+        };
+        Self { kept: Arc::new(kept), fates: None, is_refined: false }
     }
 
     pub(super) fn unsimplified(&self) -> Self {
-        Self { kept: self.kept.clone(), fates: None }
+        Self { kept: self.kept.clone(), fates: None, is_refined: false }
     }
 
-    /// The gradient that the complex has.
+    /// The gradient that the complex has, steered or not.
     pub fn gradient(&self) -> GradientMethod {
+        if self.kept.gradient == Gradient::TwoPass { GradientMethod::TwoPass } else { GradientMethod::LowerStar }
+    }
+
+    pub(super) fn method(&self) -> Gradient {
         self.kept.gradient
+    }
+
+    pub(super) fn has_steps_of(&self, field: &Field) -> bool {
+        self.kept.steps == field.placement().steps()
     }
 
     /// In how many bricks the field was taken, by all ranks together. A field in one piece is one.

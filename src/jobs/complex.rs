@@ -1,12 +1,11 @@
 //! The Morse-Smale complex as a job.
 
-use super::fitting::{Split, Task};
+use super::fitting::Split;
 use super::{Analysis, DeviceChoice, Engine, Report};
 use crate::Result;
 use crate::bricks::{Bricks, Pieces};
 use crate::domain::Field;
 use crate::morse::ports::Built;
-use crate::morse::saddle_arcs::Request;
 use crate::morse::{DagSize, GradientMethod, Outputs, Ports};
 use crate::progress::Monitor;
 use crate::team::{Message, Team};
@@ -71,19 +70,21 @@ impl Engine {
         monitor: &mut dyn Monitor,
     ) -> Result<(ComplexResult, bool)> {
         let ComplexOptions { device, gradient, outputs } = *options;
-        let (task, request) = (Task { pieces, device, gradient, earlier: None }, Request { outputs, arcs });
+        let task = self.task(pieces, device, gradient);
+        let request = task.request(outputs, arcs);
         let (built, analysis, report) = self.analyse(task, team, monitor, |run, mut subject| {
             let (complex, field) = (subject.analysis.complex(), subject.field);
             if request.can_use_saddle_arcs() {
                 subject.of_graph(complex.short_rows(run))?;
             }
+            subject.refine(run, &request)?;
             let Some(Split { bricks, team, image, .. }) = subject.split else {
                 return complex.ports_from(run, complex.arrows(), field, &request);
             };
-            let mut built = bricks.with_lines(run, team, (complex, outputs.has_lines()), |run, arrows| {
+            let mut built = bricks.with_lines(run, team, (complex, &request), |run, arrows| {
                 complex.ports_from(run, arrows, field, &Bricks::joined_request(request))
             })?;
-            bricks.complete(run, team, image, (&mut built.ports, complex.critical()), (&outputs, false))?;
+            bricks.complete(run, team, image, (&mut built.ports, complex.critical()), (&request, false))?;
             Ok(built)
         })?;
         let Built { ports, counts_saddle_arcs } = built;

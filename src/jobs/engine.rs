@@ -51,6 +51,8 @@ impl Report {
 pub struct Engine {
     threads: usize,
     memory_limit: usize,
+    pub(super) is_steered: bool,
+    pub(super) is_refined: bool,
     cpu: Option<Device>,
     gpu: Option<Device>,
 }
@@ -70,6 +72,17 @@ impl Engine {
         let bytes = (gibibytes * f64::from(1 << 30)) as usize;
         self.memory_limit = if gibibytes > 0.0 { bytes.max(1) } else { 0 };
         Ok(())
+    }
+
+    /// Chooses whether [`GradientMethod::LowerStar`](crate::morse::GradientMethod) is steered along the flow from now on,
+    /// which makes it the filters' `Steered` gradient. By default it is not.
+    pub fn set_steered(&mut self, is_steered: bool) {
+        self.is_steered = is_steered;
+    }
+
+    /// Switches the filters' `RefineGeometry` on or off from now on. By default it is off.
+    pub fn set_refined(&mut self, is_refined: bool) {
+        self.is_refined = is_refined;
     }
 
     pub(super) fn close_devices(&mut self) {

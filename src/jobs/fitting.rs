@@ -3,7 +3,8 @@
 use super::{Analysis, DeviceChoice, Engine, Report};
 use crate::bricks::{Bricks, Image, Pieces, Plan};
 use crate::domain::Field;
-use crate::morse::{Complex, GradientMethod};
+use crate::morse::saddle_arcs::Request;
+use crate::morse::{Complex, Gradient, GradientMethod, Outputs};
 use crate::persistence::Pairs;
 use crate::progress::{Monitor, Run};
 use crate::team::Team;
@@ -13,7 +14,8 @@ use crate::{Result, catch_panic};
 pub(super) struct Task<'a> {
     pub pieces: &'a Pieces<'a>,
     pub device: DeviceChoice,
-    pub gradient: GradientMethod,
+    pub gradient: Gradient,
+    pub refines: bool,
     /// From a job on the same values.
     pub earlier: Option<&'a Analysis>,
 }
@@ -39,6 +41,15 @@ impl<'a> Subject<'a> {
         self.of_graph(pairs)
     }
 
+    /// Traces the basins, if `request` wants that and no job has done it.
+    pub fn refine(&mut self, run: &mut Run, request: &Request) -> Result<()> {
+        match &mut self.split {
+            _ if !request.refines => Ok(()),
+            None => self.analysis.complex().refine(run, self.field),
+            Some(Split { bricks, team, image, .. }) => bricks.refine(run, team, image, self.analysis.complex()),
+        }
+    }
+
     /// Passes on the outcome of work on the graph, whose memory bricks do not lessen.
     pub fn of_graph<T>(&mut self, outcome: Result<T>) -> Result<T> {
         let (complex, Some(split)) = (self.analysis.complex(), &mut self.split) else { return outcome };
@@ -47,6 +58,12 @@ impl<'a> Subject<'a> {
 }
 
 impl Engine {
+    pub(super) fn task<'a>(&self, pieces: &'a Pieces, device: DeviceChoice, method: GradientMethod) -> Task<'a> {
+        let gradient =
+            if self.is_steered && method == GradientMethod::LowerStar { Gradient::Steered } else { method.into() };
+        Task { pieces, device, gradient, refines: self.is_refined, earlier: None }
+    }
+
     pub(super) fn analyse<T>(
         &mut self,
         mut task: Task,
@@ -57,7 +74,8 @@ impl Engine {
         loop {
             let preferred = task.earlier.map(Analysis::device);
             match self.run_together(team, task.device, preferred, monitor, |run, team| task.fit(run, team, &job)) {
-                Ok(((result, analysis), mut report)) => {
+                Ok(((result, mut analysis), mut report)) => {
+                    analysis.is_refined = task.refines;
                     report.tell_shares(analysis.brick_count(), team.count());
                     return Ok((result, analysis, report));
                 }
@@ -76,15 +94,27 @@ impl Engine {
 }
 
 impl Task<'_> {
+    pub fn request(&self, outputs: Outputs, arcs: bool) -> Request {
+        Request { outputs, arcs, refines: self.refines, erases_loops: self.follows_the_flow() }
+    }
+
+    fn follows_the_flow(&self) -> bool {
+        self.refines || self.gradient == Gradient::Steered
+    }
+
+    fn can_reuse(&self, earlier: &Analysis, field: &Field) -> bool {
+        earlier.fits(field) && (!self.follows_the_flow() || earlier.has_steps_of(field))
+    }
+
     fn fit<T>(
         &self,
         run: &mut Run,
         team: &mut Team,
         job: &impl Fn(&mut Run, Subject) -> Result<T>,
     ) -> Result<(T, Analysis)> {
-        let earlier = self.earlier.filter(|it| it.device().is(run.device) && it.gradient() == self.gradient);
+        let earlier = self.earlier.filter(|it| it.device().is(run.device) && it.method() == self.gradient);
         if let Some(field) = &self.pieces.lone(team)? {
-            let earlier = earlier.filter(|earlier| earlier.fits(field));
+            let earlier = earlier.filter(|earlier| self.can_reuse(earlier, field));
             if let Some(analysis) = earlier.filter(|earlier| earlier.bricks().is_none()) {
                 return Ok((job(run, Subject { analysis, field, split: None })?, analysis.unsimplified()));
             }
@@ -128,7 +158,8 @@ impl Task<'_> {
             drop(bricks);
             Ok((result, analysis))
         };
-        let is_of_image = |it: &Analysis| it.fits(field) && it.bricks().is_some_and(|bricks| bricks.are_of(image));
+        let is_of_image =
+            |it: &Analysis| self.can_reuse(it, field) && it.bricks().is_some_and(|bricks| bricks.are_of(image));
         let earlier = earlier.filter(|earlier| run.device.on_host(|| is_of_image(earlier)));
         if let (true, Some(earlier)) = (team.all(earlier.is_some())?, earlier) {
             return finish(run, team, &mut plan, earlier.unsimplified());

@@ -1,6 +1,6 @@
 //! Simplification as a job.
 
-use super::fitting::{Split, Task};
+use super::fitting::Split;
 use super::{Analysis, ComplexOptions, Engine, Report, Summary};
 use crate::Result;
 use crate::bricks::{Bricks, Pieces};
@@ -73,19 +73,22 @@ impl Engine {
     ) -> Result<(SimplifyResult, bool)> {
         let SimplifyOptions { complex: ComplexOptions { device, gradient, outputs }, simplification } = *options;
         simplification.validate()?;
-        let task = Task { pieces, device, gradient, earlier: earlier.filter(|earlier| earlier.gradient() == gradient) };
-        let request = Request { outputs, arcs };
+        let mut task = self.task(pieces, device, gradient);
+        task.earlier = earlier.filter(|earlier| earlier.method() == task.gradient);
+        let request = task.request(outputs, arcs);
         let ((Outcome { simplified, counts_saddle_arcs, fates }, mut diagram), mut analysis, report) =
             self.analyse(task, team, monitor, |run, mut subject| {
                 let (complex, field, pairs) = (subject.analysis.complex(), subject.field, subject.pairs(run)?);
+                subject.refine(run, &request)?;
                 let simplify = |run: &mut Run, arrows: Arrows, settings: &Simplification, request: &Request| {
-                    let diagram = run.stage("diagram", 0.5, |run| Diagram::new(run.device, complex, pairs))?;
+                    let diagram =
+                        run.stage("diagram", 0.5, |run| Diagram::placed(run.device, Some(field), complex, pairs))?;
                     Ok((simplify_and_tell_fates(run, field, (complex, arrows), pairs, settings, request)?, diagram))
                 };
                 let Some(Split { bricks, team, image, .. }) = subject.split else {
                     return simplify(run, complex.arrows(), &simplification, &request);
                 };
-                let mut result = bricks.with_lines(run, team, (complex, outputs.has_lines()), |run, arrows| {
+                let mut result = bricks.with_lines(run, team, (complex, &request), |run, arrows| {
                     simplify(
                         run,
                         arrows,
@@ -94,7 +97,7 @@ impl Engine {
                     )
                 })?;
                 let Simplified { ports, critical, .. } = &mut result.0.simplified;
-                bricks.complete(run, team, image, (ports, *critical), (&outputs, simplification.field))?;
+                bricks.complete(run, team, image, (ports, *critical), (&request, simplification.field))?;
                 Ok(result)
             })?;
         analysis.fates = Some((simplification, fates.into()));

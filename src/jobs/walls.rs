@@ -12,7 +12,8 @@ use crate::progress::Monitor;
 use crate::team::Team;
 
 impl Engine {
-    /// Draws the walls of the complex that a job on `field` gave, as that job left it: simplified or not.
+    /// Draws the walls of the complex that a job on `field` gave, as that job left it: simplified, smoothed,
+    /// refined or not.
     pub fn walls(
         &mut self,
         field: &Field,
@@ -34,7 +35,9 @@ impl Engine {
         outputs: &WallOutputs,
         monitor: &mut dyn Monitor,
     ) -> Result<(Walls, Report)> {
-        let task = Task { pieces, device, gradient: analysis.gradient(), earlier: Some(analysis) };
+        let task = Task { pieces, device, gradient: analysis.method(), refines: false, earlier: Some(analysis) };
+        let asked = analysis.fates.as_ref().map_or(0, |(simplification, _)| simplification.smoothing);
+        let smoothing = asked + if analysis.is_refined { walls::ROUNDS_FOR_STAIRS } else { 0 };
         let (walls, _, report) = self.analyse(task, team, monitor, |run, mut subject| {
             let (complex, field) = (subject.analysis.complex(), subject.field);
             // On another device, or in other pieces, the complex has just been computed anew.
@@ -53,8 +56,8 @@ impl Engine {
                 }
             };
             match subject.split {
-                None => walls::draw(run, complex, complex.arrows(), field, families, outputs),
-                Some(split) => split.bricks.walls(run, split.team, (complex, field), families, outputs),
+                None => walls::draw(run, complex, complex.arrows(), field, families, (outputs, smoothing)),
+                Some(split) => split.bricks.walls(run, split.team, (complex, field), families, (outputs, smoothing)),
             }
         })?;
         walls.warnings.iter().for_each(|warning| log::warn!("{warning}"));

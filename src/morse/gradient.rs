@@ -1,6 +1,8 @@
-//! The discrete gradient. Both methods pair cells only within the lower star of one vertex, and both are acyclic.
+//! The discrete gradient. Every method pairs cells only within the lower star of one vertex, and is acyclic.
 
+use super::extrema::Extremum;
 use super::kernels::{LowerStarGradient, MendLowerStars, MeshGradient, SortCorners, TwoPassGradient};
+use super::steering::Steering;
 use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device};
@@ -17,25 +19,54 @@ pub enum GradientMethod {
     TwoPass,
 }
 
+/// A [`GradientMethod`], or the homotopy expansion with steering.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[doc(hidden)]
+pub enum Gradient {
+    LowerStar,
+    TwoPass,
+    Steered,
+}
+
+impl From<GradientMethod> for Gradient {
+    fn from(method: GradientMethod) -> Self {
+        if method == GradientMethod::TwoPass { Self::TwoPass } else { Self::LowerStar }
+    }
+}
+
 /// One byte for each slot; `kernels/morse/arrows.h` has the layout.
-pub(crate) fn assign(device: &Device, domain: &Domain, values: &Values, method: GradientMethod) -> Result<Buffer<u8>> {
+pub(crate) fn assign(
+    device: &Device,
+    domain: &Domain,
+    values: &Values,
+    method: Gradient,
+    steering: Option<&Steering>,
+) -> Result<Buffer<u8>> {
     if domain.mesh.is_some() {
-        if method == GradientMethod::TwoPass {
+        if method == Gradient::TwoPass {
             refuse!(
                 "the two-pass gradient is defined only on grids, and this is a mesh, or a grid with a hidden cell \
-                 between visible points; choose Lower Star"
+                 between visible points; choose Steered or Lower Star"
             );
         }
         return assign_on_mesh(device, domain, values);
     }
     let (mut bytes, grid, field) = (device.alloc(domain.slots())?, domain.grid, values.view());
-    if method == GradientMethod::TwoPass {
+    if method == Gradient::TwoPass {
         device.launch(grid.vertices(), TwoPassGradient { domain: domain.view(), field, gradient: bytes.write() })?;
         return Ok(bytes);
     }
-    device.launch(grid.batches(device), LowerStarGradient { grid: grid.view(), field, gradient: bytes.write() })?;
+    let directions = Steering::directions(steering, device, values, Extremum::Minimum)?;
+    let directions = directions.read();
+    device.launch(
+        grid.batches(device),
+        LowerStarGradient { directions, grid: grid.view(), field, gradient: bytes.write() },
+    )?;
     if domain.is_irregular() {
-        device.launch(grid.vertices(), MendLowerStars { domain: domain.view(), field, gradient: bytes.write() })?;
+        device.launch(
+            grid.vertices(),
+            MendLowerStars { directions, domain: domain.view(), field, gradient: bytes.write() },
+        )?;
     }
     Ok(bytes)
 }

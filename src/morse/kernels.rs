@@ -116,6 +116,8 @@ pub struct LabelPairs<'a> {
 /// For each batch of vertices.
 #[repr(C)]
 pub struct LowerStarGradient<'a> {
+    /// From a [`Steering`](super::steering::Steering), or empty.
+    pub directions: In<'a, u8>,
     pub grid: GridView,
     pub field: FieldView<'a>,
     pub gradient: Out<'a, u8>,
@@ -132,6 +134,7 @@ pub struct TwoPassGradient<'a> {
 /// For each vertex of a grid: redoes its lower star if that meets a seam or a hole.
 #[repr(C)]
 pub struct MendLowerStars<'a> {
+    pub directions: In<'a, u8>,
     pub domain: DomainView<'a>,
     pub field: FieldView<'a>,
     pub gradient: Out<'a, u8>,

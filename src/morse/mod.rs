@@ -13,9 +13,11 @@ pub(crate) mod minor;
 pub(crate) mod path_counts;
 pub(crate) mod peaks;
 pub(crate) mod ports;
+pub(crate) mod refine;
 pub(crate) mod saddle_arcs;
 pub(crate) mod segmentation;
 pub(crate) mod separatrices;
+pub(crate) mod steering;
 pub(crate) mod walls;
 
 use std::sync::{Arc, OnceLock};
@@ -26,15 +28,20 @@ use crate::domain::{Domain, Extremes, Field, Values};
 use crate::error::refuse;
 use crate::progress::Run;
 use extrema::{Extremum, Flow};
+#[doc(hidden)]
+pub use gradient::Gradient;
 pub use gradient::GradientMethod;
 use graph::Graph;
 use minor::Minor;
 use path_counts::Rows;
 use peaks::{Passes, Peaks};
 pub use ports::{Outputs, Ports};
+use refine::Refinement;
 #[doc(hidden)]
 pub use saddle_arcs::Budget;
+use saddle_arcs::Request;
 use segmentation::Segmentation;
+use steering::{Centring, Steering};
 pub use walls::{WallOutputs, Walls};
 
 /// The size of the saddle DAG, as in the supplement's Table 1 and Figure 1.
@@ -66,6 +73,8 @@ pub struct Complex {
     short_rows: OnceLock<Option<Arc<Rows>>>,
     /// Once a job has counted all paths.
     dag: OnceLock<DagSize>,
+    /// Once a job has refined it in one piece.
+    refinement: OnceLock<Refinement>,
 }
 
 /// The gradient that lines and walls are drawn from. Its domain may be a sparse part of the complex's.
@@ -73,12 +82,14 @@ pub struct Complex {
 pub(crate) struct Arrows<'a> {
     pub domain: &'a Domain,
     pub bytes: &'a Buffer<u8>,
+    /// Those of a [`Refinement`], for the whole domain; or none.
+    pub slopes: In<'a, u8>,
 }
 
 impl Complex {
     /// Computes the gradient, the critical points, the paths between them and both label volumes.
-    pub fn compute(run: &mut Run, field: &Field, method: GradientMethod) -> Result<Self> {
-        let device = run.device;
+    pub fn compute(run: &mut Run, field: &Field, method: impl Into<Gradient>) -> Result<Self> {
+        let (device, method) = (run.device, method.into());
         let mut domain = match field.mesh {
             Some(_) => run.stage("connectivity", 0.01, |_| Domain::of(device, field))?,
             None => Domain::of(device, field)?,
@@ -88,7 +99,10 @@ impl Complex {
             let survey = values.survey(device, &mut domain, device.lend(field.hidden)?.read())?;
             Ok((values, survey.extremes(field.scalar())?))
         })?;
-        let mut gradient = run.stage("gradient", 0.15, |_| gradient::assign(device, &domain, &values, method))?;
+        let (steering, mut gradient) = run.stage("gradient", 0.15, |_| {
+            let steering = Steering::of(device, method, (&domain, Centring::of_whole(domain.grid)), field)?;
+            gradient::assign(device, &domain, &values, method, steering.as_ref()).map(|gradient| (steering, gradient))
+        })?;
         let (mut points, finder) =
             run.stage("critical cells", 0.17, |_| critical::find(device, &domain, &values, &gradient))?;
 
@@ -98,13 +112,14 @@ impl Complex {
         let (maxima_of, ascending, passes) = run.stage("maxima", 0.37, |run| {
             let flow = Flow::follow(run, &domain, &gradient, &points, Extremum::Maximum, In::EMPTY)?;
             if field.has_border_maxima && points.dimension > 0 {
-                let Peaks { labels, passes } = Peaks::find(run, &domain, &values, &mut points, In::EMPTY)?;
+                let Peaks { labels, passes } =
+                    Peaks::find(run, &domain, (&values, steering.as_ref()), &mut points, In::EMPTY)?;
                 return Ok((flow.extrema_of_saddles, labels, Some(passes)));
             }
             let labels = flow.on_vertices(device, &domain, &values, &gradient)?;
             Ok((flow.extrema_of_saddles, labels, None))
         })?;
-        drop(values);
+        drop((values, steering));
         let down = run
             .stage("minima", 0.4, |run| Flow::follow(run, &domain, &gradient, &points, Extremum::Minimum, In::EMPTY))?;
 
@@ -119,8 +134,21 @@ impl Complex {
         segmentation: Segmentation,
         passes: Option<Passes>,
     ) -> Self {
-        let (identity, budget, short_rows, dag) = Default::default();
-        Self { identity, domain, extremes, gradient, graph, minor, segmentation, passes, budget, short_rows, dag }
+        let (identity, budget, short_rows, dag, refinement) = Default::default();
+        Self {
+            identity,
+            domain,
+            extremes,
+            gradient,
+            graph,
+            minor,
+            segmentation,
+            passes,
+            budget,
+            short_rows,
+            dag,
+            refinement,
+        }
     }
 
     /// Whether `field` has the domain and the type of the one that this came from. Kernels count on that.
@@ -138,7 +166,13 @@ impl Complex {
     }
 
     pub(crate) fn arrows(&self) -> Arrows<'_> {
-        Arrows { domain: &self.domain, bytes: &self.gradient }
+        let slopes = self.refinement.get().map_or(In::EMPTY, |refinement| refinement.slopes.read());
+        Arrows { domain: &self.domain, bytes: &self.gradient, slopes }
+    }
+
+    /// The labels that a job wants, before any simplification.
+    pub(crate) fn labels(&self, request: &Request) -> &Segmentation {
+        self.refinement.get().filter(|_| request.refines).map_or(&self.segmentation, |it| &it.segmentation)
     }
 
     /// The number of critical points of each index.

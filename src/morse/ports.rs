@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::graph::{Arcs, Graph, Twins};
 use super::kernels::PointArrays;
+use super::refine::SettledPoints;
 use super::saddle_arcs::{BYTES_PER_ARC, Excess, Request, SaddleArcs};
 use super::segmentation::Segmentation;
 use super::separatrices::kernels::{LineArrays, Lines, MarkWantedLines};
@@ -100,7 +101,7 @@ impl Complex {
 
     pub(crate) fn ports_from(&self, run: &mut Run, arrows: Arrows, field: &Field, request: &Request) -> Result<Built> {
         self.check(run.device, Some(field))?;
-        let (device, graph, segmentation, complex) = (run.device, &self.graph, &self.segmentation, self);
+        let (device, graph, segmentation, complex) = (run.device, &self.graph, self.labels(request), self);
         let (saddle_arcs, detours, more_point_data) = (&self.saddle_arcs(run, arrows, request)?, None, &[]);
         Builder { device, complex, arrows, graph, saddle_arcs, segmentation, detours, more_point_data, field, request }
             .build(run)
@@ -124,13 +125,20 @@ pub(crate) struct Builder<'a> {
 impl Builder<'_> {
     pub fn build(&self, run: &mut Run) -> Result<Built> {
         let mut warnings = Vec::from_iter(self.saddle_arcs.warning.clone());
-        let (space, critical_points) = run.stage("critical points", 0.82, |_| {
-            let space = Space::new(self.device, &self.complex.domain, self.field)?;
-            self.critical_points(&space).map(|points| (space, points))
+        let (device, points) = (self.device, &self.graph.points);
+        let space = run.stage("critical points", 0.0, |_| Space::new(device, &self.complex.domain, self.field))?;
+        let (settled, critical_points) = run.stage("critical points", 0.82, |_| {
+            let settle = || SettledPoints::new(device, &space, self.arrows.slopes, points);
+            let settled = self.request.refines.then(settle).transpose()?;
+            let places = settled
+                .as_ref()
+                .map_or_else(|| space.centres(device, points.cells.read()), |it| it.in_space(device))?;
+            self.critical_points(places).map(|points| (settled, points))
         })?;
         let (arcs, arc_counts) = run.stage("arcs", 0.84, |_| self.arcs(&critical_points, &mut warnings))?;
         let segmentation = run.stage("segmentation", 0.88, |_| self.segmentation())?;
-        let separatrices = run.stage("separatrices", 1.0, |run| self.separatrices(run, &space, &mut warnings))?;
+        let separatrices =
+            run.stage("separatrices", 1.0, |run| self.separatrices(run, (&space, settled.as_ref()), &mut warnings))?;
         let ports = Ports { critical_points, separatrices, segmentation, arcs, arc_counts, warnings };
         Ok(Built { ports, counts_saddle_arcs: self.counts_saddle_arcs() })
     }
@@ -144,7 +152,7 @@ impl Builder<'_> {
         self.device.alloc(count * self.field.scalar().width())
     }
 
-    fn critical_points(&self, space: &Space) -> Result<PolyData> {
+    fn critical_points(&self, places: Buffer<f64>) -> Result<PolyData> {
         let (device, points) = (self.device, &self.graph.points);
         let count = points.len();
         let (mut dimensions, mut on_boundary) = (device.alloc(count)?, device.alloc(count)?);
@@ -174,7 +182,7 @@ impl Builder<'_> {
         let name = names::beside(&point_data, self.field.name());
         point_data.push(Array::take(device, &name, values)?.retyped(self.field.scalar()));
         Ok(PolyData {
-            points: Array::points(device, space.centres(device, points.cells.read())?)?,
+            points: Array::points(device, places)?,
             cells: Cells::vertices(device, count)?,
             point_data,
             cell_data: Vec::new(),
@@ -223,7 +231,12 @@ impl Builder<'_> {
     }
 
     /// A line's id is its place among all separatrices, wanted or not.
-    fn separatrices(&self, run: &mut Run, space: &Space, warnings: &mut Vec<String>) -> Result<PolyData> {
+    fn separatrices(
+        &self,
+        run: &mut Run,
+        (space, settled): (&Space, Option<&SettledPoints>),
+        warnings: &mut Vec<String>,
+    ) -> Result<PolyData> {
         let (device, graph, rows) = (self.device, &self.graph, self.saddle_arcs.rows.as_deref());
         let mut outputs = self.request.outputs;
         outputs.saddle_connectors &= self.saddle_arcs.has_connectors;
@@ -242,15 +255,18 @@ impl Builder<'_> {
             })?;
             let ids = wanted.members(device)?;
             let lines = Lines { ids: ids.read(), ..all };
-            match separatrices::trace(device, self.complex, (self.arrows, rows), space, lines, detours, limit)? {
-                Traced::Drawn(mut polylines) => {
-                    let domain = &self.complex.domain;
-                    polylines.smooth(run, domain, space.periods, self.detours.map_or(0, |it| it.smoothing))?;
-                    let ids = polylines.cut(device, domain.grid, space.periods, ids)?;
+            match separatrices::trace(device, self.complex, (self.arrows, rows), lines, detours, limit)? {
+                Traced::Drawn(walks) => {
+                    let smoothing = self.detours.map_or(0, |detours| detours.smoothing);
+                    let mut polylines = match settled {
+                        Some(settled) => settled.lines(run, lines, *walks, smoothing)?,
+                        None => walks.through_centres(run, space, smoothing)?,
+                    };
+                    let ids = polylines.cut(device, space, ids)?;
                     let mut cell_data = self.line_arrays(Lines { ids: ids.read(), ..all }, &arcs)?;
                     cell_data.insert(1, Array::take(device, names::SEPARATRIX_ID, ids)?.retyped(ScalarType::Int64));
                     let points = Array::points(device, polylines.points)?;
-                    let cells = Cells::lines(device, polylines.offsets, polylines.connectivity)?;
+                    let cells = Cells::lines(device, polylines.strands.offsets, polylines.strands.connectivity)?;
                     return Ok(PolyData { points, cells, point_data: Vec::new(), cell_data });
                 }
                 Traced::OverMemory(excess) if graph.points.dimension == 3 && wanted_types & CONNECTORS != 0 => {

@@ -43,16 +43,19 @@ impl Default for Budget {
     }
 }
 
-/// [`Outputs`], with the switch for the port of arcs.
+/// [`Outputs`], with further switches.
 #[derive(Clone, Copy)]
 pub(crate) struct Request {
     pub outputs: Outputs,
     pub arcs: bool,
+    pub refines: bool,
+    /// Without this, simplified connectors keep the bytes of release 0.1.
+    pub erases_loops: bool,
 }
 
 impl From<Outputs> for Request {
     fn from(outputs: Outputs) -> Self {
-        Self { outputs, arcs: true }
+        Self { outputs, arcs: true, refines: false, erases_loops: false }
     }
 }
 

@@ -33,6 +33,11 @@ pub const MORSE_SMALE_MANIFOLD: &str = "MorseSmaleManifold";
 pub const PERSISTENCE: &str = "Persistence";
 pub const PAIR_TYPE: &str = "PairType";
 pub const BIRTH: &str = "Birth";
+pub const DEATH: &str = "Death";
+pub const BIRTH_VERTEX: &str = "BirthVertex";
+pub const DEATH_VERTEX: &str = "DeathVertex";
+pub const BIRTH_POINT: &str = "BirthPoint";
+pub const DEATH_POINT: &str = "DeathPoint";
 pub const IS_FINITE: &str = "IsFinite";
 /// The curve's thresholds. ParaView puts a column of this name on a chart's x axis by itself.
 pub const CURVE_THRESHOLD: &str = "bin_extents";

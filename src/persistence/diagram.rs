@@ -3,8 +3,8 @@
 use super::kernels::{DiagramArrays, KeyByPersistence, MarkDiagram};
 use super::pairs::Pairs;
 use crate::Result;
-use crate::device::{Device, IndexSet, Pooled, look_up};
-use crate::domain::{Gap, ScalarType};
+use crate::device::{Buffer, Device, IndexSet, Pooled, look_up};
+use crate::domain::{Field, Gap, ScalarType, Space};
 use crate::morse::Complex;
 use crate::output::{Array, Cells, PolyData, names};
 
@@ -22,16 +22,24 @@ pub struct Diagram {
 }
 
 impl Diagram {
-    /// Reads the diagram off the pairs of `complex`.
+    /// Reads the diagram off the pairs of `complex`. It lacks their points in space.
     #[doc(hidden)]
     pub fn new(device: &Device, complex: &Complex, pairs: &Pairs) -> Result<Self> {
-        pairs.check(complex, device, None)?;
+        Self::placed(device, None, complex, pairs)
+    }
+
+    /// The same with those points, if there is a `field` to place them.
+    pub(crate) fn placed(device: &Device, field: Option<&Field>, complex: &Complex, pairs: &Pairs) -> Result<Self> {
+        pairs.check(complex, device, field)?;
         let (pairs, scalar) = (pairs.view(complex), complex.graph.points.scalar);
         let births =
             IndexSet::select(device, pairs.partners.len(), |n, words| device.launch(n, MarkDiagram { pairs, words }))?;
         let (births, count) = (births.members(device)?, births.len());
 
-        let (mut points, mut values) = (device.alloc(6 * count)?, device.alloc(count * scalar.width())?);
+        let (mut points, bytes) = (device.alloc(6 * count)?, count * scalar.width());
+        let mut values = [device.alloc(bytes)?, device.alloc(bytes)?];
+        let mut vertices = [device.alloc(count)?, device.alloc(count)?];
+        let mut cells = [device.alloc(count)?, device.alloc(count)?];
         let (mut types, mut persistence, mut is_finite) =
             (device.alloc(count)?, device.alloc(count)?, device.alloc(count)?);
         let describe = DiagramArrays {
@@ -41,22 +49,35 @@ impl Diagram {
             finite: complex.extremes.finite,
             points: points.write(),
             types: types.write(),
-            values: values.write(),
+            slots_per_vertex: if complex.domain.mesh.is_some() { 1 } else { 8 },
+            values: values.each_mut().map(Buffer::write),
+            vertices: vertices.each_mut().map(Buffer::write),
+            cells: cells.each_mut().map(Buffer::write),
             persistence: persistence.write(),
             is_finite: is_finite.write(),
         };
         device.launch(count, describe)?;
-        let lines = PolyData {
+        let ([birth, death], [born_at, dies_at]) = (values, vertices);
+        let mut lines = PolyData {
             points: Array::points(device, points)?,
             cells: Cells::lines(device, device.iota(count + 1, 2)?, device.iota(2 * count, 1)?)?,
             point_data: Vec::new(),
             cell_data: vec![
                 Array::take(device, names::PAIR_TYPE, types)?,
-                Array::take(device, names::BIRTH, values)?.retyped(scalar),
+                Array::take(device, names::BIRTH, birth)?.retyped(scalar),
                 Array::take(device, names::PERSISTENCE, persistence)?.retyped(scalar.gap_type()),
                 Array::take(device, names::IS_FINITE, is_finite)?,
+                Array::take(device, names::DEATH, death)?.retyped(scalar),
+                Array::take(device, names::BIRTH_VERTEX, born_at)?,
+                Array::take(device, names::DEATH_VERTEX, dies_at)?,
             ],
         };
+        if let Some(field) = field {
+            let space = Space::new(device, &complex.domain, field)?;
+            for (name, cells) in [names::BIRTH_POINT, names::DEATH_POINT].into_iter().zip(cells) {
+                lines.cell_data.push(Array::take(device, name, space.centres(device, cells.read())?)?.in_tuples_of(3));
+            }
+        }
 
         let (mut gaps, mut types) = (device.alloc(count)?, device.alloc(count)?);
         device.launch(

@@ -17,7 +17,7 @@ use crate::domain::{Field, Values};
 use crate::morse::critical::{self, CriticalPoints};
 use crate::morse::extrema::{Extremum, Flow};
 use crate::morse::peaks::Peaks;
-use crate::morse::{Complex, GradientMethod, gradient};
+use crate::morse::{Complex, Gradient, gradient};
 use crate::progress::Run;
 
 /// The extrema of one kind in a field, and the saddles between them.
@@ -45,13 +45,13 @@ pub(super) fn simplified_field(
 
     if complex.passes.is_some() {
         let mut points = CriticalPoints::none(device, domain, scalar)?;
-        let Peaks { labels, passes } = Peaks::find(run, domain, field, &mut points, In::EMPTY)?;
+        let Peaks { labels, passes } = Peaks::find(run, domain, (field, None), &mut points, In::EMPTY)?;
         let peaks = PeakGraph::new(device, &points, &passes)?;
         let heights = (&peaks.values, &peaks.vertices);
         let basins = Basins { kind, points: &points, extrema: points.len(), graph: peaks.graph, heights };
         return basins.fill(run, field, &labels, survivors);
     }
-    let arrows = gradient::assign(device, domain, field, GradientMethod::LowerStar)?;
+    let arrows = gradient::assign(device, domain, field, Gradient::LowerStar, None)?;
     run.poll()?;
     let (points, _) = critical::find(device, domain, field, &arrows)?;
     let flow = Flow::follow(run, domain, &arrows, &points, kind, In::EMPTY)?;

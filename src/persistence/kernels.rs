@@ -79,6 +79,7 @@ pub struct PairsView<'a> {
     pub partners: In<'a, u32>,
     pub persistence: In<'a, u64>,
     pub spills: In<'a, u64>,
+    pub spill_vertices: In<'a, u64>,
 }
 
 /// The columns of the saddle matrix, by the rank of their 2-saddle.
@@ -466,7 +467,11 @@ pub struct DiagramArrays<'a> {
     pub finite: [u64; 2],
     pub points: Out<'a, f64>,
     pub types: Out<'a, i8>,
-    pub values: Out<'a, u8>,
+    pub slots_per_vertex: u64,
+    /// Of the births, and of the deaths.
+    pub values: [Out<'a, u8>; 2],
+    pub vertices: [Out<'a, i64>; 2],
+    pub cells: [Out<'a, u64>; 2],
     pub persistence: Out<'a, u64>,
     pub is_finite: Out<'a, i8>,
 }

@@ -165,9 +165,10 @@ pub(crate) fn simplify_and_tell_fates(
     })?;
     let segmentation = run.stage("labels", 0.6, |run| {
         let of_peaks = PeakGraph::of(device, complex)?.map(|peaks| peaks.forest(run, fates.read())).transpose()?;
+        let Segmentation { descending, ascending } = complex.labels(request);
         Ok(Segmentation {
-            descending: down.vertex_labels(device, &complex.segmentation.descending)?,
-            ascending: of_peaks.as_ref().unwrap_or(&up).vertex_labels(device, &complex.segmentation.ascending)?,
+            descending: down.vertex_labels(device, descending)?,
+            ascending: of_peaks.as_ref().unwrap_or(&up).vertex_labels(device, ascending)?,
         })
     })?;
     let minima_of = down.extrema_of_saddles(device, Extremum::Minimum, &survivors)?;
@@ -192,7 +193,7 @@ pub(crate) fn simplify_and_tell_fates(
             saddle_arcs.leave_out_connectors(request, excess);
             Chains::none(device)
         })?;
-        Ok(Detours { gradient, chains, smoothing: settings.smoothing })
+        Ok(Detours { gradient, chains, erases_loops: request.erases_loops, smoothing: settings.smoothing })
     })?;
     let mut flattened = None;
     if settings.field {

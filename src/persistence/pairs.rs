@@ -7,7 +7,7 @@ use std::sync::Arc;
 use super::kernels::{ExtremumGraph, MeasurePersistence, PairExtrema, PairsView};
 use super::matrix;
 use super::order::Order;
-use super::peaks::PeakGraph;
+use super::peaks::{PeakGraph, Spills};
 use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device};
@@ -27,8 +27,8 @@ pub struct Pairs {
     pub(super) partners: Buffer<u32>,
     /// An essential class lasts to the highest value; but if it is a maximum, down to the lowest.
     pub(super) persistence: Buffer<Gap>,
-    /// If the maxima are peaks, the value at which each joins an elder.
-    pub(super) spills: Buffer<u64>,
+    /// Empty unless the maxima are peaks.
+    spills: Spills,
 }
 
 impl Pairs {
@@ -67,7 +67,7 @@ impl Pairs {
             Some(peaks) => {
                 run.stage("peak pairs", 0.49, |_| peaks.pair(device, lowest, &mut partners, &mut persistence))?
             }
-            None => device.alloc(0)?,
+            None => Spills::with_room(device, 0)?,
         };
         Ok(Self { identity: complex.identity.clone(), order, partners, persistence, spills })
     }
@@ -92,7 +92,8 @@ impl Pairs {
             places: self.order.places.read(),
             partners: self.partners.read(),
             persistence: self.persistence.read(),
-            spills: self.spills.read(),
+            spills: self.spills.values.read(),
+            spill_vertices: self.spills.vertices.read(),
         }
     }
 }

@@ -29,7 +29,9 @@ fn compare(sample: &Sample, seed: u64, count: usize, ranks: usize) -> usize {
     if rng.u8(..6) == 0 {
         simplification.method = Method::Cancellation(Cancellation::default());
     }
-    println!("border maxima {}, {:?}", work.border_maxima, work.options);
+    (work.is_steered, work.is_refined) = (rng.u8(..3) > 0, rng.bool());
+    println!("border maxima {}, steered {}, refined {}", work.border_maxima, work.is_steered, work.is_refined);
+    println!("{:?}", work.options);
     let expected = work.run(&mut Engine::with_threads(2), &mut Team::default(), &mut Unwatched).unwrap();
     let work = Work { pieces: &pieces, ..work };
     let found = on_ranks(ranks, |team| work.run(&mut Engine::with_threads(2), team, &mut Unwatched).unwrap());
@@ -43,30 +45,9 @@ fn images(seeds: u64) -> impl Iterator<Item = (Sample, u64)> {
     (0..seeds).flat_map(both)
 }
 
-/// Large enough for windows that are not the whole image, with long paths, plateaus, and in turn seams and holes.
-fn landscape(seed: u64) -> Sample {
-    let mut rng = Rng::with_seed(seed);
-    let dims =
-        if seed % 5 == 4 { [rng.usize(20..60), rng.usize(20..60), 1] } else { [(); 3].map(|()| rng.usize(12..20)) };
-    let waves = [(); 4].map(|()| [(); 4].map(|()| 1.2 * rng.f64() - 0.6));
-    let (height, noise) = ([3.0, 40.0, 1000.0][rng.usize(..3)], rng.i32(1..4));
-    let mut sample = Sample::from_fn(dims, |[x, y, z]| {
-        let wave = |[a, b, c, d]: &[f64; 4]| (a * x as f64 + b * y as f64 + c * z as f64 + 5.0 * d).sin();
-        (height * waves.iter().map(wave).sum::<f64>()) as i32 + rng.i32(0..noise)
-    });
-    if seed % 2 == 1 {
-        sample.shape.periodic = [(); 3].map(|()| rng.u8(..3) > 0);
-    }
-    if seed % 3 == 2 {
-        sample.shape.hidden =
-            sample.values.iter().map(|&value| u8::from(value.abs() < 1 && rng.bool() || rng.u8(..) < 2)).collect();
-    }
-    sample
-}
-
 #[test]
 fn small_cases_in_pieces_equal_one_piece() {
-    images(3).chain([(landscape(5), 5)]).for_each(|(sample, seed)| _ = compare(&sample, seed, 3, 1));
+    images(3).chain([(Sample::landscape(5), 5)]).for_each(|(sample, seed)| _ = compare(&sample, seed, 3, 1));
 }
 
 #[test]
@@ -77,14 +58,14 @@ fn noise_in_pieces_equals_one_piece() {
 #[test]
 fn landscapes_in_2_to_27_bricks_equal_one_piece() {
     for count in 2..=27 {
-        assert!(compare(&landscape(count as u64), count as u64, count, 1) > count / 2);
+        assert!(compare(&Sample::landscape(count as u64), count as u64, count, 1) > count / 2);
     }
 }
 
 #[test]
 fn up_to_4_ranks_equal_one_piece() {
     // With fewer pieces than ranks, some ranks are empty.
-    for (n, (sample, seed)) in images(12).chain((30..42).map(|seed| (landscape(seed), seed))).enumerate() {
+    for (n, (sample, seed)) in images(12).chain((30..42).map(|seed| (Sample::landscape(seed), seed))).enumerate() {
         compare(&sample, seed, 1 + n / 3 % 6, 2 + n % 3);
     }
 }
@@ -102,7 +83,8 @@ fn a_rank_that_stops_at_any_poll_stops_all() {
                     polls += 1;
                     !is_quitter || polls <= *allowed || panics && panic!("half way")
                 };
-                let outcome = Work::on(&pieces).run(&mut Engine::with_threads(1), team, &mut monitor);
+                let work = Work { is_refined: quitter == 2, ..Work::on(&pieces) };
+                let outcome = work.run(&mut Engine::with_threads(1), team, &mut monitor);
                 outcome.err().map(|error| error.to_string())
             });
             let expected = if panics { "internal error: half way".into() } else { Error::Cancelled.to_string() };

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use thalweg::device::Device;
 use thalweg::domain::{Field, Grid, Scalar};
-use thalweg::jobs::DeviceChoice;
+use thalweg::jobs::{DeviceChoice, Engine};
+pub use thalweg::morse::Gradient as Pairing;
 use thalweg::morse::{Complex, GradientMethod, Outputs, Ports};
 use thalweg::output::{Array, PolyData, find};
 use thalweg::progress::{Run, Unwatched};
@@ -15,6 +16,19 @@ pub use crate::samples::Sample;
 
 pub const METHODS: [GradientMethod; 2] = [GradientMethod::LowerStar, GradientMethod::TwoPass];
 
+pub const GRADIENTS: [Pairing; 3] = [Pairing::LowerStar, Pairing::TwoPass, Pairing::Steered];
+
+/// With [`method_of`], it computes that gradient.
+pub fn engine_for(pairing: Pairing, threads: usize) -> Engine {
+    let mut engine = Engine::with_threads(threads);
+    engine.set_steered(pairing == Pairing::Steered);
+    engine
+}
+
+pub fn method_of(pairing: Pairing) -> GradientMethod {
+    METHODS[usize::from(pairing == Pairing::TwoPass)]
+}
+
 pub fn device() -> Device {
     if choice() == DeviceChoice::Gpu { Device::gpu() } else { Device::cpu(3) }.unwrap()
 }
@@ -23,7 +37,7 @@ pub fn field_of<T: Scalar>(dims: [usize; 3], values: &[T]) -> Field<'_> {
     Field::new("f", Grid::new(dims).unwrap(), values).unwrap()
 }
 
-pub fn compute(device: &Device, field: &Field, method: GradientMethod, outputs: &Outputs) -> (Complex, Ports) {
+pub fn compute(device: &Device, field: &Field, method: impl Into<Pairing>, outputs: &Outputs) -> (Complex, Ports) {
     let monitor = &mut Unwatched;
     let mut run = Run::new(device, monitor);
     let complex = Complex::compute(&mut run, field, method).unwrap();
@@ -37,13 +51,14 @@ pub fn ports_of(field: &Field) -> Ports {
 
 /// A computed complex beside the oracle's view of its gradient.
 pub struct Case {
-    pub method: GradientMethod,
+    pub method: Pairing,
     pub gradient: Gradient,
     pub ports: Ports,
 }
 
 impl Case {
-    pub fn new(device: &Device, sample: &Sample, method: GradientMethod) -> Self {
+    pub fn new(device: &Device, sample: &Sample, method: impl Into<Pairing>) -> Self {
+        let method = method.into();
         let (complex, ports) = compute(device, &sample.field(), method, &Outputs::default());
         let partners = complex.partners().unwrap().into_iter().map(|id| id as usize).collect();
         Self { method, gradient: Gradient { cells: Cells::new(sample), partners }, ports }
@@ -51,10 +66,10 @@ impl Case {
 }
 
 /// A box and an irregular domain for each of the first `seeds` seeds, with each gradient that they can have.
-pub fn samples(seeds: u64) -> impl Iterator<Item = (Sample, GradientMethod)> {
+pub fn samples(seeds: u64) -> impl Iterator<Item = (Sample, Pairing)> {
     let both = |seed| [("box", Sample::random(seed)), ("irregular", Sample::irregular(seed))].map(|it| (seed, it));
     (0..seeds).flat_map(both).flat_map(|(seed, (kind, sample))| {
-        METHODS.into_iter().take(if sample.is_mesh() { 1 } else { 2 }).map(move |method| {
+        GRADIENTS.into_iter().take(if sample.is_mesh() { 1 } else { 3 }).map(move |method| {
             println!("seed {seed}, {kind}, {method:?}");
             (sample.clone(), method)
         })

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use thalweg::device::Device;
-use thalweg::morse::{GradientMethod, Outputs};
+use thalweg::morse::Outputs;
 
 use crate::case::*;
 use crate::oracle::{Gradient, supplement, two_pass};
@@ -26,7 +26,7 @@ fn the_gradient_is_an_acyclic_matching_within_lower_stars() {
 fn lower_star_pairs_each_vertex_with_its_lowest_neighbour() {
     check(40, |Case { method, gradient, .. }| {
         let cells = &gradient.cells;
-        for vertex in cells.of_dimension(0).filter(|_| *method == GradientMethod::LowerStar) {
+        for vertex in cells.of_dimension(0).filter(|_| *method == Pairing::LowerStar) {
             let far_end = |cell| cells.height(if cell == vertex { vertex } else { cells.opposite(cell, vertex) });
             let lowest = cells.cofacets(vertex).into_iter().chain([vertex]).map(far_end).min();
             assert_eq!(Some(far_end(gradient.partners[vertex])), lowest);
@@ -40,15 +40,33 @@ fn no_two_critical_cells_of_one_lower_star_cancel() {
     check(100, |Case { method, gradient, ports }| {
         let cells = &gradient.cells;
         let cancels = |&(lower, upper): &(usize, usize)| cells.height(lower) == cells.height(upper);
-        assert!(*method == GradientMethod::TwoPass || !crate::simplified::pairs_of(ports, cells).iter().any(cancels));
+        assert!(*method == Pairing::TwoPass || !crate::simplified::pairs_of(ports, cells).iter().any(cancels));
     });
+}
+
+#[test]
+fn steering_keeps_the_critical_points_of_each_lower_star() {
+    let (device, mut steered) = (device(), 0);
+    for sample in (0..30).flat_map(|seed| [Sample::irregular(seed), Sample::landscape(seed)]) {
+        let [plain, found] = [Pairing::LowerStar, Pairing::Steered].map(|it| Case::new(&device, &sample, it));
+        let [before, after] = [&plain, &found].map(|case| {
+            let [indices, vertices] =
+                ["CellDimension", "VertexId"].map(|it| column(&case.ports.critical_points.point_data, it));
+            let mut points = Vec::from_iter(indices.into_iter().zip(vertices));
+            points.sort_unstable();
+            points
+        });
+        assert!(before == after && found.gradient.is_acyclic());
+        steered += plain.gradient.partners.iter().zip(&found.gradient.partners).filter(|(a, b)| a != b).count();
+    }
+    assert!(steered > 100_000, "the fields are too tame: {steered}");
 }
 
 #[test]
 fn two_pass_equals_the_plain_passes() {
     check(24, |case| {
         // Both neighbours along a periodic axis of two points are the same, and the paper does not order them.
-        if case.method == GradientMethod::TwoPass && !case.gradient.cells.size.contains(&4) {
+        if case.method == Pairing::TwoPass && !case.gradient.cells.size.contains(&4) {
             assert_eq!(case.gradient.partners, two_pass::partners(&case.gradient.cells));
         }
     });
@@ -133,8 +151,8 @@ fn labels_follow_the_gradient() {
 fn mirroring_and_transposing_a_field_without_ties_does_so_to_the_complex() {
     const ORDERS: [[usize; 3]; 6] = [[0, 1, 2], [0, 2, 1], [1, 0, 2], [1, 2, 0], [2, 0, 1], [2, 1, 0]];
     let device = device();
-    for symmetry in 1..48 {
-        let (order, flips) = (ORDERS[symmetry / 8], symmetry % 8);
+    for symmetry in 1..48 * 2 {
+        let (order, flips) = (ORDERS[symmetry / 8 % 6], symmetry % 8);
         // Where a point of the moved grid, of this size, came from.
         let source = |at: [usize; 3], size: [usize; 3]| {
             let mut from = [0; 3];
@@ -143,7 +161,8 @@ fn mirroring_and_transposing_a_field_without_ties_does_so_to_the_complex() {
             });
             from
         };
-        let sample = Sample::random(2 * symmetry as u64);
+        let hills = || Sample::hills([19, 8, 7], symmetry as u64);
+        let sample = if symmetry >= 48 { hills() } else { Sample::random(2 * symmetry as u64) };
         let ([nx, ny, _], dims) = (sample.dims, order.map(|axis| sample.dims[axis]));
         let source_vertex = Sample::from_fn(dims, |at| {
             let [x, y, z] = source(at, dims);
@@ -152,7 +171,7 @@ fn mirroring_and_transposing_a_field_without_ties_does_so_to_the_complex() {
         let values = source_vertex.values.iter().map(|&vertex| sample.values[vertex as usize]).collect();
         let moved = Sample { values, ..source_vertex.clone() };
 
-        for method in METHODS {
+        for method in GRADIENTS {
             let (before, after) = (Case::new(&device, &sample, method), Case::new(&device, &moved, method));
             let (old, new) = (&before.gradient.cells, &after.gradient.cells);
             let back = |cell: usize| old.id(source(new.at(cell), new.size));
@@ -182,7 +201,7 @@ fn mirroring_and_transposing_a_field_without_ties_does_so_to_the_complex() {
 
 #[test]
 fn any_device_and_thread_count_gives_the_same_bytes() {
-    for (levels, method) in [0, 3].into_iter().flat_map(|levels| METHODS.map(|method| (levels, method))) {
+    for (levels, method) in [0, 3].into_iter().flat_map(|levels| GRADIENTS.map(|method| (levels, method))) {
         let sample = Sample::noise([41, 37, 29], levels, 7);
         let ports = |device: Device| compute(&device, &sample.field(), method, &Outputs::default()).1;
         let expected = ports(Device::cpu(1).unwrap());
@@ -196,7 +215,7 @@ fn any_device_and_thread_count_gives_the_same_bytes() {
 fn small_cases_equal_the_cpu() {
     let (device, cpu) = (device(), Device::cpu(1).unwrap());
     for (dims, method) in
-        [[13, 9, 7], [9, 1, 8], [1, 1, 1]].into_iter().flat_map(|dims| METHODS.map(|method| (dims, method)))
+        [[13, 9, 7], [9, 1, 8], [1, 1, 1]].into_iter().flat_map(|dims| GRADIENTS.map(|method| (dims, method)))
     {
         let values: Vec<f32> = Sample::noise(dims, 50, 1).values.iter().map(|&value| value as f32).collect();
         let coordinates = Vec::from_iter((0..3 * values.len()).map(|n| (n as f64).sqrt()));

@@ -19,6 +19,7 @@ mod pieces;
 mod primitives;
 #[path = "../common/ranks.rs"]
 mod ranks;
+mod refined;
 mod samples;
 mod seams;
 mod separatrices;

@@ -25,7 +25,13 @@ fn every_output_is_the_same_within_a_limit() {
         let mut sample = terraces(dims);
         sample.shape.hidden = sample.values.iter().map(|&value| u8::from(n == 3 && value > 70)).collect();
         let whole = Piece::whole(&sample);
-        let work = Work { periodic: [n == 1, false, n == 1], border_maxima: n == 3, ..Work::on(&whole) };
+        let work = Work {
+            periodic: [n == 1, false, n == 1],
+            border_maxima: n == 3,
+            is_steered: n > 0,
+            is_refined: n > 1,
+            ..Work::on(&whole)
+        };
         let expected = within(0, &work).unwrap();
         assert_eq!(expected.bricks, 1);
         for limit in [8, 16].map(|bytes| bytes * sample.values.len()) {

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use thalweg::morse::{GradientMethod, Ports};
+use thalweg::morse::Ports;
 use thalweg::persistence::{Cancellation, Method, Simplification, Threshold};
 
 use crate::case::*;
@@ -57,7 +57,21 @@ fn owners(ports: &Ports, top: usize) -> Vec<Option<usize>> {
         .collect()
 }
 
-fn check_peaks(seeds: u64, mut test: impl FnMut(&Prepared, &Cells, GradientMethod)) {
+/// A peak is its own, and any other point has that of some higher neighbour.
+fn assert_each_point_climbs(cells: &Cells, owners: &[Option<usize>], climbs: &[Option<usize>]) {
+    let height = |point: usize| (cells.sample.values[point], point);
+    for (point, (&owner, &peak)) in owners.iter().zip(climbs).enumerate() {
+        if peak.is_none_or(|peak| peak == point) {
+            assert_eq!(owner, peak);
+        } else {
+            assert!(
+                cells.neighbours(point, true).into_iter().any(|it| height(it) > height(point) && owners[it] == owner)
+            );
+        }
+    }
+}
+
+fn check_peaks(seeds: u64, mut test: impl FnMut(&Prepared, &Cells, Pairing)) {
     let device = device();
     for (sample, method) in samples(seeds).filter(|(sample, _)| sample.values.len() > 1) {
         test(&Prepared::new(&device, sample.field().border_maxima(true), method), &Cells::new(&sample), method);
@@ -69,7 +83,12 @@ fn points_climb_to_peaks_and_lone_peaks_follow_the_complex() {
     let mut lone = 0;
     check_peaks(50, |case, cells, method| {
         let (ports, top) = (&case.ports, cells.top_dimension());
-        assert_eq!(owners(ports, top), climbs(cells));
+        let (found, climbs) = (owners(ports, top), climbs(cells));
+        if method == Pairing::Steered {
+            assert_each_point_climbs(cells, &found, &climbs);
+        } else {
+            assert_eq!(found, climbs);
+        }
         let plain = Case::new(case.device, &cells.sample, method).ports;
         assert_eq!((&ports.separatrices, arc_map(ports)), (&plain.separatrices, arc_map(&plain)));
         let (ids, first) = (critical_cells(ports), critical_cells(&plain).len());

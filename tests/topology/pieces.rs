@@ -73,6 +73,8 @@ pub struct Work<'a> {
     pub pieces: &'a [Piece],
     pub periodic: [bool; 3],
     pub border_maxima: bool,
+    pub is_steered: bool,
+    pub is_refined: bool,
     pub options: SimplifyOptions,
 }
 
@@ -90,7 +92,7 @@ impl<'a> Work<'a> {
     pub fn on(pieces: &'a [Piece]) -> Self {
         let mut options = SimplifyOptions::default();
         options.complex.device = choice();
-        Self { pieces, periodic: [false; 3], border_maxima: false, options }
+        Self { pieces, periodic: [false; 3], border_maxima: false, is_steered: false, is_refined: false, options }
     }
 
     fn own(&self, rank: usize) -> impl Iterator<Item = &'a Piece> {
@@ -98,6 +100,8 @@ impl<'a> Work<'a> {
     }
 
     pub fn run(&self, engine: &mut Engine, team: &mut Team, monitor: &mut dyn Monitor) -> Result<Everything> {
+        engine.set_steered(self.is_steered);
+        engine.set_refined(self.is_refined);
         let fields = &Vec::from_iter(self.own(team.rank()).map(Piece::field));
         let pieces = &Pieces { fields, periodic: self.periodic, border_maxima: self.border_maxima };
         let full = engine.complex_of_pieces(pieces, team, &self.options.complex, monitor)?;

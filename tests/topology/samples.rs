@@ -77,6 +77,38 @@ impl Sample {
         sample
     }
 
+    /// Large enough for windows that are not the whole image, with long paths, plateaus, and in turn seams and holes.
+    pub fn landscape(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        let dims =
+            if seed % 5 == 4 { [rng.usize(20..60), rng.usize(20..60), 1] } else { [(); 3].map(|()| rng.usize(12..20)) };
+        let waves = [(); 4].map(|()| [(); 4].map(|()| 1.2 * rng.f64() - 0.6));
+        let (height, noise) = ([3.0, 40.0, 1000.0][rng.usize(..3)], rng.i32(1..4));
+        let mut sample = Self::from_fn(dims, |[x, y, z]| {
+            let wave = |[a, b, c, d]: &[f64; 4]| (a * x as f64 + b * y as f64 + c * z as f64 + 5.0 * d).sin();
+            (height * waves.iter().map(wave).sum::<f64>()) as i32 + rng.i32(0..noise)
+        });
+        if seed % 2 == 1 {
+            sample.shape.periodic = [(); 3].map(|()| rng.u8(..3) > 0);
+        }
+        if seed % 3 == 2 {
+            sample.shape.hidden =
+                sample.values.iter().map(|&value| u8::from(value.abs() < 1 && rng.bool() || rng.u8(..) < 2)).collect();
+        }
+        sample
+    }
+
+    /// Smooth, and without ties.
+    pub fn hills(dims: [usize; 3], seed: u64) -> Self {
+        let (mut rng, count) = (Rng::with_seed(seed), dims.iter().product::<usize>() as i32);
+        let waves = [(); 5].map(|()| [(); 4].map(|()| 0.8 * rng.f64() - 0.4));
+        Self::from_fn(dims, |[x, y, z]| {
+            let wave = |[a, b, c, d]: &[f64; 4]| (a * x as f64 + b * y as f64 + c * z as f64 + 8.0 * d).sin();
+            count * (2e8 / f64::from(count) * waves.iter().map(wave).sum::<f64>()) as i32
+                + (x + dims[0] * (y + dims[1] * z)) as i32
+        })
+    }
+
     /// Kuhn's triangulation of this grid, glued along some axes, with shuffled points. Some simplices may be left out,
     /// or leave just a facet behind.
     pub fn triangulated(self, rng: &mut Rng) -> Self {

@@ -10,6 +10,7 @@ use thalweg::persistence::{Simplification, Threshold};
 use thalweg::progress::Unwatched;
 
 use crate::case::*;
+use crate::samples::Shape;
 use crate::simplified::{Prepared, at};
 
 fn points(data: &PolyData) -> &[[f64; 3]] {
@@ -111,9 +112,10 @@ fn nan_is_a_hole_as_a_hidden_point_is_and_each_island_has_an_essential_minimum()
 }
 
 /// Every output of every job.
-fn assert_same_on_all_devices(field: &Field, gradient: GradientMethod) {
+fn assert_same_on_all_devices(field: &Field, pairing: Pairing, is_refined: bool) {
     let results = |device, threads| {
-        let mut engine = Engine::with_threads(threads);
+        let (mut engine, gradient) = (engine_for(pairing, threads), method_of(pairing));
+        engine.set_refined(is_refined);
         let complex = ComplexOptions { device, gradient, ..ComplexOptions::default() };
         let simplification = Simplification { smoothing: 2, ..at(Threshold::FractionOfRange(0.2)) };
         let first = engine.complex(field, &complex, &mut Unwatched).unwrap();
@@ -127,14 +129,35 @@ fn assert_same_on_all_devices(field: &Field, gradient: GradientMethod) {
     assert!(results(choice(), 7) == results(DeviceChoice::Cpu, 1));
 }
 
+/// On a skewed image, or a grid that is bent and stretched, with values of several types.
+fn assert_flow_is_same_on_all_devices(seed: u64) {
+    let sample = Sample::landscape(seed);
+    let ([nx, ny, _], Shape { periodic, hidden, .. }) = (sample.dims, &sample.shape);
+    let place = |n: usize| {
+        let [x, y, z] = [n % nx, n / nx % ny, n / nx / ny].map(|steps| steps as f64);
+        [x + 0.02 * x * x + (0.3 * y).sin(), 2.0 * y + 0.1 * x, 0.7 * z + 0.01 * x * y]
+    };
+    let coordinates = Vec::from_iter((0..sample.values.len()).flat_map(place));
+    let shorts = Vec::from_iter(sample.values.iter().map(|&value| value as i16));
+    let tiny = Vec::from_iter(sample.values.iter().map(|&value| 1e-90 * f64::from(value)));
+    let field = [field_of(sample.dims, &shorts), field_of(sample.dims, &tiny)][seed as usize / 4 % 2];
+    let field = if hidden.is_empty() { field } else { field.masked(hidden).unwrap() };
+    let skewed = Placement { direction: [1.0, 0.3, 0.0, 0.0, 1.0, -0.4, 0.2, 0.0, 2.0], ..Placement::default() };
+    let field = if seed % 4 < 2 { field.bent(&coordinates).unwrap() } else { field.placed(skewed) };
+    let field = field.periodic(*periodic).unwrap().border_maxima(seed.is_multiple_of(3));
+    assert_same_on_all_devices(&field, Pairing::Steered, true);
+}
+
 #[test]
 fn small_cases_equal_the_cpu() {
     for (seed, sample) in (0..15).map(|seed| (seed, Sample::irregular(seed))) {
         assert_same_on_all_devices(
             &sample.field().border_maxima(seed % 2 == 0),
-            METHODS[usize::from(seed % 3 == 0 && !sample.is_mesh())],
+            GRADIENTS[if sample.is_mesh() { 0 } else { seed as usize % 3 }],
+            seed % 4 == 3,
         );
     }
+    (3..6).for_each(assert_flow_is_same_on_all_devices);
 }
 
 #[test]
@@ -146,9 +169,10 @@ fn any_device_and_thread_count_gives_the_same_bytes() {
         sample.shape.periodic = [true, false, true];
         sample.shape.hidden = Vec::from_iter(sample.values.iter().map(|_| u8::from(rng.u8(..20) == 0)));
         for (sample, border_maxima) in [(&sample, false), (&sample, true), (&mesh, levels == 0)] {
-            assert_same_on_all_devices(&sample.field().border_maxima(border_maxima), GradientMethod::LowerStar);
+            assert_same_on_all_devices(&sample.field().border_maxima(border_maxima), Pairing::LowerStar, false);
         }
     }
+    (6..30).for_each(assert_flow_is_same_on_all_devices);
 }
 
 #[test]

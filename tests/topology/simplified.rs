@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use thalweg::device::Device;
 use thalweg::domain::Field;
-use thalweg::morse::{Complex, GradientMethod, Outputs, Ports};
+use thalweg::morse::{Complex, Outputs, Ports};
 use thalweg::output::find;
 use thalweg::persistence::{Diagram, Pairs, Simplification, Simplified, Threshold, simplify};
 use thalweg::progress::{Run, Unwatched};
@@ -23,7 +23,7 @@ pub struct Prepared<'a> {
 }
 
 impl<'a> Prepared<'a> {
-    pub fn new(device: &'a Device, field: Field<'a>, method: GradientMethod) -> Self {
+    pub fn new(device: &'a Device, field: Field<'a>, method: impl Into<Pairing>) -> Self {
         let (complex, ports) = compute(device, &field, method, &Outputs::default());
         let pairs = Pairs::compute(&mut Run::new(device, &mut Unwatched), &complex).unwrap();
         Self { device, field, complex, pairs, ports }

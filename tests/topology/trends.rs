@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use thalweg::filters::{Fact, Results, Session, Settings};
 use thalweg::jobs::{ComplexOptions, DeviceChoice, Engine, SimplifyOptions, SimplifyResult, Team};
-use thalweg::morse::{Budget, Complex, GradientMethod, Outputs, Ports};
+use thalweg::morse::{Budget, Complex, Outputs, Ports};
 use thalweg::persistence::{Cancellation, Method, PairKinds, Pairs, Simplification, Threshold};
 use thalweg::progress::{Run, Unwatched};
 
@@ -41,7 +41,7 @@ fn noisy(trend: Trend, size: usize) -> Sample {
 fn prepared<'a>(
     device: &'a thalweg::device::Device,
     sample: &'a Sample,
-    method: GradientMethod,
+    method: Pairing,
     budget: Budget,
 ) -> Prepared<'a> {
     let (field, monitor) = (sample.field(), &mut Unwatched);
@@ -52,7 +52,7 @@ fn prepared<'a>(
 }
 
 /// Finding pivots to the end, stopping after a round, and stopping with too little room, against counting all paths.
-fn assert_no_budget_matters(sample: &Sample, method: GradientMethod, thresholds: &[f64]) {
+fn assert_no_budget_matters(sample: &Sample, method: Pairing, thresholds: &[f64]) {
     let device = device();
     let counted = prepared(&device, sample, method, UNLIMITED);
     let only_saddles = PairKinds { minimum: false, saddle: true, maximum: false };
@@ -93,14 +93,14 @@ fn no_trend_depends_on_the_budget() {
     for (n, trend) in TRENDS.into_iter().enumerate() {
         let mut sample = noisy(trend, 22);
         sample.shape.periodic = [n % 2 == 0, n == 4, n == 4];
-        assert_no_budget_matters(&sample, METHODS[n % 2], &[0.1 * STEP, 0.4 * STEP, STEP]);
+        assert_no_budget_matters(&sample, GRADIENTS[n % 3], &[0.1 * STEP, 0.4 * STEP, STEP]);
     }
 }
 
 #[test]
 fn pairs_of_a_ramp_equal_the_textbook_reduction() {
     let (device, sample) = (device(), noisy(RAMP, 20));
-    let case = prepared(&device, &sample, GradientMethod::LowerStar, Budget { entries_of_all: 0, ..Budget::default() });
+    let case = prepared(&device, &sample, Pairing::LowerStar, Budget { entries_of_all: 0, ..Budget::default() });
     assert_eq!(case.pairs(), pairs_of(&case.ports, &Cells::new(&sample)));
 }
 
@@ -112,10 +112,13 @@ fn simplified(sample: &Sample, outputs: Outputs, simplification: Simplification)
 
 #[test]
 fn simplifying_a_trend_takes_less_memory_than_noise_and_grows_with_the_points() {
-    let run = |sample: &Sample| simplified(sample, Outputs::default(), Simplification::default());
-    let of_noise = run(&Sample::noise([72; 3], 0, 1)).report.peak_device_bytes;
-    for trend in TRENDS {
-        let [small, large] = [33, 72].map(|size| run(&noisy(trend, size)));
+    let complex = ComplexOptions { device: choice(), ..ComplexOptions::default() };
+    let options = SimplifyOptions { complex, ..SimplifyOptions::default() };
+    let run =
+        |sample: &Sample, it| engine_for(it, 0).simplify(&sample.field(), None, &options, &mut Unwatched).unwrap();
+    let of_noise = run(&Sample::noise([72; 3], 0, 1), Pairing::LowerStar).report.peak_device_bytes;
+    for (trend, pairing) in TRENDS.into_iter().flat_map(|it| [(it, Pairing::LowerStar), (it, Pairing::Steered)]) {
+        let [small, large] = [33, 72].map(|size| run(&noisy(trend, size), pairing));
         assert!(large.ports.warnings.is_empty() && large.summary.dag.matrix_entries == 0);
         let ([small, bytes], dag) = ([&small, &large].map(|it| it.report.peak_device_bytes), large.summary.dag);
         assert!(bytes <= of_noise && bytes <= 14 * small, "{bytes}, {small} and {of_noise}");
@@ -214,7 +217,7 @@ fn a_low_threshold_leaves_out_what_is_still_too_much() {
 fn cancellation_counts_all_paths_or_refuses() {
     let (device, sample) = (device(), noisy(RAMP, 24));
     let [counted, lazy] = [400, 0].map(|entries_of_all| {
-        prepared(&device, &sample, GradientMethod::LowerStar, Budget { entries_of_all, ..Budget::default() })
+        prepared(&device, &sample, Pairing::LowerStar, Budget { entries_of_all, ..Budget::default() })
     });
     let up_to = |maximum_arcs| Simplification {
         method: Method::Cancellation(Cancellation { maximum_arcs, ..Cancellation::default() }),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use thalweg::domain::Field;
 use thalweg::jobs::{Analysis, ComplexOptions, Engine, SimplifyOptions};
-use thalweg::morse::{GradientMethod, WallOutputs, Walls};
+use thalweg::morse::{WallOutputs, Walls};
 use thalweg::persistence::{Cancellation, Method, Simplification, Threshold};
 use thalweg::progress::Unwatched;
 
@@ -12,8 +12,8 @@ use crate::case::*;
 use crate::oracle::{Cells, Gradient};
 use crate::simplified::at;
 
-fn options(gradient: GradientMethod) -> ComplexOptions {
-    ComplexOptions { device: choice(), gradient, ..ComplexOptions::default() }
+fn options(pairing: Pairing) -> ComplexOptions {
+    ComplexOptions { device: choice(), gradient: method_of(pairing), ..ComplexOptions::default() }
 }
 
 fn walls_of(engine: &mut Engine, field: &Field, analysis: &Analysis, outputs: WallOutputs) -> Walls {
@@ -88,6 +88,7 @@ fn volumes(seeds: u64) -> impl Iterator<Item = (Sample, Case)> {
 fn a_wall_is_what_its_saddle_reaches() {
     let mut engine = Engine::default();
     for (sample, Case { method, gradient, .. }) in volumes(40) {
+        engine.set_steered(method == Pairing::Steered);
         let analysis = engine.complex(&sample.field(), &options(method), &mut Unwatched).unwrap().analysis;
         let saddles = [gradient.critical(1), gradient.critical(2)].concat();
         let mut expected = BTreeMap::from_iter(saddles.iter().map(|&saddle| (saddle, drawable(&gradient, [saddle]))));
@@ -132,6 +133,7 @@ fn membranes(arcs: &ArcMap, cells: &Cells, pairs: &[(usize, usize)], index: usiz
 fn a_simplified_wall_takes_in_those_of_cancelled_saddles() {
     let (mut engine, mut merged) = (Engine::default(), 0);
     for (sample, Case { method, gradient, ports }) in volumes(40) {
+        engine.set_steered(method == Pairing::Steered);
         let cells = &gradient.cells;
         let simplification = at(Threshold::FractionOfRange(0.2));
         let result = engine
@@ -179,8 +181,7 @@ fn a_simplified_wall_takes_in_those_of_cancelled_saddles() {
 #[test]
 fn walls_over_the_limit_are_left_out_with_their_size() {
     let (mut engine, sample) = (Engine::default(), Sample::noise([12, 12, 12], 0, 4));
-    let analysis =
-        engine.complex(&sample.field(), &options(GradientMethod::LowerStar), &mut Unwatched).unwrap().analysis;
+    let analysis = engine.complex(&sample.field(), &options(Pairing::LowerStar), &mut Unwatched).unwrap().analysis;
     let mut walls = |maximum_geometry_size| {
         walls_of(
             &mut engine,
@@ -208,7 +209,7 @@ fn walls_over_the_limit_are_left_out_with_their_size() {
 #[test]
 fn a_surface_has_no_walls_and_another_field_is_refused() {
     let (mut engine, flat, other) = (Engine::default(), Sample::noise([9, 9, 1], 0, 1), Sample::noise([9, 9, 2], 0, 1));
-    let analysis = engine.complex(&flat.field(), &options(GradientMethod::LowerStar), &mut Unwatched).unwrap().analysis;
+    let analysis = engine.complex(&flat.field(), &options(Pairing::LowerStar), &mut Unwatched).unwrap().analysis;
     assert_eq!(walls_of(&mut engine, &flat.field(), &analysis, WallOutputs::default()).surface.points.tuples(), 0);
     let error = engine.walls(&other.field(), &analysis, choice(), &WallOutputs::default(), &mut Unwatched).unwrap_err();
     assert!(error.to_string().contains("is not that of array"), "{error}");

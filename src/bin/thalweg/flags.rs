@@ -37,8 +37,8 @@ fn of_property(property: &'static Property) -> Option<Arg> {
             .default_value(default.to_string())
             .allow_hyphen_values(true)
             .value_parser(move |text: &str| text.parse().map(one)),
-        Kind::Choice { labels, .. } => (argument.value_name(property.words().last()?.to_uppercase()))
-            .default_value(spelt(labels[0]))
+        Kind::Choice { labels, first, .. } => (argument.value_name(property.words().last()?.to_uppercase()))
+            .default_value(spelt(labels[(default as i32 - first) as usize]))
             .ignore_case(true)
             .value_parser(PossibleValuesParser::new(labels.iter().copied().map(spelt))),
         _ => argument.value_name("NAME"),

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use super::column::Place;
 use super::session::{Call, Connections, Input};
 use super::settings::Value;
-use super::tables::shared::{BORDER_MAXIMA, DEVICE, MEMORY_LIMIT, PERIODIC};
+use super::tables::shared::{BORDER_MAXIMA, DEVICE, MEMORY_LIMIT, PERIODIC, REFINE_GEOMETRY, is_steered};
 use super::{Holds, Results, Settings, Takes};
 use crate::domain::{Field, Mesh};
 use crate::error::refuse;
@@ -156,8 +156,10 @@ impl Runner<'_> {
                 log::warn!("{} has no effect here; set it in the filter whose complex this one reuses", property.name);
             }
         }
-        if self.settings.is_default(&MEMORY_LIMIT) {
-            self.settings.inherit(&MEMORY_LIMIT, upstream);
+        for property in [&MEMORY_LIMIT, &REFINE_GEOMETRY] {
+            if self.settings.is_default(property) {
+                self.settings.inherit(property, upstream);
+            }
         }
     }
 
@@ -227,6 +229,8 @@ impl Runner<'_> {
     fn on_fields(&mut self, team: &mut Team, fields: &[Field], kept: &mut Option<Analysis>) -> Result<Results> {
         let Self { engine, settings, monitor, job } = self;
         engine.set_memory_limit(settings.number(&MEMORY_LIMIT))?;
+        engine.set_steered(is_steered(settings));
+        engine.set_refined(settings.is_on(&REFINE_GEOMETRY));
         let repeats =
             |axis: usize| settings.axes(&PERIODIC)[axis] || fields.iter().any(|it| it.grid().periodic()[axis]);
         let border_maxima = settings.is_on(&BORDER_MAXIMA) || fields.iter().any(|field| field.has_border_maxima);

@@ -1,6 +1,6 @@
 //! GPU Morse-Smale Complex.
 
-use super::shared::{FIELD, MEMORY, RUN, device, gradient};
+use super::shared::{FIELD, MEMORY, REFINEMENT, RUN, device, gradient};
 use super::simplify::SIMPLIFIED_FIELD;
 use crate::Result;
 use crate::filters::fields::{self, FieldCall};
@@ -17,7 +17,7 @@ pub(crate) static FILTER: Filter = Filter {
            GPU or on all CPU cores, with the same result.",
     command: "complex",
     icon: "complex.svg",
-    groups: &[&FIELD, &GEOMETRY, &LABELS, &RUN, &MEMORY],
+    groups: &[&FIELD, &REFINEMENT, &GEOMETRY, &LABELS, &RUN, &MEMORY],
     shortcuts: &[&WALL_KINDS, &NO_LABELS],
     port_lists: &[PORTS],
     // Lines of noise are slow to draw, and would stay in front of those of Persistence Simplify.

@@ -24,9 +24,17 @@ properties! { FIELD, "Field":
     BORDER_MAXIMA = switch("BorderMaxima", false).of_input().not_for(NO_FIELD).help(
         "Count peaks on the border, and at holes, as maxima. Every point then belongs to one, so switch this on to \
          segment bright objects.");
-    GRADIENT = choice("Gradient", &["Lower Star", "Two Pass"]).of_input().not_for(NO_GRID).help(
-        "How cells are paired. Lower Star leaves the fewest critical points possible. Two Pass is the pairing of gMSC \
-         and pyms3d: choose it to compare with them.");
+    GRADIENT = choice("Gradient", &["Lower Star", "Two Pass", "Steered"]).by_default(2).of_input().not_for(NO_GRID).help(
+        "How cells are paired. Steered follows the flow, and leaves the fewest critical points possible. Lower Star \
+         leaves as few, but its paths keep to the axes. Two Pass is the pairing of gMSC and pyms3d: choose it to compare \
+         with them.");
+}
+
+properties! { REFINEMENT, "Geometry":
+    REFINE_GEOMETRY = switch("RefineGeometry", false).help(
+        "Let points, lines and the borders of basins follow the field between the points of a grid, and smooth the \
+         walls. Switch this on to measure volumes, areas and lengths. It is also on if it is in the filter whose \
+         complex this one reuses.");
 }
 
 properties! { RUN, "Run":
@@ -47,7 +55,11 @@ pub(super) fn device(settings: &Settings) -> DeviceChoice {
 }
 
 pub(super) fn gradient(settings: &Settings) -> GradientMethod {
-    settings.meaning(&GRADIENT, [GradientMethod::LowerStar, GradientMethod::TwoPass])
+    settings.meaning(&GRADIENT, [GradientMethod::LowerStar, GradientMethod::TwoPass, GradientMethod::LowerStar])
+}
+
+pub(in crate::filters) fn is_steered(settings: &Settings) -> bool {
+    settings.meaning(&GRADIENT, [false, false, true])
 }
 
 impl Shortcut {

@@ -1,7 +1,7 @@
 //! Persistence Simplify.
 
 use super::complex::{self, GEOMETRY, HAS_ARCS, LABELS, NO_LABELS, WALL_KINDS};
-use super::shared::{FIELD, MEMORY, RUN};
+use super::shared::{FIELD, MEMORY, REFINEMENT, RUN};
 use crate::Result;
 use crate::filters::fields::{self, FieldCall};
 use crate::filters::table::{choice, count, port, ports, properties, size, switch};
@@ -20,7 +20,7 @@ pub(crate) static FILTER: Filter = Filter {
     takes: Takes::FieldOrComplex,
     input_help: "Any output of GPU Morse-Smale Complex or of Persistence Simplify, whose Field settings and complex are \
                  then reused; or anything that GPU Morse-Smale Complex takes.",
-    groups: &[&GOAL, &SIMPLIFICATION, &FIELD, &GEOMETRY, &LABELS, &RUN, &MEMORY],
+    groups: &[&GOAL, &SIMPLIFICATION, &FIELD, &REFINEMENT, &GEOMETRY, &LABELS, &RUN, &MEMORY],
     shortcuts: &[&UP_TO, &KEEP_MAXIMA, &KEEP_MINIMA, &PAIR_KINDS, &WALL_KINDS, &NO_LABELS],
     port_lists: &[complex::PORTS, PORTS],
     job: |call| fields::run(call, job),
@@ -54,7 +54,8 @@ properties! { SIMPLIFICATION, "Simplification":
     MAXIMUM_PAIRS = switch("MaximumPairs", true).no_flag().help(
         "Cancel pairs of a saddle and a maximum. Keep Maxima needs this.");
     SMOOTHING = count("SeparatrixSmoothing", 0).slider(100.0).flag("smoothing").help(
-        "Rounds of smoothing for the separatrices, up to 1000. Their ends stay fixed.");
+        "Rounds of smoothing for the lines and the walls, up to 1000. The ends of lines stay fixed, and walls move by \
+         half a cell at most.");
     SIMPLIFIED_FIELD = switch("SimplifiedField", true).for_files().help(
         "Add the field with its cancelled basins filled and its cancelled peaks cut off.");
 }
@@ -99,7 +100,7 @@ static PAIR_KINDS: Shortcut = Shortcut {
 
 ports! { PORTS:
     DIAGRAM = port(5, "Persistence Diagram", Holds::Geometry, "diagram.vtp").view(View::Hidden).help(
-        "A line from birth to death for each pair of the input.");
+        "A line from birth to death for each pair of the input, with the places of both.");
     CURVE = port(6, "Persistence Curve", Holds::Table, "curve.vtt").view(View::Chart).help(
         "How many pairs are left at each threshold.");
 }

@@ -9,6 +9,8 @@ kernels![PointUphill, ClaimPeaks, MarkUnclaimed, NumberPeaks, ListLonePeaks, Cou
 /// For each vertex.
 #[repr(C)]
 pub struct PointUphill<'a> {
+    /// From a [`Steering`](crate::morse::steering::Steering), or empty.
+    pub directions: In<'a, u8>,
     pub domain: DomainView<'a>,
     pub field: FieldView<'a>,
     pub labels: Out<'a, i32>,

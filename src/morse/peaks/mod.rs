@@ -1,14 +1,16 @@
 //! Maxima as vertices, which `BorderMaxima` asks for.
 //!
 //! A *peak* is a vertex above all its neighbours: the 26 round it on a grid, and those along edges on a mesh. Each vertex
-//! climbs to one by always going to its highest neighbour. A peak inside the domain is the highest vertex of a critical
-//! top cell, which *claims* it. Any other is *lone*. A *pass* is a vertex at which the slopes of two peaks meet.
+//! climbs to one by going where it is steered, or else to its highest neighbour. A peak inside the domain is the highest
+//! vertex of a critical top cell, which *claims* it. Any other is *lone*. A *pass* is a vertex at which the slopes of two
+//! peaks meet.
 
 mod kernels;
 
 use super::critical::CriticalPoints;
 use super::extrema::{Extremum, jump_pointers};
 use super::kernels::SeedExits;
+use super::steering::Steering;
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::{Domain, Values};
@@ -37,13 +39,18 @@ impl Peaks {
     pub fn find(
         run: &mut Run,
         domain: &Domain,
-        values: &Values,
+        (values, steering): (&Values, Option<&Steering>),
         points: &mut CriticalPoints,
         exits: In<u64>,
     ) -> Result<Self> {
         let (device, view, field, count) = (run.device, domain.view(), values.view(), domain.grid.vertices());
-        let mut labels = device.alloc(count)?;
-        device.launch(count, PointUphill { domain: view, field, labels: labels.write() })?;
+        let (directions, mut labels) =
+            (Steering::directions(steering, device, values, Extremum::Maximum)?, device.alloc(count)?);
+        device.launch(
+            count,
+            PointUphill { directions: directions.read(), domain: view, field, labels: labels.write() },
+        )?;
+        drop(directions);
         let vertices = points.vertices.read().slice(points.extrema(Extremum::Maximum));
         device.launch(vertices.len(), ClaimPeaks { vertices, labels: labels.write() })?;
         let lone = IndexSet::select(device, count, |n, words| {

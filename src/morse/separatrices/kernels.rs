@@ -21,7 +21,13 @@ kernels![
     KeyPulls,
     SmoothPoints,
     CountPieces,
-    CutLines
+    CutLines,
+    SizeVisitTables,
+    NoteVisits,
+    MeasureWithoutLoops,
+    ListWithoutLoops,
+    MarkUsedPoints,
+    RenumberPoints
 ];
 
 /// The room for each point in the table of pulls: two for each facet that a cell can have.
@@ -197,6 +203,8 @@ pub struct Uncut<'a> {
     pub grid: GridView,
     pub periods: Periods,
     pub cells: In<'a, u64>,
+    /// If the points have these in place of cells.
+    pub places: In<'a, f64>,
     pub offsets: In<'a, i32>,
     pub connectivity: In<'a, i32>,
 }
@@ -213,6 +221,7 @@ pub struct CountPieces<'a> {
 #[repr(C)]
 pub struct CutLines<'a> {
     pub lines: Uncut<'a>,
+    pub first_copy: u64,
     pub ids: In<'a, u64>,
     pub first_pieces: In<'a, u64>,
     pub first_copies: In<'a, u64>,
@@ -220,4 +229,69 @@ pub struct CutLines<'a> {
     pub offsets: Out<'a, i32>,
     pub connectivity: Out<'a, i32>,
     pub points: Out<'a, f64>,
+}
+
+/// For each line: the size of its hash table, if it has several legs.
+#[repr(C)]
+pub struct SizeVisitTables<'a> {
+    pub first_legs: In<'a, u64>,
+    pub offsets: In<'a, i32>,
+    pub tables: Out<'a, u64>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Visits<'a> {
+    /// Where each line's hash table starts.
+    pub tables: In<'a, u64>,
+    pub connectivity: In<'a, i32>,
+}
+
+/// For each leg: puts the last step to each point into the tables, and all earlier ones into a set.
+#[repr(C)]
+pub struct NoteVisits<'a> {
+    pub visits: Visits<'a>,
+    pub first_legs: In<'a, u64>,
+    pub leg_offsets: In<'a, u64>,
+    pub last_visits: Out<'a, i32>,
+    pub comes_back: Out<'a, u64>,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Loops<'a> {
+    pub visits: Visits<'a>,
+    pub offsets: In<'a, i32>,
+    pub last_visits: In<'a, i32>,
+    pub comes_back: In<'a, u64>,
+}
+
+/// For each line.
+#[repr(C)]
+pub struct MeasureWithoutLoops<'a> {
+    pub loops: Loops<'a>,
+    pub first_steps: Out<'a, u64>,
+}
+
+/// For each line, and once more.
+#[repr(C)]
+pub struct ListWithoutLoops<'a> {
+    pub loops: Loops<'a>,
+    pub first_steps: In<'a, u64>,
+    pub offsets: Out<'a, i32>,
+    pub connectivity: Out<'a, i32>,
+}
+
+/// For each step.
+#[repr(C)]
+pub struct MarkUsedPoints<'a> {
+    pub connectivity: In<'a, i32>,
+    pub words: Out<'a, u64>,
+}
+
+/// For each step.
+#[repr(C)]
+pub struct RenumberPoints<'a> {
+    pub used: SetView<'a>,
+    pub connectivity: Out<'a, i32>,
 }

@@ -4,6 +4,7 @@
 //! them, called its legs. Lines are measured before any is stored.
 
 pub(super) mod kernels;
+mod loops;
 mod polylines;
 
 use std::sync::Arc;
@@ -14,9 +15,8 @@ use super::saddle_arcs::{BYTES_PER_STEP, Excess};
 use super::{Arrows, Complex};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
-use crate::domain::Space;
 use kernels::{ChainsView, CountLegs, Lines, ListLegs, MeasureConnectors, MeasureLegs, OffsetLines, Paths, TraceLegs};
-use polylines::Polylines;
+pub(super) use polylines::{Polylines, Strands, Walks};
 
 /// No limit on geometry can be higher, because offsets into it are 32-bit.
 pub(super) const MOST_STEPS: u64 = i32::MAX as u64;
@@ -50,12 +50,13 @@ pub(crate) struct Detours {
     /// The gradient, with the paths to cancelled extrema reversed.
     pub gradient: Buffer<u8>,
     pub chains: Chains,
+    pub erases_loops: bool,
     /// Rounds of smoothing.
     pub smoothing: u32,
 }
 
 pub(super) enum Traced {
-    Drawn(Box<Polylines>),
+    Drawn(Box<Walks>),
     /// The number of steps, in words.
     OverLimit(String),
     OverMemory(Excess),
@@ -87,7 +88,6 @@ pub(super) fn trace(
     device: &Device,
     complex: &Complex,
     (arrows, rows): (Arrows, Option<&Rows>),
-    space: &Space,
     lines: Lines,
     detours: Option<(&Detours, usize)>,
     limit: u64,
@@ -140,10 +140,9 @@ pub(super) fn trace(
     )?;
     device.launch(count + 1, OffsetLines { first_legs: first_legs.read(), leg_offsets, offsets: offsets.write() })?;
     let cells = arrows.domain.slots_outward(device, used.members(device)?)?;
-    Ok(Traced::Drawn(Box::new(Polylines {
-        points: space.centres(device, cells.read())?,
-        cells,
-        offsets,
-        connectivity,
-    })))
+    let mut walks = Walks { cells, strands: Strands { offsets, connectivity } };
+    if legs.len() > count && detours.is_some_and(|(detours, _)| detours.erases_loops) {
+        walks = walks.without_loops(device, first_legs.read(), leg_offsets)?;
+    }
+    Ok(Traced::Drawn(Box::new(walks)))
 }

@@ -1,10 +1,10 @@
-//! Arguments of the kernels in `kernels/morse/walls.h`. Each comment says what one thread stands for.
+//! Arguments of the kernels that draw walls. Each comment says what one thread stands for.
 
-use crate::device::kernels::SetView;
+use crate::device::kernels::{AdjacencyView, SetView};
 use crate::device::{In, Out, kernels};
-use crate::domain::kernels::DomainView;
+use crate::domain::kernels::{DomainView, GridView};
 
-kernels![MarkWallEdges, MeasureSheet, ListLinks, ListPolygons, NumberCorners];
+kernels![MarkWallEdges, MeasureSheet, ListLinks, ListPolygons, NumberCorners, KeySides, SmoothWalls];
 
 /// The nodes of a [`Sheet`](super::sheet::Sheet): `saddles`, and then `edges`.
 #[repr(C)]
@@ -58,4 +58,23 @@ pub struct NumberCorners<'a> {
     pub corners: In<'a, u64>,
     pub distinct: In<'a, u64>,
     pub points: Out<'a, i32>,
+}
+
+/// For each polygon: an arc each way along each of its sides.
+#[repr(C)]
+pub struct KeySides<'a> {
+    pub polygons: In<'a, u32>,
+    pub corners: In<'a, i32>,
+    pub keys: Out<'a, u64>,
+}
+
+/// For each point. On a grid, all are in steps.
+#[repr(C)]
+pub struct SmoothWalls<'a> {
+    pub grid: GridView,
+    pub is_mesh: bool,
+    pub sides: AdjacencyView<'a>,
+    pub centres: In<'a, f64>,
+    pub points: In<'a, f64>,
+    pub smoothed: Out<'a, f64>,
 }

@@ -8,6 +8,7 @@
 
 mod kernels;
 mod sheet;
+mod smoothing;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -22,6 +23,7 @@ use crate::error::fits_index;
 use crate::output::{Array, Surface, names};
 use crate::progress::{Leash, Run};
 use sheet::{Polygons, Search, Sheet};
+pub(crate) use smoothing::ROUNDS_FOR_STAIRS;
 
 /// Which walls to draw. Only a volume has any.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -91,7 +93,7 @@ impl Complex {
     /// The walls of this complex, which was computed from `field` on `run`'s device.
     pub fn walls(&self, run: &mut Run, field: &Field, outputs: &WallOutputs) -> Result<Walls> {
         self.check(run.device, Some(field))?;
-        draw(run, self, self.arrows(), field, Some(self.families(outputs)), outputs)
+        draw(run, self, self.arrows(), field, Some(self.families(outputs)), (outputs, 0))
     }
 
     /// A wall for each saddle.
@@ -113,7 +115,7 @@ pub(crate) fn draw(
     arrows: Arrows,
     field: &Field,
     families: Option<Vec<Family>>,
-    outputs: &WallOutputs,
+    (outputs, smoothing): (&WallOutputs, u32),
 ) -> Result<Walls> {
     let (most, limit) = (outputs.give_up_after(), outputs.limit());
     let (polygons, mut drawables) = (AtomicU64::new(if families.is_some() { 0 } else { most + 1 }), Vec::new());
@@ -134,7 +136,7 @@ pub(crate) fn draw(
         drawables.clear();
     }
     let space = Space::new(run.device, &complex.domain, field)?;
-    let polygons_of = |sheet| run.stage("polygons", 0.0, |run| Sheet::polygons(sheet, run.device, arrows, &space));
+    let polygons_of = |sheet| run.stage("polygons", 0.0, |run| Sheet::polygons(sheet, run, arrows, &space, smoothing));
     let shapes = drawables.iter().map(|drawable| &drawable.sheet).map(polygons_of).collect::<Result<Vec<_>>>()?;
     let walls = drawables.iter().map(|drawable| drawable.sizes.len()).sum();
     Ok(Walls {

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::kernels::{ListLinks, ListPolygons, MarkWallEdges, MeasureSheet, NumberCorners, SheetView};
+use super::smoothing::smoothed;
 use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device, IndexSet, Pooled, bits_below};
@@ -93,8 +94,8 @@ impl Sheet {
         [&self.first_polygons, &self.first_corners].map(|starts| stretch(starts, node).len())
     }
 
-    pub fn polygons(&self, device: &Device, arrows: Arrows, space: &Space) -> Result<Polygons<'_>> {
-        let count = self.nodes.len();
+    pub fn polygons(&self, run: &mut Run, arrows: Arrows, space: &Space, smoothing: u32) -> Result<Polygons<'_>> {
+        let (device, count) = (run.device, self.nodes.len());
         let mut cells = device.alloc(fits_index(self.first_corners[count], "corners in walls")?)?;
         let mut starts = device.alloc(self.first_polygons[count] as usize + 1)?;
         let (first_polygons, first_corners) =
@@ -108,11 +109,12 @@ impl Sheet {
         };
         device.launch(count, list)?;
         let (distinct, corners) = number_corners(device, arrows.domain, cells)?;
+        let points = smoothed(run, space, distinct.read(), (starts.read(), corners.read()), smoothing)?;
         Ok(Polygons {
             first: &self.first_polygons,
             starts: device.fetch(starts)?,
             corners: device.fetch(corners)?,
-            points: device.fetch(space.centres(device, distinct.read())?)?,
+            points: device.fetch(points)?,
         })
     }
 }

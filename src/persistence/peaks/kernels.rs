@@ -23,11 +23,13 @@ pub struct PairPeaks<'a> {
     pub passes: u32,
     pub order: Filtration<'a>,
     pub values: In<'a, u64>,
+    pub vertices: In<'a, u64>,
     pub tree: In<'a, u64>,
     pub lowest: u64,
     pub partners: Out<'a, u32>,
     pub persistence: Out<'a, u64>,
     pub spills: Out<'a, u64>,
+    pub spill_vertices: Out<'a, u64>,
 }
 
 /// Copies its fate to the nodes of the graph of peaks.

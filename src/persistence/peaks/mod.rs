@@ -18,6 +18,18 @@ use crate::morse::peaks::{Passes, Peaks};
 use crate::progress::Run;
 use kernels::{CancelPasses, ListMaxima, PairPeaks, RootSurvivors};
 
+/// For each maximum, the pass at which its peak joins an elder.
+pub(super) struct Spills {
+    pub values: Buffer<u64>,
+    pub vertices: Buffer<u64>,
+}
+
+impl Spills {
+    pub fn with_room(device: &Device, maxima: usize) -> Result<Self> {
+        Ok(Self { values: device.alloc(maxima)?, vertices: device.alloc(maxima)? })
+    }
+}
+
 /// The nodes are the passes, and then the maxima.
 pub(super) struct PeakGraph<'a> {
     pub graph: ExtremumGraph<'a>,
@@ -54,29 +66,31 @@ impl<'a> PeakGraph<'a> {
         Order::new(device, self.points, &self.values, &self.vertices)
     }
 
-    /// Gives the maxima the persistence of their peaks, and returns the value at which each joins an elder. An essential
-    /// peak lasts down to `lowest`.
+    /// Gives the maxima the persistence of their peaks, and returns where each joins an elder. An essential peak
+    /// lasts down to `lowest`.
     pub fn pair(
         &self,
         device: &Device,
         lowest: u64,
         partners: &mut Buffer<u32>,
         persistence: &mut Buffer<Gap>,
-    ) -> Result<Buffer<u64>> {
+    ) -> Result<Spills> {
         let (order, maxima) = (self.order(device)?, self.points.extrema(Extremum::Maximum).len());
         let tree = self.graph.merge_tree(device, &order, Extremum::Maximum)?;
-        let mut spills = device.alloc(maxima)?;
+        let mut spills = Spills::with_room(device, maxima)?;
         let pair = PairPeaks {
             points: self.points.view(),
             summits: self.summits,
             passes: self.graph.first_extremum,
             order: order.sweep(Extremum::Maximum),
             values: self.values.read(),
+            vertices: self.vertices.read(),
             tree: tree.read(),
             lowest,
             partners: partners.write(),
             persistence: persistence.write(),
-            spills: spills.write(),
+            spills: spills.values.write(),
+            spill_vertices: spills.vertices.write(),
         };
         device.launch(maxima, pair)?;
         Ok(spills)
@@ -110,7 +124,7 @@ pub(crate) fn all_peaks(
     lowest: u64,
 ) -> Result<(Buffer<u64>, Buffer<Gap>)> {
     let (device, mut points) = (run.device, CriticalPoints::none(run.device, domain, values.scalar)?);
-    let passes = Peaks::find(run, domain, values, &mut points, In::EMPTY)?.passes;
+    let passes = Peaks::find(run, domain, (values, None), &mut points, In::EMPTY)?.passes;
     let (mut partners, mut persistence) = (device.all_ones(points.len())?, device.alloc(points.len())?);
     PeakGraph::new(device, &points, &passes)?.pair(device, lowest, &mut partners, &mut persistence)?;
     Ok((points.vertices, persistence))

@@ -1,0 +1,174 @@
+// The edge by which each vertex follows the flow; see src/morse/steering/mod.rs.
+#pragma once
+
+#include "domain/block.h"
+#include "domain/metric.h"
+
+namespace thalweg {
+
+// Where a vertex has no neighbour, it meets a wall of this height.
+constexpr double WALL = __builtin_huge_val();
+
+// What a vertex sees along one axis, backwards and forwards.
+struct Sides {
+  double drops[2];
+  // The length of the step at the vertex, over that of each edge.
+  double shortness[2] = {1, 1};
+};
+
+// To ten bits, so that steps which differ only by rounding count as equal.
+THALWEG_FN double coarse(double number) {
+  constexpr u64 UNIT = u64(1) << 42;
+  return same_bits<double>((same_bits<u64>(number) + UNIT / 2) & (0 - UNIT));
+}
+
+// Turns slopes into a multiple of the steps that the flow takes along each axis.
+THALWEG_FN Symmetric<double> steps_per_slope(const Frame<double>& frame, u32 axes) {
+  constexpr double LEAST_SQUARED_COSINE = 1e-6;
+  Symmetric<double> metric = frame.metric().within(axes);
+  THALWEG_AXES(n) metric.along[n] = coarse(metric.along[n]);
+  THALWEG_AXES(n) {
+    const double squares = metric.along[(n + 1) % 3] * metric.along[(n + 2) % 3], product = metric.across[n];
+    metric.across[n] = product * product > LEAST_SQUARED_COSINE * squares ? coarse(product) : 0;
+  }
+  return metric.adjugate();
+}
+
+// In half steps from the middle of the whole grid.
+THALWEG_FN double from_middle(const Centring& centring, u32 axis, u32 coordinate) {
+  const u32 shift = coordinate < centring.splits[axis] ? centring.before[axis] : centring.after[axis];
+  return greater(i32(2 * coordinate + shift), -INT32_MAX);
+}
+
+// How a vertex lies along one axis, seen towards its lower neighbour.
+struct Incline {
+  // 1 if that is further along the axis, -1 if not, and 0 if there is none.
+  double sign;
+  // To that neighbour, or 0; and from the other one. Both are for the step at the vertex.
+  double drop, behind;
+  double shortness;
+
+  THALWEG_FN explicit Incline(const Sides& sides) {
+    const double back = sides.drops[0] * sides.shortness[0], forth = sides.drops[1] * sides.shortness[1];
+    sign = forth > back ? 1.0 : back > -WALL ? -1.0 : 0.0;
+    drop = greater(0.0, greater(back, forth));
+    behind = lesser(back, forth) == -WALL ? drop : greater(0.0, -lesser(back, forth));
+    shortness = forth > back ? sides.shortness[1] : sides.shortness[0];
+  }
+};
+
+// The speed of the flow along each axis, towards its lower neighbour.
+//
+// Steering by noise would make the paths between saddles fan out. So a slope is the lesser of the differences on its
+// two sides. And beside the fastest axis, another counts only if its slope is more than those of the fastest differ by.
+THALWEG_FN Vector<double> weights_of(const Incline (&along)[3], const Symmetric<double>& steps) {
+  Vector<double> speeds, slopes, weights;
+  THALWEG_AXES(n) speeds[n] = along[n].drop * steps.along[n];
+  const double fastest = greater(speeds[0], greater(speeds[1], speeds[2]));
+  double noise = 0;
+  THALWEG_AXES(n) noise = greater(noise, speeds[n] == fastest ? magnitude(along[n].drop - along[n].behind) : 0.0);
+  THALWEG_AXES(n) {
+    const double agreed = lesser(along[n].drop, along[n].behind);
+    slopes[n] = along[n].sign * (agreed > noise ? agreed : speeds[n] == fastest ? along[n].drop : 0.0);
+  }
+  const Vector<double> flow = steps * slopes;
+  THALWEG_AXES(n) weights[n] = along[n].drop > 0 ? greater(0.0, flow[n] * along[n].sign) * along[n].shortness : 0.0;
+  return weights;
+}
+
+// `places` are as `from_middle` gives them. There are no branches, so that a CPU can take several vertices at once.
+THALWEG_FN u32 steered_direction(const Sides (&sides)[3], const double (&places)[3], const Symmetric<double>& steps) {
+  // Half of the golden ratio's fraction, and an arbitrary start, as fractions of 2^32.
+  constexpr u32 HALF_TURN = 0x4F1BBCDD, PHASE = 0x5EB851EC;
+  const Incline along[3] = {Incline(sides[0]), Incline(sides[1]), Incline(sides[2])};
+  const Vector<double> weights = weights_of(along, steps), drops = {{along[0].drop, along[1].drop, along[2].drop}};
+  Vector<double> before;
+  u32 progress = 0;
+  THALWEG_AXES(n) progress += u32(i32(along[n].sign * places[n]));
+  // The axes take their turns by falling drop.
+  double total = 0;
+  THALWEG_AXES(n) {
+    const u32 p = (n + 1) % 3, q = (n + 2) % 3;
+    const auto ahead = [&](u32 other) {
+      return (other < n ? drops[other] >= drops[n] : drops[other] > drops[n]) ? weights[other] : 0.0;
+    };
+    before[n] = ahead(p) + ahead(q);
+    total = greater(total, before[n] + weights[n]);
+  }
+  const double lot = double(i32((progress * HALF_TURN + PHASE) >> 8)) * (1.0 / (1 << 24)) * total;
+  double reached = -1, direction = UNSTEERED;
+  THALWEG_AXES(n) {
+    const double start = weights[n] > 0 ? before[n] : WALL, passed = start <= lot ? start : -1.0;
+    direction = passed > reached ? 2 * n + 0.5 + along[n].sign / 2 : direction;
+    reached = greater(reached, passed);
+  }
+  return i32(direction);
+}
+
+// Sees neither seams nor holes.
+THALWEG_FN void run(const Steer& a, u64 index) {
+  const SteeringView& view = a.steering;
+  const GridView& grid = view.space.domain.grid;
+  const Batch batch(grid, index);
+  const Star& star = batch.star;
+  // The batch's own, and those before and after it along y and along z.
+  double rows[5][BATCH + 2];
+  with_width(view.field.format, [&](auto narrow) {
+    THALWEG_UNROLL
+    for (u32 row = 0; row < 5; ++row) {
+      const u64 first = star.neighbour(CENTRE + (row == 0 ? 0 : (row % 2 ? -1 : 1) * bit_stride((row + 1) / 2)));
+      batch.read_row(rows[row], first, grid.size[0] - 1,
+                     [&](u64 vertex) { return view.sign * level_at<decltype(narrow)>(view.field, vertex); });
+    }
+  });
+  const Symmetric<double> steps = steps_per_slope(frame_of_image(view.space), grid.top_axes);
+  const double y = from_middle(view.centring, 1, star.centre.at[1]),
+               z = from_middle(view.centring, 2, star.centre.at[2]);
+  THALWEG_UNROLL
+  for (u32 row = 1; row < 5; ++row) {
+    if (!(row % 2 ? star.back : star.forth)[(row + 1) / 2]) THALWEG_LANES(lane) rows[row][lane + 1] = WALL;
+  }
+  if (!star.back[0]) rows[0][0] = WALL;
+  if (star.centre.at[0] + batch.size == grid.size[0]) rows[0][BATCH == 1 ? 2 : batch.size + 1] = WALL;
+  u32 directions[BATCH];
+  THALWEG_LANES(lane) {
+    const double own = rows[0][lane + 1], x = from_middle(view.centring, 0, star.centre.at[0] + lane);
+    const Sides sides[3] = {{{own - rows[0][lane], own - rows[0][lane + 2]}},
+                            {{own - rows[1][lane + 1], own - rows[2][lane + 1]}},
+                            {{own - rows[3][lane + 1], own - rows[4][lane + 1]}}};
+    directions[lane] = steered_direction(sides, {x, y, z}, steps);
+  }
+  THALWEG_LANES(lane) if (lane < batch.size) a.directions[star.vertex + lane] = u8(directions[lane]);
+}
+
+THALWEG_FN void run(const MendSteering& a, u64 vertex) {
+  const SteeringView& view = a.steering;
+  const SpaceView& space = view.space;
+  const FullStar star(space.domain, vertex);
+  if (star.is_regular && !is_bent(space)) return;
+  const auto level = [&](u64 at) {
+    return view.sign *
+           with_width(view.field.format, [&](auto narrow) { return level_at<decltype(narrow)>(view.field, at); });
+  };
+  Frame<double> frame = frame_of_image(space);
+  Sides sides[3];
+  double places[3];
+  u32 axes = 0;
+  THALWEG_AXES(axis) {
+    const u64 back = vertex_along(space.domain, vertex, star.centre.at[axis], axis, -1);
+    const u64 forth = vertex_along(space.domain, vertex, star.centre.at[axis], axis, 1);
+    Sides& side = sides[axis];
+    side.drops[0] = back == NO_VERTEX ? -WALL : level(vertex) - level(back);
+    side.drops[1] = forth == NO_VERTEX ? -WALL : level(vertex) - level(forth);
+    places[axis] = from_middle(view.centring, axis, star.centre.at[axis]);
+    axes |= u32(back != NO_VERTEX || forth != NO_VERTEX) << axis;
+    if (!is_bent(space)) continue;
+    frame.steps[axis] = step_at(space, back, vertex, forth, axis);
+    const double length = length_of(frame.steps[axis]);
+    if (back != NO_VERTEX) side.shortness[0] = coarse(length / length_of(edge_between(space, back, vertex, axis)));
+    if (forth != NO_VERTEX) side.shortness[1] = coarse(length / length_of(edge_between(space, vertex, forth, axis)));
+  }
+  a.directions[vertex] = u8(steered_direction(sides, places, steps_per_slope(frame, axes)));
+}
+
+}  // namespace thalweg

@@ -1,0 +1,80 @@
+// Tracing the borders of basins; see src/morse/refine/basins.rs.
+#pragma once
+
+#include "device/index_set.h"
+#include "device/worklist.h"
+#include "morse/extrema.h"
+#include "refine/flow.h"
+
+namespace thalweg {
+
+// Hands `visit` each neighbour of a vertex whose label is another than this.
+template <class Visit>
+THALWEG_FN void for_strangers(const BasinsView& basins, u64 vertex, const Coordinates& place, i32 label, Visit visit) {
+  THALWEG_UNROLL
+  for (u32 direction = 0; direction < 6; ++direction) {
+    const u32 axis = direction / 2;
+    const u64 other = vertex_along(basins.slopes.space.domain, vertex, place.at[axis], axis, direction % 2 ? 1 : -1);
+    if (other != NO_VERTEX && basins.labels[other] != label) visit(other);
+  }
+}
+
+THALWEG_FN void run(const PinExtrema& a, u64 rank) { insert(a.is_taken, a.vertices[rank]); }
+
+THALWEG_FN void run(const MarkBorders& a, u64 word) {
+  const GridView& grid = a.basins.slopes.space.domain.grid;
+  Coordinates place = coordinates_of(grid, 64 * word);
+  const u64 borders = word_where(word, a.basins.labels.len, [&](u64 vertex) {
+    bool is_on_border = false;
+    for_strangers(a.basins, vertex, place, a.basins.labels[vertex], [&](u64) { is_on_border = true; });
+    move_to_next_vertex(grid, place);
+    return is_on_border && slope_at(a.basins.slopes.slopes, vertex) != ROUGH;
+  });
+  a.words[word] = borders & ~a.is_taken[word];
+  a.is_taken[word] |= borders;
+}
+
+// The label of the place where the flow line from a vertex ends. If the vertex's own is at a corner there, it stays.
+THALWEG_FN i32 traced_label(const TraceBorders& a, const Terrain& land, u64 vertex, const Coordinates& start) {
+  // A line that takes more steps goes on by the discrete gradient. No step may be long enough to pass a hole.
+  constexpr u32 MOST_STEPS = 2048;
+  constexpr float LONGEST_STEP = 4, LONGEST_STEP_AMONG_HOLES = 2;
+  const bool has_holes = a.basins.slopes.space.domain.holes.len > 0;
+  Tracer tracer(land, {{double(start.at[0]), double(start.at[1]), double(start.at[2])}}, a.climbs, a.stays_inside,
+                has_holes ? LONGEST_STEP_AMONG_HOLES : LONGEST_STEP);
+  const i32 own = a.basins.labels[vertex];
+  if (!tracer.is_going && !tracer.has_left) return own;
+  for (u32 steps = 0; tracer.is_going && steps < MOST_STEPS; ++steps) tracer.advance();
+  if (tracer.has_left) return OUTSIDE;
+
+  const Corners cell(land.grid, tracer.place);
+  Height best = height_of(a.field, vertex);
+  THALWEG_ROLLED
+  for (u32 corner = 0; corner < 8; ++corner) {
+    if (a.basins.labels[cell.vertex(corner)] == own) return own;
+    if (const Height height = height_of(a.field, cell.vertex(corner)); (best < height) == a.climbs) best = height;
+  }
+  return a.basins.labels[best.vertex];
+}
+
+THALWEG_FN void run(const TraceBorders& a, u64 batch) {
+  u64 vertices[BATCH], exposed[6 * BATCH];
+  const u32 count = take_items(a.round, batch, vertices);
+  if (count == 0) return;
+  const Terrain land(a.basins.slopes);
+  u32 size = 0;
+  for (u32 n = 0; n < count; ++n) {
+    const Coordinates place = coordinates_of(land.grid, vertices[n]);
+    const i32 label = traced_label(a, land, vertices[n], place);
+    if (label == a.basins.labels[vertices[n]]) continue;
+    a.traced[vertices[n]] = label;
+    for_strangers(a.basins, vertices[n], place, label, [&](u64 other) {
+      const u64 bit = u64(1) << other % 64;
+      if (!(peek(a.is_taken[other / 64]) & bit) && !(atomic_or(a.is_taken[other / 64], bit) & bit))
+        exposed[size++] = other;
+    });
+  }
+  hand_on(a.round, size, [&](u32 n) { return exposed[n]; });
+}
+
+}  // namespace thalweg

@@ -1,0 +1,44 @@
+//! Arguments of the kernels in `kernels/morse/steering.h`. Each comment says what one thread stands for.
+
+use crate::device::{Out, kernels};
+use crate::domain::kernels::{FieldView, SpaceView};
+
+kernels![Steer, MendSteering];
+
+/// In place of a direction, where the flow gives none.
+#[allow(dead_code, reason = "only kernels use it")]
+pub const UNSTEERED: u8 = 6;
+
+/// For each axis, what turns twice a coordinate into half steps from the middle of the whole grid: `before` for those
+/// below the split, and `after` for the rest. The sums wrap.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Centring {
+    pub splits: [u32; 3],
+    pub before: [u32; 3],
+    pub after: [u32; 3],
+}
+
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct SteeringView<'a> {
+    pub space: SpaceView<'a>,
+    pub field: FieldView<'a>,
+    pub centring: Centring,
+    /// 1 to go down, and -1 to go up.
+    pub sign: f64,
+}
+
+/// For each batch of vertices of an image.
+#[repr(C)]
+pub struct Steer<'a> {
+    pub steering: SteeringView<'a>,
+    pub directions: Out<'a, u8>,
+}
+
+/// For each vertex: does those at seams and holes, and all of a bent grid.
+#[repr(C)]
+pub struct MendSteering<'a> {
+    pub steering: SteeringView<'a>,
+    pub directions: Out<'a, u8>,
+}
