@@ -18,10 +18,12 @@ def report(name: str, proxy: Proxy) -> None:
 
 
 def morse_smale(folder: Path) -> None:
-    terrain = simple.GPUMorseSmaleComplex(Input=as_source(waves((512, 512), 110, seed=3), "height"))
+    terrain = simple.GPUMorseSmaleComplex(
+        Input=as_source(waves((512, 512), 110, seed=3), "height"), RefineGeometry=True
+    )
     report("terrain, 512 x 512", terrain)
     crystal = -np.cos(np.indices((128, 128, 128)) / 9.2 - 0.6).sum(axis=0) + 0.2 * waves((128, 128, 128), 60, seed=1)
-    volume = simple.GPUMorseSmaleComplex(Input=as_source(crystal.astype(np.float32), "density"))
+    volume = simple.GPUMorseSmaleComplex(Input=as_source(crystal.astype(np.float32), "density"), RefineGeometry=True)
     report("volume, 128 x 128 x 128", volume)
     views = [
         draw_map(terrain, "height", "Ridges and valleys of a terrain", radius=5),
@@ -32,9 +34,9 @@ def morse_smale(folder: Path) -> None:
 
 def simplification(folder: Path) -> None:
     rough = waves((384, 384), 110, seed=8) + 0.07 * waves((384, 384), 14, seed=4)
-    before = simple.GPUMorseSmaleComplex(Input=as_source(rough, "height"))
+    before = simple.GPUMorseSmaleComplex(Input=as_source(rough, "height"), RefineGeometry=True)
     report("rough terrain, 384 x 384", before)
-    after = simple.PersistenceSimplify(Input=before, Threshold=0.07, SeparatrixSmoothing=20)
+    after = simple.PersistenceSimplify(Input=before, Threshold=0.07, SeparatrixSmoothing=60)
     report("the same at 7%", after)
     views = [
         draw_map(before, "height", "Before", radius=2),

@@ -34,7 +34,7 @@ def density() -> NDArray[np.float32]:
 def main(picture: Path) -> Proxy:
     volume = as_source(density(), "density")
     # Atoms are maxima. A bond is the two lines that rise from a 2-saddle, unless that lies on the side of the box.
-    molecule = simple.PersistenceSimplify(Input=volume, SeparatrixSmoothing=60)
+    molecule = simple.PersistenceSimplify(Input=volume, RefineGeometry=True)
     change(molecule, Descending1Separatrices=False, SaddleConnectors=False)
     inner = with_value(simple.OutputPort(molecule, 1), "NumberOfCriticalPointsOnBoundary", 0, on="CELLS")
     bonds = simple.Tube(Input=simple.ExtractSurface(Input=inner), Radius=1.3, NumberofSides=20)

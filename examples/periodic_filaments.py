@@ -15,7 +15,7 @@ def main(picture: Path) -> Proxy:
     shape = (SIZE, SIZE, SIZE)
     box = as_source(waves(shape, 24, seed=2) + 0.03 * waves(shape, 6, seed=3), "density")
     # Filaments rise from 2-saddles to maxima, and the walls of the 1-saddles part the voids.
-    web = simple.PersistenceSimplify(Input=box, Periodic=[1, 1, 1], Threshold=0.04, SeparatrixSmoothing=30)
+    web = simple.PersistenceSimplify(Input=box, Periodic=[1, 1, 1], Threshold=0.04, RefineGeometry=True)
     change(web, Descending1Separatrices=False, SaddleConnectors=False, Ascending2Separatrices=True)
 
     filaments, walls = new_view("Filaments, cut where they leave the box"), new_view("The walls between voids")

@@ -79,6 +79,10 @@ THALWEG_FN double level_at(const FieldView& field, u64 vertex) {
   return value_as_double(bits, Format{sizeof(T), field.format.encoding});
 }
 
+THALWEG_FN double level_at(const FieldView& field, u64 vertex) {
+  return with_width(field.format, [&](auto narrow) { return level_at<decltype(narrow)>(field, vertex); });
+}
+
 // A vertex's place in the total order.
 struct Height {
   u64 key;

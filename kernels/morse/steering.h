@@ -105,6 +105,11 @@ THALWEG_FN u32 steered_direction(const Sides (&sides)[3], const double (&places)
   return i32(direction);
 }
 
+THALWEG_FN void run(const WeighAxes& a, u64) {
+  const Symmetric<double> steps = steps_per_slope(frame_of_image(a.space), a.space.domain.grid.top_axes);
+  store_point(a.steps, 0, steps.along), store_point(a.steps, 1, steps.across);
+}
+
 // Sees neither seams nor holes.
 THALWEG_FN void run(const Steer& a, u64 index) {
   const SteeringView& view = a.steering;
@@ -121,7 +126,7 @@ THALWEG_FN void run(const Steer& a, u64 index) {
                      [&](u64 vertex) { return view.sign * level_at<decltype(narrow)>(view.field, vertex); });
     }
   });
-  const Symmetric<double> steps = steps_per_slope(frame_of_image(view.space), grid.top_axes);
+  const Symmetric<double> steps = {point_in(a.steps, 0), point_in(a.steps, 1)};
   const double y = from_middle(view.centring, 1, star.centre.at[1]),
                z = from_middle(view.centring, 2, star.centre.at[2]);
   THALWEG_UNROLL
@@ -146,10 +151,7 @@ THALWEG_FN void run(const MendSteering& a, u64 vertex) {
   const SpaceView& space = view.space;
   const FullStar star(space.domain, vertex);
   if (star.is_regular && !is_bent(space)) return;
-  const auto level = [&](u64 at) {
-    return view.sign *
-           with_width(view.field.format, [&](auto narrow) { return level_at<decltype(narrow)>(view.field, at); });
-  };
+  const auto level = [&](u64 at) { return view.sign * level_at(view.field, at); };
   Frame<double> frame = frame_of_image(space);
   Sides sides[3];
   double places[3];

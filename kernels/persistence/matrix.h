@@ -122,6 +122,7 @@ struct HeapSum {
   THALWEG_FN HeapSum(const Out<u32>& scratch, u64 start) : heap(scratch, start, IsLess()) {}
   THALWEG_FN u64 size() const { return heap.size; }
   THALWEG_FN void add(u32 entry) { heap.push(entry); }
+  THALWEG_FN void clear() { heap.size = 0; }
 
   THALWEG_FN bool take_highest(u32& entry) {
     while (heap.size > 0) {
@@ -145,6 +146,10 @@ struct TreeSum {
     tree.toggle((entry & ~CANCELLED) + entry / CANCELLED * pivot_of.len);
   }
 
+  THALWEG_FN void clear() {
+    while (tree.size > 0) tree.pop();
+  }
+
   THALWEG_FN bool take_highest(u32& entry) {
     if (tree.size == 0) return false;
     const u64 number = tree.pop();
@@ -157,11 +162,12 @@ struct TreeSum {
 //
 //   | room for the sum ->        <- kept |
 //
-// A pivot that finds no room is left to the next pass, which brings more.
+// A pivot that finds no room is left to the next pass, which brings more. A column that takes too many steps
+// says so by a length that the whole scratch has no room for.
 template <class Sum>
 THALWEG_FN void reduce_column(const ReduceColumns& a, u64 index, Sum sum) {
   const u64 start = a.offsets[index], end = a.offsets[index + 1];
-  u64 kept = end;
+  u64 kept = end, steps = 0;
   if (start < end) for_entries(a.matrix, a.active[index], [&](u32 entry) { sum.add(entry); });
   for (u32 entry; sum.take_highest(entry);) {
     const u32 pivot = pivot_for(a, entry);
@@ -172,6 +178,8 @@ THALWEG_FN void reduce_column(const ReduceColumns& a, u64 index, Sum sum) {
     for_entries(a.matrix, pivot, [&](u32 other) {
       if (other != entry) sum.add(other);
     });
+    steps += a.matrix.lengths[pivot];
+    if (u32(lesser<u64>(steps, ~0u)) > a.most_steps) return sum.clear(), void(a.new_offsets[index] = a.scratch.len + 1);
   }
   a.new_offsets[index] = end - kept;
 }

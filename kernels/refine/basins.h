@@ -19,6 +19,12 @@ THALWEG_FN void for_strangers(const BasinsView& basins, u64 vertex, const Coordi
   }
 }
 
+// It falls along the flow.
+THALWEG_FN double level_in(const BasinsView& basins, u64 vertex) {
+  const double level = level_at(basins.field, vertex);
+  return basins.climbs ? -level : level;
+}
+
 THALWEG_FN void run(const PinExtrema& a, u64 rank) { insert(a.is_taken, a.vertices[rank]); }
 
 THALWEG_FN void run(const MarkBorders& a, u64 word) {
@@ -28,34 +34,79 @@ THALWEG_FN void run(const MarkBorders& a, u64 word) {
     bool is_on_border = false;
     for_strangers(a.basins, vertex, place, a.basins.labels[vertex], [&](u64) { is_on_border = true; });
     move_to_next_vertex(grid, place);
+    if (const i32 label = a.basins.labels[vertex]; is_on_border && label != OUTSIDE)
+      lower_to(a.rims[label], key_of_bits(same_bits<u64>(level_in(a.basins, vertex)), Encoding::Float));
     return is_on_border && slope_at(a.basins.slopes.slopes, vertex) != ROUGH;
   });
   a.words[word] = borders & ~a.is_taken[word];
   a.is_taken[word] |= borders;
 }
 
+// A basin's core lies below its whole border, so no flow line leaves it. It starts a little further down, because the
+// discrete saddle is not quite the true one.
+THALWEG_FN void run(const FindCores& a, u64 rank) {
+  constexpr double MARGIN = 0.1;
+  constexpr u64 SIGN = u64(1) << 63;
+  const double rim = same_bits<double>(a.rims[rank] & SIGN ? a.rims[rank] ^ SIGN : 0 - a.rims[rank]);
+  a.cores[rank] = rim + MARGIN * (level_in(a.basins, a.vertices[rank]) - rim);
+}
+
+THALWEG_FN bool is_in_core(const BasinsView& basins, const In<double>& cores, const Corners& cell) {
+  const i32 label = basins.labels[cell.first];
+  THALWEG_ROLLED
+  for (u32 corner = 0; corner < 8; ++corner) {
+    const u64 vertex = cell.vertex(corner);
+    if (label == OUTSIDE || basins.labels[vertex] != label || !(level_in(basins, vertex) < cores[label])) return false;
+  }
+  return true;
+}
+
 // The label of the place where the flow line from a vertex ends. If the vertex's own is at a corner there, it stays.
-THALWEG_FN i32 traced_label(const TraceBorders& a, const Terrain& land, u64 vertex, const Coordinates& start) {
+// There may be no `cores`.
+THALWEG_FN i32 traced_label(const BasinsView& basins, const In<double>& cores, const Terrain& land, u64 vertex,
+                            const Coordinates& start) {
   // A line that takes more steps goes on by the discrete gradient. No step may be long enough to pass a hole.
-  constexpr u32 MOST_STEPS = 2048;
-  constexpr float LONGEST_STEP = 4, LONGEST_STEP_AMONG_HOLES = 2;
-  const bool has_holes = a.basins.slopes.space.domain.holes.len > 0;
-  Tracer tracer(land, {{double(start.at[0]), double(start.at[1]), double(start.at[2])}}, a.climbs, a.stays_inside,
-                has_holes ? LONGEST_STEP_AMONG_HOLES : LONGEST_STEP);
-  const i32 own = a.basins.labels[vertex];
+  constexpr u32 MOST_STEPS = 2048, STEPS_BETWEEN_LOOKS = 4;
+  constexpr float LONGEST_STEP = 8, LONGEST_STEP_AMONG_HOLES = 2;
+  const bool has_holes = basins.slopes.space.domain.holes.len > 0;
+  Tracer tracer(land, {{double(start.at[0]), double(start.at[1]), double(start.at[2])}}, basins.climbs,
+                basins.stays_inside, has_holes ? LONGEST_STEP_AMONG_HOLES : LONGEST_STEP);
+  const i32 own = basins.labels[vertex];
   if (!tracer.is_going && !tracer.has_left) return own;
-  for (u32 steps = 0; tracer.is_going && steps < MOST_STEPS; ++steps) tracer.advance();
+  for (u32 steps = 1; tracer.is_going && steps <= MOST_STEPS; ++steps) {
+    if (steps % STEPS_BETWEEN_LOOKS == 0 && cores.len > 0 &&
+        is_in_core(basins, cores, Corners(land.grid, tracer.place)))
+      break;
+    tracer.advance();
+  }
   if (tracer.has_left) return OUTSIDE;
 
   const Corners cell(land.grid, tracer.place);
-  Height best = height_of(a.field, vertex);
+  Height best = height_of(basins.field, vertex);
   THALWEG_ROLLED
   for (u32 corner = 0; corner < 8; ++corner) {
-    if (a.basins.labels[cell.vertex(corner)] == own) return own;
-    if (const Height height = height_of(a.field, cell.vertex(corner)); (best < height) == a.climbs) best = height;
+    if (basins.labels[cell.vertex(corner)] == own) return own;
+    if (const Height height = height_of(basins.field, cell.vertex(corner)); (best < height) == basins.climbs)
+      best = height;
   }
-  return a.basins.labels[best.vertex];
+  return basins.labels[best.vertex];
 }
+
+// A critical cell of the two-pass gradient need not have the label of its vertex.
+THALWEG_FN void run(const DrainExtrema& a, u64 rank) {
+  const Terrain land(a.basins.slopes);
+  const u64 vertex = a.vertices[rank];
+  const bool is_own = a.basins.labels[vertex] == i32(rank);
+  a.drains[rank] = is_own ? traced_label(a.basins, {}, land, vertex, coordinates_of(land.grid, vertex)) : i32(rank);
+}
+
+THALWEG_FN void run(const FollowDrains& a, u64 vertex) {
+  i32 label = a.labels[vertex];
+  while (label != OUTSIDE && a.drains[label] != label) label = a.drains[label];
+  a.drained[vertex] = label;
+}
+
+THALWEG_FN void run(const RestoreExtrema& a, u64 rank) { poke(a.traced[a.vertices[rank]], a.labels[a.vertices[rank]]); }
 
 THALWEG_FN void run(const TraceBorders& a, u64 batch) {
   u64 vertices[BATCH], exposed[6 * BATCH];
@@ -65,7 +116,7 @@ THALWEG_FN void run(const TraceBorders& a, u64 batch) {
   u32 size = 0;
   for (u32 n = 0; n < count; ++n) {
     const Coordinates place = coordinates_of(land.grid, vertices[n]);
-    const i32 label = traced_label(a, land, vertices[n], place);
+    const i32 label = traced_label(a.basins, a.cores, land, vertices[n], place);
     if (label == a.basins.labels[vertices[n]]) continue;
     a.traced[vertices[n]] = label;
     for_strangers(a.basins, vertices[n], place, label, [&](u64 other) {

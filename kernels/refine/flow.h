@@ -95,9 +95,9 @@ THALWEG_FN float squared_length(const Symmetric<float>& metric, const Vector<flo
 
 // Follows a flow line by the midpoint rule, in steps that shrink where it turns.
 class Tracer {
-  // A step is refused if any part of the heading changes by more in either half of it; and the next is longer if none
-  // changes by more than a third of that.
-  static constexpr float MOST_TURN = 0.15f;
+  // A step is refused if any part of the heading changes by more in either half of it. After a slight turn, the next
+  // is longer.
+  static constexpr float MOST_TURN = 0.35f, SLIGHT_TURN = 0.16f;
   // A line has come to a critical point when no longer step is taken. Near rough cells it gives up sooner.
   static constexpr float LEAST_STEP = 1.0f / 32, LEAST_STEP_NEAR_ROUGHNESS = 0.5f;
 
@@ -170,7 +170,7 @@ public:
       latest = after;
     }
     place = wrapped(land.grid, next), heading = latest;
-    if (turn < MOST_TURN / 3) step = lesser(2 * step, most_step);
+    if (turn < SLIGHT_TURN) step = lesser(2 * step, most_step);
     if (axes != land.grid.top_axes || blocked_axes()) set_out(sample);
   }
 };

@@ -1,6 +1,6 @@
 // The gradient in space at each vertex where the field is smooth; see src/morse/refine/mod.rs.
 //
-// A slope is three signed parts of 16 bits, and above them the biased exponent of the largest as a double.
+// A slope is three biased parts of 16 bits, and above them the biased exponent of the largest as a double.
 #pragma once
 
 #include "domain/metric.h"
@@ -9,14 +9,18 @@ namespace thalweg {
 
 // In place of a slope, where the values say nothing of the field between them.
 constexpr u64 ROUGH = 0;
-constexpr i32 SLOPE_BITS = 14, EXPONENT_BIAS = 1023;
+constexpr i32 SLOPE_BITS = 14, PART_BIAS = 1 << 15, EXPONENT_BIAS = 1023;
 
 THALWEG_FN double power_of_two(i32 exponent) { return same_bits<double>(u64(EXPONENT_BIAS + exponent) << 52); }
 THALWEG_FN u64 slope_at(const In<u8>& slopes, u64 vertex) { return load_as<u64>(slopes[8 * vertex]); }
 THALWEG_FN i32 exponent_of(u64 slope) { return i32(slope >> 48); }
 
 THALWEG_FN Vector<float> parts_of(u64 slope) {
-  return {{float(int16_t(slope)), float(int16_t(slope >> 16)), float(int16_t(slope >> 32))}};
+  // These bits are 2^23 plus the part. On a GPU that is quicker than a conversion.
+  Vector<float> parts;
+  THALWEG_AXES(axis)
+  parts[axis] = same_bits<float>(0x4B000000u | u16(slope >> 16 * axis)) - float((1 << 23) + PART_BIAS);
+  return parts;
 }
 
 THALWEG_FN u64 slope_of(const Vector<double>& gradient) {
@@ -25,7 +29,7 @@ THALWEG_FN u64 slope_of(const Vector<double>& gradient) {
   const i32 exponent = greater(i32(same_bits<u64>(gradient.largest()) >> 52 & 0x7FF), 2 * SLOPE_BITS);
   const Vector<double> parts = gradient * power_of_two(SLOPE_BITS + EXPONENT_BIAS - exponent);
   u64 slope = u64(exponent) << 48;
-  THALWEG_AXES(axis) slope |= u64(u16(i32(parts[axis]))) << 16 * axis;
+  THALWEG_AXES(axis) slope |= u64(i32(parts[axis]) + PART_BIAS) << 16 * axis;
   return slope;
 }
 
@@ -35,6 +39,8 @@ struct Differences {
   bool has[4] = {};
   // How much the third counts in the derivative, beside the second.
   double share = 0.5;
+  // How far the second edge lies between its neighbours, and the third.
+  double middles[2] = {0.5, 0.5};
 
   // At the middle vertex. Where a parabola through the first three values is nearly flat or turns back, as in the tail
   // of an exponential, it is not believed.
@@ -52,7 +58,8 @@ struct Differences {
     double thirds = 0, count = 0, first = 0;
     THALWEG_UNROLL
     for (u32 n = 0; n < 2; ++n) {
-      if (has[n] && has[n + 2]) thirds += magnitude(rises[n] + rises[n + 2] - 2 * rises[n + 1]), count += 1;
+      const double expected = rises[n] * (1 - middles[n]) + rises[n + 2] * middles[n];
+      if (has[n] && has[n + 2]) thirds += 2 * magnitude(expected - rises[n + 1]), count += 1;
       first = greater(first, greater(magnitude(rises[n]), magnitude(rises[n + 2])));
     }
     return count == 0 ? 0 : first - (count == 2 ? 0.5 * thirds : thirds);
@@ -86,6 +93,9 @@ THALWEG_FN Differences differences_along(const MeasureSlopes& a, u64 vertex, u32
     result.rises[n] *= length_of(frame.steps[axis]) / lengths[n];
   }
   result.share = lengths[1] / (lengths[1] + lengths[2]);
+  THALWEG_UNROLL
+  for (u32 n = 0; n < 2; ++n)
+    result.middles[n] = (lengths[n] + lengths[n + 1]) / (lengths[n] + 2 * lengths[n + 1] + lengths[n + 2]);
   return result;
 }
 

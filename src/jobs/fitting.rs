@@ -45,7 +45,7 @@ impl<'a> Subject<'a> {
     pub fn refine(&mut self, run: &mut Run, request: &Request) -> Result<()> {
         match &mut self.split {
             _ if !request.refines => Ok(()),
-            None => self.analysis.complex().refine(run, self.field),
+            None => self.analysis.complex().refine(run, self.field, None),
             Some(Split { bricks, team, image, .. }) => bricks.refine(run, team, image, self.analysis.complex()),
         }
     }
@@ -137,8 +137,13 @@ impl Task<'_> {
         field: &Field,
         job: &impl Fn(&mut Run, Subject) -> Result<T>,
     ) -> Result<(T, Analysis)> {
-        let analysis =
-            Analysis::new(run.device, field, self.gradient, Complex::compute(run, field, self.gradient)?, None);
+        let analysis = Analysis::new(
+            run.device,
+            field,
+            self.gradient,
+            Complex::compute_and_refine(run, field, self.gradient, self.refines)?,
+            None,
+        );
         Ok((job(run, Subject { analysis: &analysis, field, split: None })?, analysis))
     }
 

@@ -96,10 +96,11 @@ impl Flow {
 pub(super) fn jump_pointers(run: &mut Run, domain: &Domain, labels: &mut Buffer<i32>, to: Extremum) -> Result<()> {
     let (device, count) = (run.device, labels.len());
     // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop.
-    let backwards = to == Extremum::Maximum;
+    let mut backwards = to == Extremum::Maximum;
     // Those paths run along z first, so a CPU thread that takes whole columns of rows need not wait for another.
     let columns = if domain.mesh.is_some() { [1, count, 1] } else { domain.grid.dims() };
-    let (compress, most_hops, runs) = device.tuned((false, 64, [1, count, 1]), (true, 256, columns));
+    // On a GPU, a path is soon done if it leads to threads that have run. So it makes few hops, and sweeps both ways in turn.
+    let (compress, most_hops, runs) = device.tuned((false, 6, [1, count, 1]), (true, 256, columns));
     let [run_length, runs_in_slice, slices] = runs.map(|size| size as u32);
     run.until_finished(|unfinished| {
         let jump = JumpPointers {
@@ -112,6 +113,7 @@ pub(super) fn jump_pointers(run: &mut Run, domain: &Domain, labels: &mut Buffer<
             most_hops,
             unfinished,
         };
+        backwards ^= device.tuned(true, false);
         device.launch(count / runs[0], jump)
     })
 }

@@ -89,7 +89,12 @@ pub(crate) struct Arrows<'a> {
 impl Complex {
     /// Computes the gradient, the critical points, the paths between them and both label volumes.
     pub fn compute(run: &mut Run, field: &Field, method: impl Into<Gradient>) -> Result<Self> {
-        let (device, method) = (run.device, method.into());
+        Self::compute_and_refine(run, field, method.into(), false)
+    }
+
+    /// The same; and if it `refines`, that too, while the values are still on the device.
+    pub(crate) fn compute_and_refine(run: &mut Run, field: &Field, method: Gradient, refines: bool) -> Result<Self> {
+        let device = run.device;
         let mut domain = match field.mesh {
             Some(_) => run.stage("connectivity", 0.01, |_| Domain::of(device, field))?,
             None => Domain::of(device, field)?,
@@ -119,13 +124,16 @@ impl Complex {
             let labels = flow.on_vertices(device, &domain, &values, &gradient)?;
             Ok((flow.extrema_of_saddles, labels, None))
         })?;
-        drop((values, steering));
+        drop(steering);
+        let values = refines.then_some(values);
         let down = run
             .stage("minima", 0.4, |run| Flow::follow(run, &domain, &gradient, &points, Extremum::Minimum, In::EMPTY))?;
 
         let graph = Graph { points, minima_of: down.extrema_of_saddles, maxima_of };
         let segmentation = Segmentation { descending: down.labels, ascending };
-        Ok(Self::new((domain, extremes, gradient), (graph, minor), segmentation, passes))
+        let complex = Self::new((domain, extremes, gradient), (graph, minor), segmentation, passes);
+        values.map(|values| complex.refine(run, field, Some(values))).transpose()?;
+        Ok(complex)
     }
 
     pub(crate) fn new(

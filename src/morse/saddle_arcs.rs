@@ -35,11 +35,13 @@ pub struct Budget {
     pub entries_of_rest: usize,
     /// Rounds of the search for pivots.
     pub rounds: usize,
+    /// Entries that pairing adds to a column in one pass; or what suits the device.
+    pub steps_of_column: Option<u32>,
 }
 
 impl Default for Budget {
     fn default() -> Self {
-        Self { entries_of_all: 8, entries_of_rest: 4, rounds: 128 }
+        Self { entries_of_all: 8, entries_of_rest: 4, rounds: 128, steps_of_column: None }
     }
 }
 

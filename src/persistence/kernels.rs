@@ -261,6 +261,7 @@ pub struct SizeScratch<'a> {
 #[repr(C)]
 pub struct ReduceColumns<'a> {
     pub trees: BitTrees<'a>,
+    pub most_steps: u32,
     pub active: In<'a, u64>,
     pub matrix: Matrix<'a>,
     pub pivot_of: In<'a, u32>,

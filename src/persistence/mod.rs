@@ -15,6 +15,7 @@ mod order;
 mod pairs;
 pub(crate) mod peaks;
 mod pivots;
+mod reduction;
 mod selection;
 mod survivors;
 

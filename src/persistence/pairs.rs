@@ -29,6 +29,8 @@ pub struct Pairs {
     pub(super) persistence: Buffer<Gap>,
     /// Empty unless the maxima are peaks.
     spills: Spills,
+    /// Whether the saddles were paired by a search for pivots. They are then cancelled in that way too.
+    pub(super) took_pivots: bool,
 }
 
 impl Pairs {
@@ -51,7 +53,8 @@ impl Pairs {
             }
             Ok(())
         })?;
-        run.stage("saddle pairs", 0.48, |run| matrix::pair_saddles(run, complex, &order, &mut partners))?;
+        let took_pivots =
+            run.stage("saddle pairs", 0.48, |run| matrix::pair_saddles(run, complex, &order, &mut partners))?;
 
         let mut persistence = device.alloc(points.len())?;
         let measure = MeasurePersistence {
@@ -69,7 +72,7 @@ impl Pairs {
             }
             None => Spills::with_room(device, 0)?,
         };
-        Ok(Self { identity: complex.identity.clone(), order, partners, persistence, spills })
+        Ok(Self { identity: complex.identity.clone(), order, partners, persistence, spills, took_pivots })
     }
 
     /// Refuses a complex, a device or a field that these have not come from.

@@ -107,7 +107,7 @@ void FailureIsOneErrorAndCanBeMended() {
   filter->Update();
   CHECK(errors.size() == 1 && errors[0].find("Gradient is 7") != std::string::npos);
   CHECK(filter->GetErrorCode() != vtkErrorCode::NoError && BytesOf(filter).empty());
-  filter->SetGradient(Complex::LOWER_STAR);
+  filter->SetGradient(Complex::STEERED);
   filter->Update();
   CHECK(filter->GetErrorCode() == vtkErrorCode::NoError && BytesOf(filter) == FreshBytes(image));
 }

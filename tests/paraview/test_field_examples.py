@@ -6,7 +6,9 @@ import periodic_filaments
 import pytest
 import terrain_basins
 import touching_cells
+import true_lines
 from helpers import assert_drawn, columns, counts, output
+from scipy.spatial import cKDTree
 from shapes import lines_of, points_of, simplicial_diagram, triangles_of
 
 pytestmark = pytest.mark.once
@@ -59,3 +61,11 @@ def test_filaments_go_round_the_box_and_never_across_it(pictures, messages):
     assert len(set(columns(output(web, 2).GetCellData())["SourceId"])) == lower
     assert np.ptp(points_of(output(web, 2)), axis=0).tolist() == [periodic_filaments.SIZE] * 3
     assert_drawn(pictures / "periodic-filaments.png", messages)
+
+
+def test_each_choice_brings_the_lines_nearer_to_the_true_ones(pictures, messages):
+    filters = true_lines.main(pictures / "true-lines.png")
+    truth = cKDTree(true_lines.true_points(filters[1]) % true_lines.SIZE % true_lines.SIZE, boxsize=true_lines.SIZE)
+    misses = [truth.query(points_of(output(it, 1))[:, :2] % true_lines.SIZE)[0].mean() for it in filters]
+    assert misses[0] > 1.3 * misses[1] and misses[1] < 1 and misses[2] < 0.15, misses
+    assert_drawn(pictures / "true-lines.png", messages)

@@ -15,7 +15,8 @@ use crate::simplified::*;
 
 /// A step of a trend.
 const STEP: f64 = 1000.0;
-const UNLIMITED: Budget = Budget { entries_of_all: 400, entries_of_rest: 0, rounds: 0 };
+const UNLIMITED: Budget =
+    Budget { entries_of_all: 400, entries_of_rest: 0, rounds: 0, steps_of_column: Some(u32::MAX) };
 
 /// From a point's place in the unit cube.
 type Trend = fn([f64; 3]) -> f64;
@@ -51,7 +52,8 @@ fn prepared<'a>(
     Prepared { device, field, complex, pairs: pairs.unwrap(), ports: ports.unwrap() }
 }
 
-/// Finding pivots to the end, stopping after a round, and stopping with too little room, against counting all paths.
+/// Finding pivots to the end, stopping after a round, stopping with too little room, and starting after a long
+/// column, against counting all paths.
 fn assert_no_budget_matters(sample: &Sample, method: Pairing, thresholds: &[f64]) {
     let device = device();
     let counted = prepared(&device, sample, method, UNLIMITED);
@@ -64,8 +66,10 @@ fn assert_no_budget_matters(sample: &Sample, method: Pairing, thresholds: &[f64]
         },
     ]);
     let expected = Vec::from_iter(settings.map(|settings| (settings, counted.simplify(&settings))));
-    for (entries_of_rest, rounds) in [(8, 128), (8, 1), (0, 1)] {
-        let lazy = prepared(&device, sample, method, Budget { entries_of_all: 0, entries_of_rest, rounds });
+    let lazy = |(entries_of_rest, rounds)| Budget { entries_of_all: 0, entries_of_rest, rounds, ..UNLIMITED };
+    let impatient = Budget { entries_of_all: 400, steps_of_column: Some(6), ..Budget::default() };
+    for budget in [(8, 128), (8, 1), (0, 1)].map(lazy).into_iter().chain([impatient]) {
+        let lazy = prepared(&device, sample, method, budget);
         assert_eq!((&lazy.ports, lazy.pairs()), (&counted.ports, counted.pairs()));
         expected.iter().for_each(|(settings, simplified)| assert_eq!(&lazy.simplify(settings), simplified));
     }

@@ -6,7 +6,20 @@ use crate::domain::kernels::{FieldView, SpaceView};
 use crate::morse::kernels::PointsView;
 use crate::morse::separatrices::kernels::Lines;
 
-kernels![MeasureSlopes, PinExtrema, MarkBorders, TraceBorders, SettlePoints, MoveEnds, MeasureFlowLines, ListFlowLines];
+kernels![
+    MeasureSlopes,
+    DrainExtrema,
+    FollowDrains,
+    PinExtrema,
+    RestoreExtrema,
+    MarkBorders,
+    FindCores,
+    TraceBorders,
+    SettlePoints,
+    MoveEnds,
+    MeasureFlowLines,
+    ListFlowLines
+];
 
 /// For each batch of vertices.
 #[repr(C)]
@@ -23,12 +36,40 @@ pub struct SlopesView<'a> {
     pub slopes: In<'a, u8>,
 }
 
-/// With the discrete labels.
+/// With the labels that traces read.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub struct BasinsView<'a> {
     pub slopes: SlopesView<'a>,
     pub labels: In<'a, i32>,
+    pub field: FieldView<'a>,
+    pub climbs: bool,
+    /// Whether a flow line goes on along the boundary.
+    pub stays_inside: bool,
+}
+
+/// For each extremum: the label that its own vertex is traced to.
+#[repr(C)]
+pub struct DrainExtrema<'a> {
+    pub basins: BasinsView<'a>,
+    pub vertices: In<'a, u64>,
+    pub drains: Out<'a, i32>,
+}
+
+/// For each vertex: the label in which the drains from its own end.
+#[repr(C)]
+pub struct FollowDrains<'a> {
+    pub labels: In<'a, i32>,
+    pub drains: In<'a, i32>,
+    pub drained: Out<'a, i32>,
+}
+
+/// For each extremum: gives its vertex the label that it had.
+#[repr(C)]
+pub struct RestoreExtrema<'a> {
+    pub vertices: In<'a, u64>,
+    pub labels: In<'a, i32>,
+    pub traced: Out<'a, i32>,
 }
 
 /// For each extremum: keeps its vertex from being traced.
@@ -43,7 +84,18 @@ pub struct PinExtrema<'a> {
 pub struct MarkBorders<'a> {
     pub basins: BasinsView<'a>,
     pub is_taken: Out<'a, u64>,
+    /// For each basin, the key of the lowest level on its border.
+    pub rims: Out<'a, u64>,
     pub words: Out<'a, u64>,
+}
+
+/// For each extremum: the level at which the core of its basin starts.
+#[repr(C)]
+pub struct FindCores<'a> {
+    pub basins: BasinsView<'a>,
+    pub vertices: In<'a, u64>,
+    pub rims: In<'a, u64>,
+    pub cores: Out<'a, f64>,
 }
 
 /// For each batch of a round's vertices.
@@ -51,9 +103,7 @@ pub struct MarkBorders<'a> {
 pub struct TraceBorders<'a> {
     pub round: RoundView<'a>,
     pub basins: BasinsView<'a>,
-    pub field: FieldView<'a>,
-    pub climbs: bool,
-    pub stays_inside: bool,
+    pub cores: In<'a, f64>,
     pub is_taken: Out<'a, u64>,
     pub traced: Out<'a, i32>,
 }

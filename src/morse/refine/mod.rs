@@ -52,12 +52,12 @@ impl Complex {
         self.domain.mesh.is_none() && self.domain.dimension() > 0
     }
 
-    /// Traces the basins of a complex in one piece, unless a job has done so.
-    pub(crate) fn refine(&self, run: &mut Run, field: &Field) -> Result<()> {
+    /// Traces the basins of a complex in one piece, unless a job has done so. The `values` may be on the device.
+    pub(crate) fn refine(&self, run: &mut Run, field: &Field, values: Option<Values>) -> Result<()> {
         if self.refinement.get().is_some() || !self.has_flow() {
             return Ok(());
         }
-        let values = run.stage("upload", 0.0, |run| Values::of(run.device, field))?;
+        let values = values.map_or_else(|| run.stage("upload", 0.0, |run| Values::of(run.device, field)), Ok)?;
         let (land, discrete) = (Terrain::new(run, &self.domain, field, &values)?, &self.segmentation);
         let segmentation = Segmentation {
             descending: land.trace_basins(run, self, Extremum::Minimum, &discrete.descending)?,

@@ -1,9 +1,9 @@
 //! Arguments of the kernels in `kernels/morse/steering.h`. Each comment says what one thread stands for.
 
-use crate::device::{Out, kernels};
+use crate::device::{In, Out, kernels};
 use crate::domain::kernels::{FieldView, SpaceView};
 
-kernels![Steer, MendSteering];
+kernels![WeighAxes, Steer, MendSteering];
 
 /// In place of a direction, where the flow gives none.
 #[allow(dead_code, reason = "only kernels use it")]
@@ -29,9 +29,17 @@ pub struct SteeringView<'a> {
     pub sign: f64,
 }
 
+/// Once for an image: the six numbers that turn slopes into steps.
+#[repr(C)]
+pub struct WeighAxes<'a> {
+    pub space: SpaceView<'a>,
+    pub steps: Out<'a, f64>,
+}
+
 /// For each batch of vertices of an image.
 #[repr(C)]
 pub struct Steer<'a> {
+    pub steps: In<'a, f64>,
     pub steering: SteeringView<'a>,
     pub directions: Out<'a, u8>,
 }

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::domain::{Domain, Field, Grid, Space, Values};
 pub(crate) use kernels::Centring;
-use kernels::{MendSteering, Steer, SteeringView};
+use kernels::{MendSteering, Steer, SteeringView, WeighAxes};
 
 impl Centring {
     /// For a part of the `whole` grid. Along each axis it has so many vertices from one coordinate on, and the rest from
@@ -60,7 +60,12 @@ impl<'a> Steering<'a> {
         let steering = SteeringView { space: space.view(), field: values.view(), centring, sign };
         let mut directions = device.alloc(domain.grid.vertices())?;
         if !space.is_bent() {
-            device.launch(domain.grid.batches(device), Steer { steering, directions: directions.write() })?;
+            let mut steps = device.alloc(6)?;
+            device.launch(1, WeighAxes { space: space.view(), steps: steps.write() })?;
+            device.launch(
+                domain.grid.batches(device),
+                Steer { steps: steps.read(), steering, directions: directions.write() },
+            )?;
         }
         if space.is_bent() || domain.is_irregular() {
             device.launch(directions.len(), MendSteering { steering, directions: directions.write() })?;
