@@ -15,6 +15,7 @@ device, size = [*sys.argv[1:], "cpu"][0], int([*sys.argv[2:], "128"][0])
 rng = np.random.default_rng(0)
 noise = rng.random((size,) * 3, "f4")
 ramp = np.arange(size, dtype="f4")[:, None, None] + rng.normal(0, 0.5, noise.shape).astype("f4")
+waves = np.sum([np.sin((axis + 3) / (9 + n)) for n, axis in enumerate(np.indices(noise.shape))], axis=0)
 places = rng.random((size**3 // 8, 2))
 spots = np.sin(np.arange(size * 12) * 0.6) ** 8
 picture = np.outer(spots, spots) + rng.normal(0, 0.05, (len(spots),) * 2)
@@ -29,6 +30,7 @@ JOBS: dict[str, Callable[[], Callable[..., object]]] = {
     "complex of noise, with walls": lambda: lambda **more: thalweg.morse_smale(noise, walls=True, **more),
     "complex of a ramp": lambda: lambda **more: thalweg.morse_smale(ramp, **more),
     "complex in bricks": lambda: lambda **more: thalweg.morse_smale(ramp, memory_limit=75 * size**3 / 2**30, **more),
+    "refining waves": lambda: lambda **more: thalweg.morse_smale(waves, refine_geometry=True, walls=True, **more),
     "simplifying noise, with walls": lambda: simplify(noise, 0.3, {"walls": True}),
     "simplifying a ramp a little, with walls": lambda: simplify(ramp, 1.2 / size, {"walls": True}),
     "cancellation": lambda: simplify(noise, 0.1, {"method": "cancellation"}),

@@ -83,6 +83,15 @@ THALWEG_FN double level_at(const FieldView& field, u64 vertex) {
   return with_width(field.format, [&](auto narrow) { return level_at<decltype(narrow)>(field, vertex); });
 }
 
+// From one vertex's value to another's. Unlike that of their levels, it is not lost between large integers.
+template <class T>
+THALWEG_FN double rise_between(const FieldView& field, u64 from, u64 to) {
+  if (sizeof(T) < 8 || field.format.encoding == Encoding::Float)
+    return level_at<T>(field, to) - level_at<T>(field, from);
+  const T start = key_at<T>(field, from), end = key_at<T>(field, to);
+  return start <= end ? double(end - start) : -double(start - end);
+}
+
 // A vertex's place in the total order.
 struct Height {
   u64 key;

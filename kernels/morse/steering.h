@@ -95,7 +95,8 @@ THALWEG_FN u32 steered_direction(const Sides (&sides)[3], const double (&places)
     before[n] = ahead(p) + ahead(q);
     total = greater(total, before[n] + weights[n]);
   }
-  const double lot = double(i32((progress * HALF_TURN + PHASE) >> 8)) * (1.0 / (1 << 24)) * total;
+  // Beside an infinite value there are no shares, and no axis is drawn.
+  const double lot = total < WALL ? double(i32((progress * HALF_TURN + PHASE) >> 8)) * (1.0 / (1 << 24)) * total : -1.0;
   double reached = -1, direction = UNSTEERED;
   THALWEG_AXES(n) {
     const double start = weights[n] > 0 ? before[n] : WALL, passed = start <= lot ? start : -1.0;
@@ -110,48 +111,60 @@ THALWEG_FN void run(const WeighAxes& a, u64) {
   store_point(a.steps, 0, steps.along), store_point(a.steps, 1, steps.across);
 }
 
-// Sees neither seams nor holes.
+// Sees neither seams nor holes. A thread goes through several slices, so that it finds its place only once.
 THALWEG_FN void run(const Steer& a, u64 index) {
   const SteeringView& view = a.steering;
   const GridView& grid = view.space.domain.grid;
-  const Batch batch(grid, index);
+  const u32 in_slice = (grid.size[0] + BATCH - 1) / BATCH * grid.size[1],
+            first_slice = u32(index) / in_slice * STEERED_SLICES;
+  const Batch batch(grid, u32(index) % in_slice);
   const Star& star = batch.star;
-  // The batch's own, and those before and after it along y and along z.
-  double rows[5][BATCH + 2];
+  const Symmetric<double> steps = {point_in(a.steps, 0), point_in(a.steps, 1)};
+  const double y = from_middle(view.centring, 1, star.centre.at[1]);
   with_width(view.field.format, [&](auto narrow) {
-    THALWEG_UNROLL
-    for (u32 row = 0; row < 5; ++row) {
-      const u64 first = star.neighbour(CENTRE + (row == 0 ? 0 : (row % 2 ? -1 : 1) * bit_stride((row + 1) / 2)));
-      batch.read_row(rows[row], first, grid.size[0] - 1,
-                     [&](u64 vertex) { return view.sign * level_at<decltype(narrow)>(view.field, vertex); });
+    const auto read = [&](double (&row)[BATCH + 2], bool exists, u64 first) {
+      if (!exists) THALWEG_LANES(lane) row[lane + 1] = WALL;
+      if (exists)
+        batch.read_row(row, first, grid.size[0] - 1,
+                       [&](u64 vertex) { return view.sign * level_at<decltype(narrow)>(view.field, vertex); });
+    };
+    u64 first = star.vertex + u64(first_slice) * grid.strides[2];
+    // The batch's own row, and those before and after it along y and along z.
+    double own[BATCH + 2], rows[4][BATCH + 2];
+    read(rows[2], first_slice > 0, first - grid.strides[2]);
+    const u32 end = lesser(first_slice + STEERED_SLICES, grid.size[2]);
+    THALWEG_ROLLED
+    for (u32 slice = first_slice; slice < end; ++slice, first += grid.strides[2]) {
+      read(own, true, first), read(rows[3], slice + 1 < grid.size[2], first + grid.strides[2]);
+      read(rows[0], star.back[1], first - star.back[1]), read(rows[1], star.forth[1], first + star.forth[1]);
+      if (!star.back[0]) own[0] = WALL;
+      if (star.centre.at[0] + batch.size == grid.size[0]) own[BATCH == 1 ? 2 : batch.size + 1] = WALL;
+      const double z = from_middle(view.centring, 2, slice);
+      u32 directions[BATCH];
+      THALWEG_LANES(lane) {
+        const double level = own[lane + 1], x = from_middle(view.centring, 0, star.centre.at[0] + lane);
+        const Sides sides[3] = {{{level - own[lane], level - own[lane + 2]}},
+                                {{level - rows[0][lane + 1], level - rows[1][lane + 1]}},
+                                {{level - rows[2][lane + 1], level - rows[3][lane + 1]}}};
+        directions[lane] = steered_direction(sides, {x, y, z}, steps);
+        rows[2][lane + 1] = level;
+      }
+      THALWEG_LANES(lane) if (lane < batch.size) a.directions[first + lane] = u8(directions[lane]);
     }
   });
-  const Symmetric<double> steps = {point_in(a.steps, 0), point_in(a.steps, 1)};
-  const double y = from_middle(view.centring, 1, star.centre.at[1]),
-               z = from_middle(view.centring, 2, star.centre.at[2]);
-  THALWEG_UNROLL
-  for (u32 row = 1; row < 5; ++row) {
-    if (!(row % 2 ? star.back : star.forth)[(row + 1) / 2]) THALWEG_LANES(lane) rows[row][lane + 1] = WALL;
-  }
-  if (!star.back[0]) rows[0][0] = WALL;
-  if (star.centre.at[0] + batch.size == grid.size[0]) rows[0][BATCH == 1 ? 2 : batch.size + 1] = WALL;
-  u32 directions[BATCH];
-  THALWEG_LANES(lane) {
-    const double own = rows[0][lane + 1], x = from_middle(view.centring, 0, star.centre.at[0] + lane);
-    const Sides sides[3] = {{{own - rows[0][lane], own - rows[0][lane + 2]}},
-                            {{own - rows[1][lane + 1], own - rows[2][lane + 1]}},
-                            {{own - rows[3][lane + 1], own - rows[4][lane + 1]}}};
-    directions[lane] = steered_direction(sides, {x, y, z}, steps);
-  }
-  THALWEG_LANES(lane) if (lane < batch.size) a.directions[star.vertex + lane] = u8(directions[lane]);
 }
 
 THALWEG_FN void run(const MendSteering& a, u64 vertex) {
   const SteeringView& view = a.steering;
   const SpaceView& space = view.space;
   const FullStar star(space.domain, vertex);
-  if (star.is_regular && !is_bent(space)) return;
-  const auto level = [&](u64 at) { return view.sign * level_at(view.field, at); };
+  if (star.is_regular && !a.does_all) return;
+  const auto drop_to = [&](u64 other) {
+    if (other == NO_VERTEX) return -WALL;
+    return view.sign * with_width(view.field.format, [&](auto narrow) {
+             return rise_between<decltype(narrow)>(view.field, other, vertex);
+           });
+  };
   Frame<double> frame = frame_of_image(space);
   Sides sides[3];
   double places[3];
@@ -160,8 +173,7 @@ THALWEG_FN void run(const MendSteering& a, u64 vertex) {
     const u64 back = vertex_along(space.domain, vertex, star.centre.at[axis], axis, -1);
     const u64 forth = vertex_along(space.domain, vertex, star.centre.at[axis], axis, 1);
     Sides& side = sides[axis];
-    side.drops[0] = back == NO_VERTEX ? -WALL : level(vertex) - level(back);
-    side.drops[1] = forth == NO_VERTEX ? -WALL : level(vertex) - level(forth);
+    side.drops[0] = drop_to(back), side.drops[1] = drop_to(forth);
     places[axis] = from_middle(view.centring, axis, star.centre.at[axis]);
     axes |= u32(back != NO_VERTEX || forth != NO_VERTEX) << axis;
     if (!is_bent(space)) continue;

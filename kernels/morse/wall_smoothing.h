@@ -33,8 +33,10 @@ THALWEG_FN void run(const SmoothWalls& a, u64 point) {
   }
   const Vector<double> moved = own + (on_rim > 0 ? pull_of_rim * (0.5 / on_rim) : pull * (0.5 / (end - begin)));
   THALWEG_AXES(axis) {
-    const bool is_held =
-        !a.is_mesh && !is_periodic(a.grid, axis) && (centre[axis] == 0 || centre[axis] == a.grid.size[axis] - 1);
+    // A wall keeps to the boundary, and to the cut at a seam.
+    const bool wraps = is_periodic(a.grid, axis),
+               is_at_end = centre[axis] <= 0 || centre[axis] >= a.grid.size[axis] - (wraps ? 0.5 : 1);
+    const bool is_held = !a.is_mesh && is_at_end && (!wraps || on_rim > 0);
     const double leeway = is_held ? 0 : cell * (on_rim > 0 ? LEEWAY_OF_RIM : LEEWAY);
     a.smoothed[3 * point + axis] = greater(centre[axis] - leeway, lesser(moved[axis], centre[axis] + leeway));
   }

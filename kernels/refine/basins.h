@@ -104,6 +104,7 @@ THALWEG_FN void run(const FollowDrains& a, u64 vertex) {
   i32 label = a.labels[vertex];
   while (label != OUTSIDE && a.drains[label] != label) label = a.drains[label];
   a.drained[vertex] = label;
+  a.traced[vertex] = slope_at(a.slopes, vertex) == ROUGH ? a.labels[vertex] : label;
 }
 
 THALWEG_FN void run(const RestoreExtrema& a, u64 rank) { poke(a.traced[a.vertices[rank]], a.labels[a.vertices[rank]]); }

@@ -72,17 +72,13 @@ THALWEG_FN Differences differences_along(const MeasureSlopes& a, u64 vertex, u32
                                          Frame<double>& frame) {
   const SpaceView& space = a.space;
   u64 row[5];
-  double levels[5];
   THALWEG_UNROLL
-  for (i32 n = 0; n < 5; ++n) {
-    row[n] = n == 2 ? vertex : vertex_along(space.domain, vertex, coordinate, axis, n - 2);
-    levels[n] = level_at<Narrow>(a.field, row[n] == NO_VERTEX ? vertex : row[n]);
-  }
+  for (i32 n = 0; n < 5; ++n) row[n] = n == 2 ? vertex : vertex_along(space.domain, vertex, coordinate, axis, n - 2);
   Differences result;
   THALWEG_UNROLL
   for (u32 n = 0; n < 4; ++n) {
     result.has[n] = row[n] != NO_VERTEX && row[n + 1] != NO_VERTEX;
-    result.rises[n] = result.has[n] ? levels[n + 1] - levels[n] : 0;
+    result.rises[n] = result.has[n] ? rise_between<Narrow>(a.field, row[n], row[n + 1]) : 0;
   }
   if (!is_bent(space)) return result;
   frame.steps[axis] = step_at(space, row[1], vertex, row[3], axis);

@@ -210,6 +210,8 @@ def test_a_bent_grid_has_the_images_complex_at_its_own_cell_centres(kind):
         source, shift = simple.Transform(Input=source), [5, 6, 7]
         source.Transform.Translate = shift
     bent, straight = simple.GPUMorseSmaleComplex(Input=source), complex_of(image)
+    # The steered gradient depends on the spacing.
+    bent.Gradient = straight.Gradient = "Lower Star"
     for port in (0, 1, 4):
         assert contents(bent)[port] | {"points": None} == contents(straight)[port] | {"points": None}
         indices = vtk_to_numpy(output(straight, port).GetPoints().GetData()).T

@@ -36,7 +36,9 @@ def test_cells_are_the_points_of_a_grid_at_their_centres(shape, is_bent):
     image.SetDirectionMatrix(0.6, -0.8, 0, 0.8, 0.6, 0, 0, 0, 1)
     add_array(image.GetCellData(), "f", values)
     source = simple.ImageDatatoPointSet(Input=source_of(image)) if is_bent else source_of(image)
-    proxy, expected = simple.PersistenceSimplify(Input=source), simplify(image_of(values))
+    spaced = image_of(values)
+    spaced.SetSpacing(image.GetSpacing())
+    proxy, expected = simple.PersistenceSimplify(Input=source), simplify(spaced)
     assert contents(proxy)[0] | {"points": None} == contents(expected)[0] | {"points": None}
     labels = columns(output(proxy, 3).GetCellData())
     assert all((labels[name] == array).all() for name, array in columns(output(expected, 3).GetPointData()).items())

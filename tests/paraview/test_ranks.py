@@ -23,7 +23,7 @@ pytestmark = [pytest.mark.once, pytest.mark.skipif(not HAS_MPI, reason="the syst
 
 SCRIPTS = ROOT / "tests/paraview/on_ranks"
 IMAGES = ["plateaus", "holes", "periodic", "picture", "cells", "empty ranks", "serial reader", "limit", "ghosts"]
-IMAGES += ["flat piece"]
+IMAGES += ["flat piece", "refined"]
 GATHERED = ["bent grid", "mesh on one rank", "mesh with ids"]
 SEVERAL = pytest.mark.parametrize("ranks", [2, 3, 4])
 

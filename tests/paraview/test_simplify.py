@@ -84,7 +84,8 @@ def test_ports_and_arrays_have_their_public_names():
     plain = complex_of(image_of(noise()))
     gained = [set(new) - set(old) for new, old in zip(contents(proxy), contents(plain), strict=False)]
     assert gained == [{("point", "Persistence")}, set(), set(), {("point", "f_Simplified")}, {("point", "Persistence")}]
-    assert set(columns(output(proxy, 5).GetCellData())) == {"PairType", "Birth", "Persistence", "IsFinite"}
+    ends = {end + part for end in ("Birth", "Death") for part in ("", "Vertex", "Point")}
+    assert set(columns(output(proxy, 5).GetCellData())) == {"PairType", "Persistence", "IsFinite", *ends}
     assert {"bin_extents", "NumberOfPairs"} < set(columns(output(proxy, 6).GetRowData()))
     assert {device_of(output(proxy, port)) for port in range(7)} == {device_of(output(plain))}
 

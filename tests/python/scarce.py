@@ -40,6 +40,7 @@ JOBS = {
     "noise": lambda: of_complex(thalweg.morse_smale(noise, walls=True), 0.3),
     "ramp": lambda: of_complex(thalweg.morse_smale(ramp), 0.02, walls=True),
     "cancellation": lambda: of_complex(thalweg.morse_smale(noise, border_maxima=True), 0.05, method="cancellation"),
+    "refined": lambda: of_complex(thalweg.morse_smale(waves[:50], refine_geometry=True, walls=True), 0.05),
     "bricks": lambda: of_complex(thalweg.morse_smale(waves, memory_limit=0.006, walls=True), 0.05),
     "mesh": lambda: of_complex(thalweg.morse_smale(noise.ravel()[:60_000], points=ladder, cells=strip), 0.3),
     "tracking": lambda: of_tracks(thalweg.track([places, places[::2] + 0.001, places + 0.002], maximum_gap=1)),

@@ -101,11 +101,45 @@ def test_holes_are_not_crossed_and_the_rest_is_refined():
     assert case.down.wrong_share(case.simplified(holes=holes, refine_geometry=True).labels[LABELS[0]]) < 0.5
 
 
+@pytest.mark.parametrize("border_maxima", [False, True])
+def test_infinite_values_are_steered_round_alike_from_any_side(border_maxima):
+    def basins(values):
+        full = thalweg.morse_smale(values, border_maxima=border_maxima)
+        points = full.critical_points
+        for name, index in zip(LABELS, (0, values.ndim)):
+            yield np.r_[points["Scalars"][points["CellDimension"] == index], 0][full.labels[name]]
+
+    assert np.isinf([*basins(np.array([[0, 1], [2, np.inf]]))][1]).all() == border_maxima
+    values = Waves(3, 5).values(Waves(3, 5).grid((21, 24, 18)) * 0.7)
+    for place in [(7, 8, 9), (0, 0, 3), (20, 23, 17)]:
+        values = np.nan_to_num(values, posinf=9, neginf=-9) + np.random.default_rng(place).normal(0, 1e-9, values.shape)
+        values[place], values[place[0] // 2, 12, 5] = np.inf, -np.inf
+        for found, expected in zip(basins(values.T[::-1]), basins(values)):
+            assert np.array_equal(found, expected.T[::-1])
+        refined = thalweg.morse_smale(values, border_maxima=border_maxima, refine_geometry=True)
+        assert np.isfinite(refined.separatrices.points).all()
+
+
+def test_a_plateau_in_a_smooth_field_keeps_its_labels():
+    for seed in range(8):
+        values = np.minimum(Waves(2, seed).values(Waves(2, seed).grid((48, 48))), 0.8)
+        is_flat = np.all([np.roll(values, shift, axis) == 0.8 for axis in (0, 1) for shift in range(-2, 3)], axis=0)
+        plain, refined = (thalweg.morse_smale(values, periodic=True, refine_geometry=on).labels for on in (False, True))
+        assert is_flat.any() and all((plain[name] == refined[name])[is_flat].all() for name in LABELS)
+        assert (plain[LABELS[0]] != refined[LABELS[0]]).any()
+
+
 def test_the_scale_and_the_type_of_the_values_change_nothing():
     values = np.rint(5000 * Case(Waves(3, 2), (24, 20, 18)).values)
     first, *others = (
         thalweg.morse_smale(it, refine_geometry=True, spacing=(1, 2, 1.5))
-        for it in (values, values.astype("f4"), values.astype("i8"), (values + 30000).astype("u2"), values * 2.0**-700)
+        for it in (
+            values,
+            values.astype("f4"),
+            values.astype("i8") + 2**62,
+            (values + 30000).astype("u2"),
+            values * 2.0**-700,
+        )
     )
     for other in others:
         assert np.array_equal(other.labels["MorseSmaleManifold"], first.labels["MorseSmaleManifold"])

@@ -42,12 +42,15 @@ impl Terrain<'_> {
             let vertices = points.vertices.read().slice(points.extrema(kind));
             let (mut drains, mut drained) = (device.alloc(vertices.len())?, device.alloc(labels.len())?);
             device.launch(vertices.len(), DrainExtrema { basins, vertices, drains: drains.write() })?;
-            device.launch(
-                labels.len(),
-                FollowDrains { labels: labels.read(), drains: drains.read(), drained: drained.write() },
-            )?;
-
-            let mut traced = device.resized(&drained, labels.len())?;
+            let mut traced = device.alloc(labels.len())?;
+            let follow = FollowDrains {
+                labels: labels.read(),
+                drains: drains.read(),
+                slopes: self.slopes.read(),
+                drained: drained.write(),
+                traced: traced.write(),
+            };
+            device.launch(labels.len(), follow)?;
             trace_borders(run, BasinsView { labels: drained.read(), ..basins }, vertices, &mut traced)?;
             device
                 .launch(vertices.len(), RestoreExtrema { vertices, labels: labels.read(), traced: traced.write() })?;

@@ -61,7 +61,10 @@ pub struct DrainExtrema<'a> {
 pub struct FollowDrains<'a> {
     pub labels: In<'a, i32>,
     pub drains: In<'a, i32>,
+    pub slopes: In<'a, u8>,
     pub drained: Out<'a, i32>,
+    /// The same, but a rough vertex keeps its own.
+    pub traced: Out<'a, i32>,
 }
 
 /// For each extremum: gives its vertex the label that it had.

@@ -2,7 +2,7 @@
 //!
 //! Each vertex gets a *slope*: the gradient in space, from central differences. The flow is the multilinear
 //! interpolation of the slopes. A vertex is *rough*, and has none, where third differences are as large as the first, as
-//! in noise, on a plateau or at a jump. A cell with a rough corner has no flow, and the discrete answer stays there.
+//! in noise, on a plateau or at a jump. A cell with a rough corner has no flow, and a rough vertex keeps its label.
 //! Nothing here changes the graph. A mesh has no slopes.
 
 mod basins;

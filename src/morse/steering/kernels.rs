@@ -9,6 +9,9 @@ kernels![WeighAxes, Steer, MendSteering];
 #[allow(dead_code, reason = "only kernels use it")]
 pub const UNSTEERED: u8 = 6;
 
+/// How many slices one thread steers.
+pub const STEERED_SLICES: u32 = 16;
+
 /// For each axis, what turns twice a coordinate into half steps from the middle of the whole grid: `before` for those
 /// below the split, and `after` for the rest. The sums wrap.
 #[repr(C)]
@@ -36,7 +39,7 @@ pub struct WeighAxes<'a> {
     pub steps: Out<'a, f64>,
 }
 
-/// For each batch of vertices of an image.
+/// For each batch of vertices in the first of so many slices of an image.
 #[repr(C)]
 pub struct Steer<'a> {
     pub steps: In<'a, f64>,
@@ -44,9 +47,10 @@ pub struct Steer<'a> {
     pub directions: Out<'a, u8>,
 }
 
-/// For each vertex: does those at seams and holes, and all of a bent grid.
+/// For each vertex: does those at seams and holes, or all.
 #[repr(C)]
 pub struct MendSteering<'a> {
+    pub does_all: bool,
     pub steering: SteeringView<'a>,
     pub directions: Out<'a, u8>,
 }

@@ -16,7 +16,7 @@ use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::domain::{Domain, Field, Grid, Space, Values};
 pub(crate) use kernels::Centring;
-use kernels::{MendSteering, Steer, SteeringView, WeighAxes};
+use kernels::{MendSteering, STEERED_SLICES, Steer, SteeringView, WeighAxes};
 
 impl Centring {
     /// For a part of the `whole` grid. Along each axis it has so many vertices from one coordinate on, and the rest from
@@ -59,16 +59,19 @@ impl<'a> Steering<'a> {
         let (domain, sign) = (space.domain, if to == Extremum::Minimum { 1.0 } else { -1.0 });
         let steering = SteeringView { space: space.view(), field: values.view(), centring, sign };
         let mut directions = device.alloc(domain.grid.vertices())?;
-        if !space.is_bent() {
+        // The fast kernel knows one metric, and takes values as doubles.
+        let does_all = space.is_bent() || values.scalar.width() == 8 && !values.scalar.is_float();
+        if !does_all {
+            let (slices, batches) = (domain.grid.dims()[2], domain.grid.batches(device));
             let mut steps = device.alloc(6)?;
             device.launch(1, WeighAxes { space: space.view(), steps: steps.write() })?;
             device.launch(
-                domain.grid.batches(device),
+                batches / slices * slices.div_ceil(STEERED_SLICES as usize),
                 Steer { steps: steps.read(), steering, directions: directions.write() },
             )?;
         }
-        if space.is_bent() || domain.is_irregular() {
-            device.launch(directions.len(), MendSteering { steering, directions: directions.write() })?;
+        if does_all || domain.is_irregular() {
+            device.launch(directions.len(), MendSteering { does_all, steering, directions: directions.write() })?;
         }
         Ok(directions)
     }

@@ -161,6 +161,7 @@ JOBS = {
     "empty ranks": lambda: topology(opened("tiny.vti")),
     "serial reader": lambda: topology(opened("plateaus.vtk")),
     "limit": lambda: topology(opened("smooth.vti"), MemoryLimit=0.0006),
+    "refined": lambda: topology(opened("smooth.vti"), RefineGeometry=1),
     "ghosts": gradient_with_ghosts,
     "blocks": lambda: topology(simple.GroupDatasets(Input=[opened("plateaus.vti"), opened("tiny.vti")])),
     "bent grid": lambda: topology(simple.Transform(Input=opened("plateaus.vti")), Periodic=[0, 1, 0]),
