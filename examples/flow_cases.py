@@ -5,10 +5,13 @@ Places are x, y and perhaps z in the unit box, and a shape counts points in an a
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from thalweg import SimplifiedComplex
 
 Floats = NDArray[np.float64]
 
@@ -50,7 +53,7 @@ class Landscape:
         return np.asarray(pull / np.maximum(np.linalg.norm(pull, axis=-1, keepdims=True), 1e-300))
 
     def flow(self, places: Floats, signs: Floats) -> Floats:
-        """Each step of the flow lines from some places, uphill for a sign of 1. A line stops where it would turn back."""
+        """Each step of the flow lines from some places, uphill for a sign of 1, until they would turn back."""
         path, (low, high) = [places], (-np.inf, np.inf) if self.is_periodic else (0, 1)
         for _ in range(STEPS):
             first = self.heading(path[-1], signs)
@@ -141,10 +144,10 @@ def distance_from(land: Landscape, places: Floats, line: Floats) -> float:
     return float(np.linalg.norm(offsets - along[..., None] * steps, axis=-1).min(axis=1).mean())
 
 
-def line_errors(land: Landscape, result: Any) -> Floats:
+def line_errors(land: Landscape, result: SimplifiedComplex) -> Floats:
     """For some inner separatrices to extrema: the distance from the true one, and the ratio of their lengths."""
     lines, points, top = result.separatrices, result.critical_points, land.dimension
-    place_of = dict(zip(points["CellId"], points.points[:, :top]))
+    place_of = dict(zip(points["CellId"], points.points[:, :top], strict=True))
     is_chosen = np.isin(lines["SeparatrixType"], [0, top - 1]) & (lines["NumberOfCriticalPointsOnBoundary"] == 0)
     numbers, firsts = np.unique(np.where(is_chosen, lines["SeparatrixId"], -1), return_index=True)
     firsts, cells = firsts[numbers >= 0][:SAMPLED_LINES], list(lines.cells())
@@ -179,22 +182,23 @@ class Case:
         self.land, self.spacing, self.values = land, land.spacing(shape), land.values(places)
         self.down, self.up = (Basins(land, places, sign, shape) for sign in (-1, 1))
 
-    def simplified(self, **settings: Any) -> Any:
+    def simplified(self, holes: NDArray[np.bool_] | None = None, **settings: str | bool) -> SimplifiedComplex:
         import thalweg
 
-        full = thalweg.morse_smale(self.values, periodic=self.land.is_periodic, spacing=self.spacing, **settings)
+        grid = {"periodic": self.land.is_periodic, "spacing": self.spacing, "holes": holes}
+        full = thalweg.morse_smale(self.values, **grid, **settings)  # type: ignore[arg-type]
         return full.simplify(THRESHOLD, simplified_field=False)
 
-    def score(self, border_maxima: bool = False, **settings: Any) -> Score:
+    def score(self, **settings: str | bool) -> Score:
         land, cell = self.land, self.spacing.max()
-        result = self.simplified(border_maxima=border_maxima, saddle_connectors=False, **settings)
+        result = self.simplified(None, saddle_connectors=False, **settings)
         places = result.critical_points.points[result.critical_points["IsOnBoundary"] == 0, : land.dimension]
         miss = np.median(np.linalg.norm(land.between(places, land.critical(places)), axis=1))
         distance, length = np.median(line_errors(land, result), axis=0)
         down = self.down.wrong_share(result.labels["DescendingManifold"])
-        up = self.up.wrong_share(result.labels["AscendingManifold"], lines_leave=not border_maxima)
+        up = self.up.wrong_share(result.labels["AscendingManifold"], lines_leave=not settings.get("border_maxima"))
         return Score(down, up, float(miss / cell), distance / cell, length)
 
 
-def mean_score(cases: list[Case], **settings: Any) -> Score:
+def mean_score(cases: list[Case], **settings: str | bool) -> Score:
     return Score(*np.mean([case.score(**settings) for case in cases], axis=0))

@@ -14,7 +14,11 @@ from vtkmodules.vtkCommonCore import vtkPoints
 from vtkmodules.vtkCommonDataModel import vtkPolyData
 
 SIZE, LAND = 96, Waves(2, seed=6)
-CHOICES = {"Lower Star": {"Gradient": "Lower Star"}, "Steered": {}, "Steered and refined": {"RefineGeometry": True}}
+CHOICES: dict[str, dict[str, object]] = {
+    "Lower Star": {"Gradient": "Lower Star"},
+    "Steered": {},
+    "Steered and refined": {"RefineGeometry": True},
+}
 
 
 def true_points(topology: Proxy) -> Floats:

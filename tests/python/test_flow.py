@@ -69,7 +69,7 @@ def test_bent_grids_follow_the_flow_in_space(name, axes):
             simplify.SetInputData(grid)
             simplify.Update()
             labels, points = (pyvista.wrap(simplify.GetOutput(port)) for port in (3, 0))
-            shares.append([truth.wrong_share(labels[name]) for truth, name in zip(truths, LABELS)])
+            shares.append([truth.wrong_share(labels[name]) for truth, name in zip(truths, LABELS, strict=True)])
         inner = np.array(points.points[points["IsOnBoundary"] == 0, :2])
         assert np.median(np.linalg.norm(land.critical(inner) - inner, axis=1)) < 0.1 / 120
     steered, refined = np.mean(shares[::2], axis=0), np.mean(shares[1::2], axis=0)
@@ -106,7 +106,7 @@ def test_infinite_values_are_steered_round_alike_from_any_side(border_maxima):
     def basins(values):
         full = thalweg.morse_smale(values, border_maxima=border_maxima)
         points = full.critical_points
-        for name, index in zip(LABELS, (0, values.ndim)):
+        for name, index in zip(LABELS, (0, values.ndim), strict=True):
             yield np.r_[points["Scalars"][points["CellDimension"] == index], 0][full.labels[name]]
 
     assert np.isinf([*basins(np.array([[0, 1], [2, np.inf]]))][1]).all() == border_maxima
@@ -114,7 +114,7 @@ def test_infinite_values_are_steered_round_alike_from_any_side(border_maxima):
     for place in [(7, 8, 9), (0, 0, 3), (20, 23, 17)]:
         values = np.nan_to_num(values, posinf=9, neginf=-9) + np.random.default_rng(place).normal(0, 1e-9, values.shape)
         values[place], values[place[0] // 2, 12, 5] = np.inf, -np.inf
-        for found, expected in zip(basins(values.T[::-1]), basins(values)):
+        for found, expected in zip(basins(values.T[::-1]), basins(values), strict=True):
             assert np.array_equal(found, expected.T[::-1])
         refined = thalweg.morse_smale(values, border_maxima=border_maxima, refine_geometry=True)
         assert np.isfinite(refined.separatrices.points).all()
@@ -155,7 +155,9 @@ def test_a_skewed_cell_has_its_points_and_basins_in_space():
     vertices = full.critical_points["VertexId"][minima]
     assert np.allclose(full.critical_points.points[minima, :2], places.reshape(-1, 2)[vertices])
     refined = full.simplify(THRESHOLD, refine_geometry=True)
-    assert all(Basins(land, places, s).wrong_share(refined.labels[n]) < 0.6 for s, n in zip((-1, 1), LABELS))
+    assert all(
+        Basins(land, places, s).wrong_share(refined.labels[n]) < 0.6 for s, n in zip((-1, 1), LABELS, strict=True)
+    )
     points = refined.critical_points.points[:, :2]
     assert np.median(np.linalg.norm(land.critical(points) - points, axis=1)) < 0.1 / 96
 
