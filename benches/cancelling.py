@@ -34,6 +34,8 @@ JOBS: dict[str, Callable[[], Callable[..., object]]] = {
     "simplifying noise, with walls": lambda: simplify(noise, 0.3, {"walls": True}),
     "simplifying a ramp a little, with walls": lambda: simplify(ramp, 1.2 / size, {"walls": True}),
     "cancellation": lambda: simplify(noise, 0.1, {"method": "cancellation"}),
+    "watershed of noise": lambda: lambda **more: thalweg.watershed(noise, **more),
+    "skeleton of noise": lambda: lambda **more: thalweg.skeleton(noise, 0.3, **more),
     "tracking": lambda: lambda **more: thalweg.track([places, places + 0.2 / size**1.5], **more),
     "detection": lambda: lambda **more: thalweg.detect(picture, **more),
 }

@@ -42,14 +42,16 @@ def show_classes(
 
 
 def show_regions(source: Proxy, view: Proxy, labels: str, on: str = "POINTS", **style: object) -> None:
-    """Shows `source` with a colour for each label, and none blended between two."""
+    """Shows `source` with a colour for each label, and none blended between two. Those below 0 are left out."""
     source.UpdatePipeline()
     count = int(source.GetDataInformation().GetArrayInformation(labels, on == "CELLS").GetComponentRange(0)[1]) + 1
     colours = [list(colorsys.hsv_to_rgb(0.382 * n % 1, 0.35 + 0.1 * (n % 4), 0.95)) for n in range(count)]
     if on == "POINTS":
         active = simple.Calculator(Input=source, Function=labels, ResultArrayName=labels, ResultArrayType="Int")
         source = simple.PointDatatoCellData(Input=active, CategoricalData=True)
-    show_classes(source, view, ("CELLS", labels), colours, **style)
+    labelled = simple.Threshold(Input=source, Scalars=["CELLS", labels])
+    change(labelled, LowerThreshold=0, UpperThreshold=count)
+    show_classes(labelled, view, ("CELLS", labels), colours, **style)
 
 
 def with_value(source: Proxy, array: str, value: int, on: str = "POINTS") -> Proxy:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from drawing import GOLD, RED, change, look_across, new_view, save_row, show_balls, with_value
+from drawing import RED, look_across, new_view, save_row, show_balls
 from fields import as_source
 from numpy.typing import NDArray
 from paraview import simple
@@ -33,22 +33,18 @@ def density() -> NDArray[np.float32]:
 
 def main(picture: Path) -> Proxy:
     volume = as_source(density(), "density")
-    # Atoms are maxima. A bond is the two lines that rise from a 2-saddle, unless that lies on the side of the box.
-    molecule = simple.PersistenceSimplify(Input=volume, RefineGeometry=True)
-    change(molecule, Descending1Separatrices=False, SaddleConnectors=False)
-    inner = with_value(simple.OutputPort(molecule, 1), "NumberOfCriticalPointsOnBoundary", 0, on="CELLS")
-    bonds = simple.Tube(Input=simple.ExtractSurface(Input=inner), Radius=1.3, NumberofSides=20)
+    molecule = simple.RidgeSkeleton(Input=volume)
+    bonds = simple.Tube(Input=molecule, Radius=1.3, NumberofSides=20)
 
-    cloud, skeleton = new_view("The density"), new_view("Its atoms, bonds and bond points")
+    cloud, skeleton = new_view("The density"), new_view("Its atoms and bonds")
     shells = simple.Contour(Input=volume, ContourBy=["POINTS", "density"], Isosurfaces=[0.15, 0.4])
     simple.Show(shells, cloud, ColorArrayName=[None, ""], DiffuseColor=[0.35, 0.55, 0.9], Opacity=0.45)
     simple.Show(bonds, skeleton, ColorArrayName=[None, ""], DiffuseColor=[0.75, 0.77, 0.8])
-    show_balls(with_value(molecule, "CellDimension", 3), skeleton, 4.5, RED)
-    show_balls(with_value(with_value(molecule, "CellDimension", 2), "IsOnBoundary", 0), skeleton, 2.2, GOLD)
+    show_balls(simple.OutputPort(molecule, 1), skeleton, 4.5, RED)
     for view in (cloud, skeleton):
         look_across(view, volume, [0.3, -1.1, 1.6])
     save_row([cloud, skeleton], picture)
-    return bonds.Input
+    return molecule
 
 
 if __name__ == "__main__":

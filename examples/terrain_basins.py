@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from drawing import BLUE, INK, look_across, new_view, save_row, show_balls, show_regions, with_value
+from drawing import BLUE, INK, look_across, new_view, save_row, show_balls, show_regions
 from fields import as_source, waves
 from paraview import simple
 from paraview.servermanager import Proxy
@@ -19,27 +19,25 @@ def terrain() -> Proxy:
     return simple.Decimate(Input=simple.Triangulate(Input=surface), TargetReduction=0.5, PreserveTopology=True)
 
 
-def main(picture: Path) -> Proxy:
+def main(picture: Path) -> tuple[Proxy, Proxy]:
     mesh = terrain()
-    land = simple.PersistenceSimplify(
-        Input=mesh, ScalarField=["POINTS", "height"], Threshold=0.06, SeparatrixSmoothing=8
+    basins = simple.PersistenceWatershed(
+        Input=mesh, ScalarField=["POINTS", "height"], Objects="Valleys", Threshold=0.06
     )
-    land.Descending1Separatrices = False
+    ridges = simple.RidgeSkeleton(Input=mesh, ScalarField=["POINTS", "height"], Threshold=0.06)
 
     before, after = new_view("A terrain mesh"), new_view("Its basins, their lowest points, and ridges")
     colours = simple.GetColorTransferFunction(
         "height", RGBPoints=[-20, 0.3, 0.5, 0.3, 0, 0.85, 0.8, 0.55, 22, 0.6, 0.4, 0.3]
     )
     simple.Show(mesh, before, ColorArrayName=("POINTS", "height"), LookupTable=colours)
-    show_regions(simple.OutputPort(land, 3), after, "DescendingManifold", Ambient=0.25, Diffuse=0.8)
-    simple.Show(
-        simple.Tube(Input=simple.OutputPort(land, 1), Radius=0.9), after, ColorArrayName=[None, ""], DiffuseColor=INK
-    )
-    show_balls(with_value(land, "CellDimension", 0), after, 2.6, BLUE)
+    show_regions(basins, after, "RegionId", Ambient=0.25, Diffuse=0.8)
+    simple.Show(simple.Tube(Input=ridges, Radius=0.9), after, ColorArrayName=[None, ""], DiffuseColor=INK)
+    show_balls(simple.OutputPort(basins, 1), after, 2.6, BLUE)
     for view in (before, after):
         look_across(view, mesh, [0.3, -1.35, 2.2])
     save_row([before, after], picture)
-    return land
+    return basins, ridges
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from drawing import change, look_down, new_view, save_row, show_regions
+from drawing import look_down, new_view, save_row, show_regions
 from fields import as_source, waves
 from numpy.typing import NDArray
 from paraview import simple
@@ -30,19 +30,16 @@ def micrograph() -> NDArray[np.float32]:
 
 def main(picture: Path) -> Proxy:
     image = as_source(micrograph(), "brightness")
-    # Each cell is the basin of one lasting maximum, even if that lies on the border.
-    basins = simple.PersistenceSimplify(Input=image, BorderMaxima=True, Threshold=0.2)
-    cells = simple.Threshold(Input=simple.OutputPort(basins, 3), Scalars=["POINTS", "brightness"])
-    change(cells, ThresholdMethod="Above Upper Threshold", UpperThreshold=0.12)
+    cells = simple.PersistenceWatershed(Input=image, Threshold=0.2, Background=0.12)
 
     before, after = new_view("The image"), new_view("Its cells")
     greys = simple.GetColorTransferFunction("brightness", RGBPoints=[0, 0, 0, 0, 1, 1, 1, 1], ColorSpace="RGB")
     simple.Show(image, before, ColorArrayName=("POINTS", "brightness"), LookupTable=greys)
-    show_regions(cells, after, "AscendingManifold", Ambient=1, Diffuse=0)
+    show_regions(cells, after, "RegionId", Ambient=1, Diffuse=0)
     for view in (before, after):
         look_down(view, image)
     save_row([before, after], picture)
-    return basins
+    return cells
 
 
 if __name__ == "__main__":

@@ -47,6 +47,11 @@ pub fn data_type(port: &Port) -> &'static str {
     }
 }
 
+/// What the methods of a list call one of its items.
+pub fn item_of(name: &str) -> &str {
+    name.strip_suffix('s').unwrap_or(name)
+}
+
 fn renamed(name: String) -> String {
     RENAMED.iter().find(|(usual, _)| *usual == name).map_or(name, |(_, known)| known.to_string())
 }
@@ -69,7 +74,20 @@ fn constants_of(property: &Property) -> String {
     let prefix = each(last, |word| format!("{word} "));
     // In an open choice, numbers from 0 up stand for themselves.
     let named = (i64::from(first)..).zip(labels).filter(|&(value, _)| !is_open || value < 0);
-    enumeration(format!("{}s", property.name), named.map(|(value, label)| (format!("{prefix}{label}"), value)))
+    enumeration(
+        format!("{}{}", property.name, if property.name.ends_with('s') { "Choices" } else { "s" }),
+        named.map(|(value, label)| (format!("{prefix}{label}"), value)),
+    )
+}
+
+/// For a list in the member `{item}s`, to which the statement `add` appends the `parameter`.
+fn list_accessors(item: &str, parameter: &str, add: &str) -> String {
+    let argument = parameter.rsplit(' ').next().unwrap_or_default();
+    format!(
+        "void Add{item}({parameter}) {{\n  {add}\n  this->Modified();\n}}\n\
+         void RemoveAll{item}s() {{\n  this->{item}s.clear();\n  this->Modified();\n}}\n\
+         void Set{item}({parameter}) {{\n  this->RemoveAll{item}s();\n  this->Add{item}({argument});\n}}\n"
+    )
 }
 
 fn code_of(&Property { name, kind, default, .. }: &Property) -> Code {
@@ -110,6 +128,19 @@ fn code_of(&Property { name, kind, default, .. }: &Property) -> Code {
             }),
             shown: format!("{shown}[0] << ' ' << {shown}[1] << ' ' << {shown}[2]"),
         },
+        // ParaView has no other way to leave a number out than an empty list.
+        Kind::Level => Code {
+            accessors: list_accessors(name, "double value", &format!("this->{name}s.push_back(value);"))
+                + &format!(
+                    "double Get{name}() {{ return this->{name}s.empty() ? std::numeric_limits<double>::quiet_NaN() : this->{name}s[0]; }}\n"
+                ),
+            members: format!("std::vector<double> {name}s;\n"),
+            configure: format!(
+                "if (this->{name}s.size() > 1) throw std::invalid_argument(\"{name} takes one value, or none\");\n\
+                 core.set(\"{name}\", this->Get{name}());\n"
+            ),
+            shown: format!("this->Get{name}()"),
+        },
         Kind::Text => text,
         Kind::Array { none, .. } => Code {
             accessors: text.accessors
@@ -125,16 +156,19 @@ fn code_of(&Property { name, kind, default, .. }: &Property) -> Code {
             ),
             shown,
         },
-        Kind::Files => Code {
-            accessors: format!(
-                "void Add{name}(const char* name) {{\n  if (name) this->{name}s.emplace_back(name);\n  this->Modified();\n}}\n\
-                 void RemoveAll{name}s() {{\n  this->{name}s.clear();\n  this->Modified();\n}}\n\
-                 void Set{name}(const char* name) {{\n  this->RemoveAll{name}s();\n  this->Add{name}(name);\n}}\n"
-            ),
-            members: format!("std::vector<std::string> {name}s;\n"),
-            configure: format!("for (const auto& name : this->{name}s) core.set_text(\"{name}\", name);\n"),
-            shown: format!("this->{name}s.size() << \" files\""),
-        },
+        Kind::Files | Kind::Arrays => {
+            let (item, what) = (item_of(name), if kind == Kind::Files { "files" } else { "arrays" });
+            Code {
+                accessors: list_accessors(
+                    item,
+                    "const char* name",
+                    &format!("if (name) this->{item}s.emplace_back(name);"),
+                ),
+                members: format!("std::vector<std::string> {item}s;\n"),
+                configure: format!("for (const auto& name : this->{item}s) core.set_text(\"{name}\", name);\n"),
+                shown: format!("this->{item}s.size() << \" {what}\""),
+            }
+        }
         _ => unimplemented!("C++ for {kind:?}"),
     }
 }
@@ -191,6 +225,7 @@ impl Class {
 #ifndef {name}_h
 #define {name}_h
 
+#include <limits>
 #include <utility>
 
 #include "{base}.h"
@@ -242,6 +277,8 @@ private:
 
 #include <vtkDataObject.h>
 #include <vtkObjectFactory.h>
+
+#include <stdexcept>
 
 #include "thalweg/src/ffi/bridge.rs.h"
 

@@ -7,7 +7,7 @@ use crate::{BANNER, each, wrapped};
 
 const INTRODUCTION: &str = "A property has one name everywhere. `ParticleSize` is that in pvpython and C, \
     `SetParticleSize` in C++, `particle_size` for NumPy, and Particle Size in the panel. A choice is given by its name, or \
-    by its place from 0. Its first value is the default, unless another is marked. No number may be below 0, and a job refuses one that is.
+    by its place from 0. Its first value is the default, unless another is marked. No number but a `Background` may be below 0, and a job refuses one that is.
 
 Every filter also has `Status`, which can only be read. It says what the last run made, where and how quickly, or why \
     it failed.";
@@ -15,6 +15,7 @@ Every filter also has `Status`, which can only be read. It says what the last ru
 fn values(property: &Property) -> String {
     match property.kind {
         Kind::Switch => if property.default != 0.0 { "on" } else { "off" }.into(),
+        Kind::Level => "none".into(),
         Kind::Axes => "0 0 0".into(),
         Kind::Number { .. } => property.default.to_string(),
         Kind::Choice { labels, first: 0, .. } => {
@@ -44,8 +45,11 @@ fn port_row(filter: &Filter, port: &Port) -> String {
         Holds::Table => "table",
         _ => "as the input",
     };
-    let names =
-        if is_on_fields(filter) { format!(" `{}` | `{}` |", attribute(port), port.file) } else { String::new() };
+    let names = if is_on_fields(filter) {
+        format!(" `{}` | `{}` |", attribute(port), Vec::from_iter(port.files()).join("`, `"))
+    } else {
+        String::new()
+    };
     format!("| {} | {} | {holds} |{names} {} |\n", port.index, port.name, port.help)
 }
 

@@ -26,6 +26,8 @@ fn row(&Property { name, kind, default, help, .. }: &Property) -> String {
         Kind::Number { is_whole: false, .. } => ("Number", format!("{default:?}")),
         Kind::Number { .. } | Kind::Choice { .. } => ("Whole", default.to_string()),
         Kind::Text => ("Text", "\"\"".into()),
+        Kind::Level => ("Level", "()".into()),
+        Kind::Arrays => ("Arrays", "()".into()),
         Kind::Files => ("Files", "()".into()),
         Kind::Array { none, .. } => ("Array", format!("{none:?}")),
         _ => unimplemented!("Python for {kind:?}"),
@@ -43,12 +45,13 @@ pub fn filters() -> String {
             Takes::Recording => ("TemporalAlgorithm", ""),
             _ => ("Reader", ""),
         };
+        let gives = if filter.gives_complex() { "    _gives_complex = True\n" } else { "" };
         let (name, help, rows) = (filter.name(), filter.help, each(filter.properties(), row));
         let ports = Vec::from_iter(filter.ports().map(|port| port.name)).join(", ");
         let types = Vec::from_iter(filter.ports().map(data_type));
         format!(
             "\n\nclass {name}({base}):\n    \"\"\"{help}\n\n    Ports: {ports}.\n    \"\"\"\n\n    _filter = {name:?}\n\
-             {reuses}    _output_types = {types:?}\n    _properties = (\n{rows}    )\n"
+             {reuses}{gives}    _output_types = {types:?}\n    _properties = (\n{rows}    )\n"
         )
     });
     let docstring = "The filters and the reader as VTK algorithms, for the `vtk` wheel, PyVista and ParaView.

@@ -2,6 +2,7 @@
 
 use thalweg::filters::{FILTERS, Filter, Holds, Kind, Property, Takes, View};
 
+use crate::cpp::item_of;
 use crate::{BANNER, each};
 
 const TABLE_FILES: &str = r#"<ReaderFactory extensions="csv tsv txt dat xls CSV TSV TXT DAT XLS" filename_patterns="rt_is.* ptv_is.* particles*" file_description="Particle Tables"/>
@@ -25,6 +26,34 @@ const TIMES: &str = r#"<DoubleVectorProperty name="TimestepValues" information_o
 const COLLECTIVE: &str = r#"<IntVectorProperty name="Collective" command="SetCollective" number_of_elements="1" default_values="1" panel_visibility="never">
   <Documentation>Tells the filter that all ranks update it together, as they do in ParaView.</Documentation>
 </IntVectorProperty>
+"#;
+
+/// No hint sets the width of lines. So this is the usual representation, with one more type.
+const TUBES: &str = r#"<ProxyGroup name="representations">
+  <RepresentationProxy name="ThalwegTubeSurface" class="vtkGeometryRepresentationWithFaces" base_proxygroup="representations" base_proxyname="SurfaceRepresentation" processes="client|renderserver|dataserver">
+    <DoubleVectorProperty name="LineWidth" command="SetLineWidth" number_of_elements="1" default_values="5" override="1">
+      <DoubleRangeDomain name="range" min="1"/>
+      <Documentation>The width of the tubes, in pixels.</Documentation>
+    </DoubleVectorProperty>
+    <IntVectorProperty name="RenderLinesAsTubes" command="SetRenderLinesAsTubes" number_of_elements="1" default_values="1" override="1"/>
+  </RepresentationProxy>
+  <PVRepresentationProxy name="ThalwegTubes" class="vtkPVCompositeRepresentation" base_proxygroup="representations" base_proxyname="GeometryRepresentation" processes="client|renderserver|dataserver">
+    <RepresentationType text="Tubes" subproxy="TubeRepresentation" subtype="Surface"/>
+    <SubProxy>
+      <Proxy name="TubeRepresentation" proxygroup="representations" proxyname="ThalwegTubeSurface"/>
+      <ShareProperties subproxy="SurfaceRepresentation">
+        <Exception name="Input"/>
+        <Exception name="Visibility"/>
+        <Exception name="Representation"/>
+        <Exception name="LineWidth"/>
+        <Exception name="RenderLinesAsTubes"/>
+      </ShareProperties>
+      <ExposedProperties>
+        <Property name="LineWidth" exposed_name="TubeWidth" label="Tube Width" panel_visibility="default"/>
+      </ExposedProperties>
+    </SubProxy>
+  </PVRepresentationProxy>
+</ProxyGroup>
 "#;
 
 const FIELD_LISTS: &str = r#"<InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
@@ -63,7 +92,13 @@ fn input(filter: &Filter) -> String {
         r#"DataTypeDomain name="input_type""#,
         &each(types.split(' '), |it| format!("<DataType value=\"{it}\"/>\n")),
     );
-    let content = groups + &types + lists + &documentation(filter.input_help);
+    let has_any = filter.properties().any(|property| property.kind == Kind::Arrays);
+    let any = if has_any {
+        "<InputArrayDomain name=\"any_array\" attribute_type=\"any-except-field\" optional=\"1\"/>\n"
+    } else {
+        ""
+    };
+    let content = groups + &types + lists + any + &documentation(filter.input_help);
     element(&format!(r#"InputProperty name="Input" command={command}"#), &content)
 }
 
@@ -76,12 +111,21 @@ fn for_inputs(inputs: Option<(bool, &str)>) -> String {
     })
 }
 
+/// The domain of the input's arrays in one of its lists.
+fn arrays_in(list: &str, attributes: &str) -> String {
+    let input = element("RequiredProperties", "<Property name=\"Input\" function=\"Input\"/>\n");
+    element(&format!(r#"ArrayListDomain name="array_list" input_domain_name="{list}"{attributes}"#), &input)
+}
+
 /// The type of a property's values, its further attributes, and its domain.
 fn values(&Property { name, kind, default, .. }: &Property) -> (&'static str, String, String) {
     let set = |count: u32, default: &str| {
         format!(r#"command="Set{name}" number_of_elements="{count}" default_values="{default}""#)
     };
     let one = set(1, &default.to_string());
+    let item = item_of(name);
+    let list =
+        format!(r#"command="Add{item}" clean_command="RemoveAll{item}s" repeat_command="1" number_of_elements="0""#);
     match kind {
         Kind::Switch => ("Int", one, "<BooleanDomain name=\"bool\"/>\n".into()),
         Kind::Axes => ("Int", set(3, "0 0 0"), "<IntRangeDomain name=\"range\" min=\"0 0 0\" max=\"1 1 1\"/>\n".into()),
@@ -96,11 +140,13 @@ fn values(&Property { name, kind, default, .. }: &Property) -> (&'static str, St
             ("Int", one, element(r#"EnumerationDomain name="enum""#, &entries))
         }
         Kind::Text => ("String", set(1, ""), String::new()),
-        Kind::Files => {
-            let commands = format!(r#"command="Add{name}" clean_command="RemoveAll{name}s" repeat_command="1""#);
-            let attributes = commands + r#" number_of_elements="0" animateable="0" panel_visibility="never""#;
-            ("String", attributes, "<FileListDomain name=\"files\"/>\n".into())
-        }
+        Kind::Level => ("Double", list, String::new()),
+        Kind::Arrays => ("String", list + r#" number_of_elements_per_command="1""#, arrays_in("any_array", "")),
+        Kind::Files => (
+            "String",
+            list + r#" animateable="0" panel_visibility="never""#,
+            "<FileListDomain name=\"files\"/>\n".into(),
+        ),
         Kind::Array { list, none, .. } => {
             let (attributes, choice) = match none {
                 "" => (
@@ -112,10 +158,7 @@ fn values(&Property { name, kind, default, .. }: &Property) -> (&'static str, St
                     format!(r#"none_string="{none}""#),
                 ),
             };
-            let input = element("RequiredProperties", "<Property name=\"Input\" function=\"Input\"/>\n");
-            let domain =
-                element(&format!(r#"ArrayListDomain name="array_list" input_domain_name="{list}" {choice}"#), &input);
-            ("String", attributes + r#" element_types="0 0 0 0 2""#, domain)
+            ("String", attributes + r#" element_types="0 0 0 0 2""#, arrays_in(list, &format!(" {choice}")))
         }
         _ => unimplemented!("XML for {kind:?}"),
     }
@@ -131,8 +174,12 @@ fn property(property: &Property) -> String {
             "<PropertyWidgetDecorator type=\"GenericDecorator\" mode=\"visibility\" property=\"{name}\" values=\"{values}\"/>\n"
         )
     });
-    let placeholder = if property.kind == Kind::Text { "<PlaceholderText>automatic</PlaceholderText>\n" } else { "" };
-    let hints = element("Hints", &(for_inputs(property.inputs) + &condition + placeholder));
+    let more = match property.kind {
+        Kind::Text => "<PlaceholderText>automatic</PlaceholderText>\n",
+        Kind::Arrays => "<NoDefault/>\n",
+        _ => "",
+    };
+    let hints = element("Hints", &(for_inputs(property.inputs) + &condition + more));
     let start = format!(r#"{values}VectorProperty name="{}" label="{label}" {attributes}{advanced}"#, property.name);
     element(&start, &(domain + &documentation(property.help) + &hints))
 }
@@ -159,6 +206,8 @@ fn hints(filter: &Filter) -> String {
     menu + &each(filter.ports(), |port| {
         let index = port.index;
         let shown = |view: &str| format!("<View type=\"{view}\" port=\"{index}\"/>\n");
+        let drawn_as =
+            |tag: &str, kind: &str| format!("<{tag} view=\"RenderView\" type=\"{kind}\" port=\"{index}\"/>\n");
         // ParaView would go by the input, which may be a table.
         let is_told = filter.takes == Takes::Recording;
         let drawn = if is_told { shown("RenderView") } else { String::new() };
@@ -167,8 +216,10 @@ fn hints(filter: &Filter) -> String {
             _ if filter.hides.iter().any(|hidden| hidden.index == index) => shown("None"),
             View::Hidden => shown("None"),
             View::Chart => shown("XYChartView"),
-            View::Dots => {
-                drawn + &format!("<RepresentationType view=\"RenderView\" type=\"Point Gaussian\" port=\"{index}\"/>\n")
+            View::Dots => drawn + &drawn_as("RepresentationType", "Point Gaussian"),
+            View::Regions => drawn + &drawn_as("RepresentationType", "Surface"),
+            View::Tubes => {
+                drawn + &drawn_as("Representation", "ThalwegTubes") + &drawn_as("RepresentationType", "Tubes")
             }
             _ => drawn,
         };
@@ -207,7 +258,7 @@ pub fn proxies() -> String {
         let members = FILTERS.iter().filter(|filter| (filter.takes == Takes::Files) == has_readers);
         element(&format!(r#"ProxyGroup name="{group}""#), &each(members, |filter| proxy(filter)))
     });
-    format!("<!-- {BANNER} -->\n{}", element("ServerManagerConfiguration", &groups))
+    format!("<!-- {BANNER} -->\n{}", element("ServerManagerConfiguration", &(groups + TUBES)))
 }
 
 pub fn icons() -> String {

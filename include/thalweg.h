@@ -92,7 +92,7 @@ typedef struct ThalwegField {
   const void *values;
   // Points along x, y and z, where 0 stands for 1. A mesh has all of its points along x.
   size_t dims[3];
-  // For `thalweg_detect`: up to 4 values for each point, as in RGB. 0 stands for 1.
+  // For `thalweg_detect`, up to 4 values for each point, as in RGB; for a further array, any number. 0 stands for 1.
   size_t components;
   // Optional: a byte for each point, which makes it a hole unless it is 0.
   const uint8_t *hidden;
@@ -238,6 +238,10 @@ typedef struct ThalwegInput {
   void *user;
   // Optional: the engine of the filter on fields that feeds this one. The data sets are then that filter's input.
   const struct ThalwegEngine *upstream;
+  // Optional, beside a field: the further arrays that settings such as "Markers" name. There are `array_count` for
+  // each piece, one piece after another. Only their name, type, values, dims and components count.
+  const struct ThalwegField *arrays;
+  size_t array_count;
 } ThalwegInput;
 
 #ifdef __cplusplus

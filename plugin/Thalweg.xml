@@ -205,7 +205,7 @@
       </IntVectorProperty>
       <DoubleVectorProperty name="MemoryLimit" label="Memory Limit" command="SetMemoryLimit" number_of_elements="1" default_values="0" panel_visibility="advanced">
         <DoubleRangeDomain name="range" min="0"/>
-        <Documentation>The most device memory to use, in GiB, or 0 for what is free. An image that needs more is taken in bricks, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it.</Documentation>
+        <Documentation>The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it.</Documentation>
       </DoubleVectorProperty>
       <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1" default_values="" panel_visibility="default">
         <SimpleStringInformationHelper/>
@@ -467,7 +467,7 @@
       </IntVectorProperty>
       <DoubleVectorProperty name="MemoryLimit" label="Memory Limit" command="SetMemoryLimit" number_of_elements="1" default_values="0" panel_visibility="advanced">
         <DoubleRangeDomain name="range" min="0"/>
-        <Documentation>The most device memory to use, in GiB, or 0 for what is free. An image that needs more is taken in bricks, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it.</Documentation>
+        <Documentation>The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it.</Documentation>
       </DoubleVectorProperty>
       <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1" default_values="" panel_visibility="default">
         <SimpleStringInformationHelper/>
@@ -534,6 +534,344 @@
         <View type="None" port="4"/>
         <View type="None" port="5"/>
         <View type="XYChartView" port="6"/>
+      </Hints>
+    </SourceProxy>
+    <SourceProxy name="PersistenceWatershed" class="vtkPersistenceWatershed" label="Persistence Watershed">
+      <Documentation short_help="Split a field into a region for each peak, and measure them." long_help="Split a field into a region for each peak, and measure them.">Gives one region for each peak or valley that stands out from the noise: pores, grains, cells, atoms or catchments. It measures each region, each contact between two, and the tree in which they merge.</Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="input_vectors" attribute_type="any" number_of_components="2,3,4,5,6,7,8,9" optional="1"/>
+        <InputArrayDomain name="any_array" attribute_type="any-except-field" optional="1"/>
+        <Documentation>An image, a grid, a surface or a volume mesh with an array; or several, as blocks.</Documentation>
+      </InputProperty>
+      <IntVectorProperty name="Objects" label="Objects" command="SetObjects" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Peaks"/>
+          <Entry value="1" text="Valleys"/>
+        </EnumerationDomain>
+        <Documentation>Whether a region lies round a maximum, as a bright cell does, or round a minimum, as a catchment does.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="DistanceTransform" label="Distance Transform" command="SetDistanceTransform" number_of_elements="1" default_values="0">
+        <BooleanDomain name="bool"/>
+        <Documentation>Take the points that are not 0 as the objects, and their distance from the rest as the field. This splits a binary image at its necks. It needs an image whose axes are at right angles.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Background" label="Background" command="AddBackground" clean_command="RemoveAllBackgrounds" repeat_command="1" number_of_elements="0">
+        <Documentation>Points at or beyond this value belong to no region. That is below it for peaks, and above it for valleys.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="ThresholdMode" label="Threshold Mode" command="SetThresholdMode" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Fraction of Range"/>
+          <Entry value="1" text="Absolute"/>
+          <Entry value="2" text="Keep Maxima"/>
+          <Entry value="3" text="Keep Minima"/>
+        </EnumerationDomain>
+        <Documentation>How far to simplify: up to a fraction of the range of the finite values, up to a difference in the field's own units, or until a number of maxima or minima is left.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold" number_of_elements="1" default_values="0.05">
+        <DoubleRangeDomain name="range" min="0" max="1"/>
+        <Documentation>Pairs with this persistence or less go. An absolute value above the slider's end can be typed.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="ThresholdMode" values="0 1"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="Count" label="Count" command="SetCount" number_of_elements="1" default_values="10">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>How many extrema to keep. Other pairs go up to the persistence of the last one that went.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="ThresholdMode" values="2 3"/>
+        </Hints>
+      </IntVectorProperty>
+      <StringVectorProperty name="Markers" label="Markers" command="SetMarkers" number_of_elements="5" default_values="0;0;0;0;(none)" default_values_delimiter=";" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" input_domain_name="input_array" none_string="(none)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>An array whose labels above 0 choose the regions, in place of the threshold. Each label gives one region.</Documentation>
+      </StringVectorProperty>
+      <DoubleVectorProperty name="MinimumVolume" label="Minimum Volume" command="SetMinimumVolume" number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>A smaller region joins its neighbour across its highest pass. One without a neighbour stays.</Documentation>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="ScalarField" label="Scalar Field" command="SetInputArrayToProcess" number_of_elements="5" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" input_domain_name="input_array" attribute_type="Scalars">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>The array to work on: on points, or on the cells of a grid. By default it is the active scalars. NaN and hidden points are holes.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
+        </Hints>
+      </StringVectorProperty>
+      <StringVectorProperty name="VectorField" label="Vector Field" command="SetVectorField" number_of_elements="5" default_values="0;0;0;0;(none)" default_values_delimiter=";" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" input_domain_name="input_vectors" none_string="(none)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>An array with several components, to take in place of the scalar field.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
+        </Hints>
+      </StringVectorProperty>
+      <IntVectorProperty name="Component" label="Component" command="SetComponent" number_of_elements="1" default_values="-2">
+        <EnumerationDomain name="enum">
+          <Entry value="-2" text="Default"/>
+          <Entry value="-1" text="Magnitude"/>
+          <Entry value="0" text="X"/>
+          <Entry value="1" text="Y"/>
+          <Entry value="2" text="Z"/>
+          <Entry value="3" text="3"/>
+          <Entry value="4" text="4"/>
+          <Entry value="5" text="5"/>
+          <Entry value="6" text="6"/>
+          <Entry value="7" text="7"/>
+          <Entry value="8" text="8"/>
+        </EnumerationDomain>
+        <Documentation>Which number to take from an array that has several. For the vector field, the default is its magnitude.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
+        </Hints>
+      </IntVectorProperty>
+      <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic" number_of_elements="3" default_values="0 0 0">
+        <IntRangeDomain name="range" min="0 0 0" max="1 1 1"/>
+        <Documentation>Which of a grid's x, y and z axes repeat. The last point of such an axis comes just before its first, so the data must not hold the first twice.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
+        </Hints>
+      </IntVectorProperty>
+      <StringVectorProperty name="MeasuredArrays" label="Measured Arrays" command="AddMeasuredArray" clean_command="RemoveAllMeasuredArrays" repeat_command="1" number_of_elements="0" number_of_elements_per_command="1">
+        <ArrayListDomain name="array_list" input_domain_name="any_array">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>Further arrays, whose integral and mean each region gets.</Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
+      <IntVectorProperty name="RefineGeometry" label="Refine Geometry" command="SetRefineGeometry" number_of_elements="1" default_values="1">
+        <BooleanDomain name="bool"/>
+        <Documentation>Let the borders between regions follow the field between the points of a grid.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Labels" label="Labels" command="SetLabels" number_of_elements="1" default_values="1" panel_visibility="advanced">
+        <BooleanDomain name="bool"/>
+        <Documentation>Add the labels to the input. The tables do not need them, and they take 8 to 12 bytes a point.</Documentation>
+      </IntVectorProperty>
+      <IntVectorProperty name="Device" label="Device" command="SetDevice" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="GPU"/>
+          <Entry value="2" text="CPU"/>
+        </EnumerationDomain>
+        <Documentation>Where to run. Auto takes an NVIDIA GPU; if there is none, or it fails or is too full, it takes the CPU and says why. GPU gives an error instead. CPU uses every core.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="MemoryLimit" label="Memory Limit" command="SetMemoryLimit" number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it.</Documentation>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1" default_values="" panel_visibility="default">
+        <SimpleStringInformationHelper/>
+        <Hints>
+          <Widget type="one_liner_wrapped"/>
+        </Hints>
+        <Documentation>What the last run made, where and how quickly, or why it failed.</Documentation>
+      </StringVectorProperty>
+      <PropertyGroup label="Objects">
+        <Property name="Objects"/>
+        <Property name="DistanceTransform"/>
+        <Property name="Background"/>
+      </PropertyGroup>
+      <PropertyGroup label="Simplification">
+        <Property name="ThresholdMode"/>
+        <Property name="Threshold"/>
+        <Property name="Count"/>
+        <Property name="Markers"/>
+        <Property name="MinimumVolume"/>
+      </PropertyGroup>
+      <PropertyGroup label="Field">
+        <Property name="ScalarField"/>
+        <Property name="VectorField"/>
+        <Property name="Component"/>
+        <Property name="Periodic"/>
+      </PropertyGroup>
+      <PropertyGroup label="Measurements">
+        <Property name="MeasuredArrays"/>
+        <Property name="RefineGeometry"/>
+        <Property name="Labels"/>
+      </PropertyGroup>
+      <PropertyGroup label="Run">
+        <Property name="Device"/>
+        <Property name="MemoryLimit"/>
+        <Property name="Status"/>
+      </PropertyGroup>
+      <OutputPort index="0" name="Segmentation"/>
+      <OutputPort index="1" name="Regions"/>
+      <OutputPort index="2" name="Contacts"/>
+      <OutputPort index="3" name="Merge Tree"/>
+      <Hints>
+        <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/watershed.svg" show_in_toolbar="1"/>
+        <RepresentationType view="RenderView" type="Surface" port="0"/>
+        <View type="None" port="1"/>
+        <View type="None" port="2"/>
+        <View type="None" port="3"/>
+      </Hints>
+    </SourceProxy>
+    <SourceProxy name="RidgeSkeleton" class="vtkRidgeSkeleton" label="Ridge Skeleton">
+      <Documentation short_help="Trace the filaments of a field, and measure their lengths." long_help="Trace the filaments of a field, and measure their lengths.">Gives the ridges or the valley lines of a simplified field as a graph. Each stretch stands in it once, as a smooth line between two nodes, with its length and its values.</Documentation>
+      <InputProperty name="Input" command="SetInputConnection">
+        <ProxyGroupDomain name="groups">
+          <Group name="sources"/>
+          <Group name="filters"/>
+        </ProxyGroupDomain>
+        <DataTypeDomain name="input_type">
+          <DataType value="vtkDataSet"/>
+        </DataTypeDomain>
+        <InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
+        <InputArrayDomain name="input_vectors" attribute_type="any" number_of_components="2,3,4,5,6,7,8,9" optional="1"/>
+        <Documentation>An image, a grid, a surface or a volume mesh with an array; or several, as blocks.</Documentation>
+      </InputProperty>
+      <IntVectorProperty name="Lines" label="Lines" command="SetLines" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Ridges"/>
+          <Entry value="1" text="Valleys"/>
+        </EnumerationDomain>
+        <Documentation>Whether the lines join maxima or minima.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Background" label="Background" command="AddBackground" clean_command="RemoveAllBackgrounds" repeat_command="1" number_of_elements="0">
+        <Documentation>Filaments whose saddle is at or beyond this value are left out. That is below it for ridges, and above it for valleys.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="ThresholdMode" label="Threshold Mode" command="SetThresholdMode" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Fraction of Range"/>
+          <Entry value="1" text="Absolute"/>
+          <Entry value="2" text="Keep Maxima"/>
+          <Entry value="3" text="Keep Minima"/>
+        </EnumerationDomain>
+        <Documentation>How far to simplify: up to a fraction of the range of the finite values, up to a difference in the field's own units, or until a number of maxima or minima is left.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="Threshold" label="Threshold" command="SetThreshold" number_of_elements="1" default_values="0.05">
+        <DoubleRangeDomain name="range" min="0" max="1"/>
+        <Documentation>Pairs with this persistence or less go. An absolute value above the slider's end can be typed.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="ThresholdMode" values="0 1"/>
+        </Hints>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="Count" label="Count" command="SetCount" number_of_elements="1" default_values="10">
+        <IntRangeDomain name="range" min="0"/>
+        <Documentation>How many extrema to keep. Other pairs go up to the persistence of the last one that went.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="GenericDecorator" mode="visibility" property="ThresholdMode" values="2 3"/>
+        </Hints>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="MinimumSpurLength" label="Minimum Spur Length" command="SetMinimumSpurLength" number_of_elements="1" default_values="0">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>Dead ends shorter than this are pruned. So are shorter lines that stand alone, and lone extrema.</Documentation>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="ScalarField" label="Scalar Field" command="SetInputArrayToProcess" number_of_elements="5" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" input_domain_name="input_array" attribute_type="Scalars">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>The array to work on: on points, or on the cells of a grid. By default it is the active scalars. NaN and hidden points are holes.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
+        </Hints>
+      </StringVectorProperty>
+      <StringVectorProperty name="VectorField" label="Vector Field" command="SetVectorField" number_of_elements="5" default_values="0;0;0;0;(none)" default_values_delimiter=";" element_types="0 0 0 0 2">
+        <ArrayListDomain name="array_list" input_domain_name="input_vectors" none_string="(none)">
+          <RequiredProperties>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </ArrayListDomain>
+        <Documentation>An array with several components, to take in place of the scalar field.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
+        </Hints>
+      </StringVectorProperty>
+      <IntVectorProperty name="Component" label="Component" command="SetComponent" number_of_elements="1" default_values="-2">
+        <EnumerationDomain name="enum">
+          <Entry value="-2" text="Default"/>
+          <Entry value="-1" text="Magnitude"/>
+          <Entry value="0" text="X"/>
+          <Entry value="1" text="Y"/>
+          <Entry value="2" text="Z"/>
+          <Entry value="3" text="3"/>
+          <Entry value="4" text="4"/>
+          <Entry value="5" text="5"/>
+          <Entry value="6" text="6"/>
+          <Entry value="7" text="7"/>
+          <Entry value="8" text="8"/>
+        </EnumerationDomain>
+        <Documentation>Which number to take from an array that has several. For the vector field, the default is its magnitude.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
+        </Hints>
+      </IntVectorProperty>
+      <IntVectorProperty name="Periodic" label="Periodic" command="SetPeriodic" number_of_elements="3" default_values="0 0 0">
+        <IntRangeDomain name="range" min="0 0 0" max="1 1 1"/>
+        <Documentation>Which of a grid's x, y and z axes repeat. The last point of such an axis comes just before its first, so the data must not hold the first twice.</Documentation>
+        <Hints>
+          <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkPolyData vtkUnstructuredGrid vtkTable"/>
+        </Hints>
+      </IntVectorProperty>
+      <IntVectorProperty name="Device" label="Device" command="SetDevice" number_of_elements="1" default_values="0">
+        <EnumerationDomain name="enum">
+          <Entry value="0" text="Auto"/>
+          <Entry value="1" text="GPU"/>
+          <Entry value="2" text="CPU"/>
+        </EnumerationDomain>
+        <Documentation>Where to run. Auto takes an NVIDIA GPU; if there is none, or it fails or is too full, it takes the CPU and says why. GPU gives an error instead. CPU uses every core.</Documentation>
+      </IntVectorProperty>
+      <DoubleVectorProperty name="MemoryLimit" label="Memory Limit" command="SetMemoryLimit" number_of_elements="1" default_values="0" panel_visibility="advanced">
+        <DoubleRangeDomain name="range" min="0"/>
+        <Documentation>The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it.</Documentation>
+      </DoubleVectorProperty>
+      <StringVectorProperty name="Status" command="GetStatus" information_only="1" number_of_elements="1" default_values="" panel_visibility="default">
+        <SimpleStringInformationHelper/>
+        <Hints>
+          <Widget type="one_liner_wrapped"/>
+        </Hints>
+        <Documentation>What the last run made, where and how quickly, or why it failed.</Documentation>
+      </StringVectorProperty>
+      <PropertyGroup label="Filaments">
+        <Property name="Lines"/>
+        <Property name="Background"/>
+      </PropertyGroup>
+      <PropertyGroup label="Simplification">
+        <Property name="ThresholdMode"/>
+        <Property name="Threshold"/>
+        <Property name="Count"/>
+        <Property name="MinimumSpurLength"/>
+      </PropertyGroup>
+      <PropertyGroup label="Field">
+        <Property name="ScalarField"/>
+        <Property name="VectorField"/>
+        <Property name="Component"/>
+        <Property name="Periodic"/>
+      </PropertyGroup>
+      <PropertyGroup label="Run">
+        <Property name="Device"/>
+        <Property name="MemoryLimit"/>
+        <Property name="Status"/>
+      </PropertyGroup>
+      <OutputPort index="0" name="Branches"/>
+      <OutputPort index="1" name="Nodes"/>
+      <Hints>
+        <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/skeleton.svg" show_in_toolbar="1"/>
+        <Representation view="RenderView" type="ThalwegTubes" port="0"/>
+        <RepresentationType view="RenderView" type="Tubes" port="0"/>
+        <View type="None" port="1"/>
       </Hints>
     </SourceProxy>
     <SourceProxy name="SOMParticleTracker" class="vtkSOMParticleTracker" label="SOM Particle Tracker">
@@ -764,5 +1102,30 @@
         <PipelineIcon name="SpreadSheetView" port="2"/>
       </Hints>
     </SourceProxy>
+  </ProxyGroup>
+  <ProxyGroup name="representations">
+    <RepresentationProxy name="ThalwegTubeSurface" class="vtkGeometryRepresentationWithFaces" base_proxygroup="representations" base_proxyname="SurfaceRepresentation" processes="client|renderserver|dataserver">
+      <DoubleVectorProperty name="LineWidth" command="SetLineWidth" number_of_elements="1" default_values="5" override="1">
+        <DoubleRangeDomain name="range" min="1"/>
+        <Documentation>The width of the tubes, in pixels.</Documentation>
+      </DoubleVectorProperty>
+      <IntVectorProperty name="RenderLinesAsTubes" command="SetRenderLinesAsTubes" number_of_elements="1" default_values="1" override="1"/>
+    </RepresentationProxy>
+    <PVRepresentationProxy name="ThalwegTubes" class="vtkPVCompositeRepresentation" base_proxygroup="representations" base_proxyname="GeometryRepresentation" processes="client|renderserver|dataserver">
+      <RepresentationType text="Tubes" subproxy="TubeRepresentation" subtype="Surface"/>
+      <SubProxy>
+        <Proxy name="TubeRepresentation" proxygroup="representations" proxyname="ThalwegTubeSurface"/>
+        <ShareProperties subproxy="SurfaceRepresentation">
+          <Exception name="Input"/>
+          <Exception name="Visibility"/>
+          <Exception name="Representation"/>
+          <Exception name="LineWidth"/>
+          <Exception name="RenderLinesAsTubes"/>
+        </ShareProperties>
+        <ExposedProperties>
+          <Property name="LineWidth" exposed_name="TubeWidth" label="Tube Width" panel_visibility="default"/>
+        </ExposedProperties>
+      </SubProxy>
+    </PVRepresentationProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

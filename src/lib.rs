@@ -54,6 +54,10 @@ pub mod tracking;
 
 pub mod detection;
 
+mod skeleton;
+
+mod watershed;
+
 mod bricks;
 
 pub mod persistence;

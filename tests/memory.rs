@@ -117,6 +117,10 @@ fn jobs_on_images_check_what_they_take() {
         run_filter("Persistence Simplify", &field.masked(&hidden).unwrap(), &[("Method", 1.0), ("BorderMaxima", 1.0)]);
         run_filter("Persistence Simplify", &ramp, &[WALLS[0], ("Threshold", 0.02)]);
         run_filter("Persistence Simplify", &line, &[("ThresholdMode", 2.0), ("PeriodicX", 1.0)]);
+        run_filter("Persistence Watershed", &field, &[("MinimumVolume", 2.0)]);
+        run_filter("Persistence Watershed", &line, &[("ThresholdMode", 2.0), ("Count", 3e4)]);
+        run_filter("Ridge Skeleton", &field, &[("MinimumSpurLength", 2.0)]);
+        run_filter("Ridge Skeleton", &line, &[("Threshold", 0.9)]);
     });
 }
 

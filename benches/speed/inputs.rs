@@ -52,7 +52,7 @@ impl Torus {
 }
 
 impl Values {
-    /// `noise`, `smooth`, `ramp`, `dome`, `noisy-torus` or `smooth-torus` and a size; a volume in `THALWEG_DATA`, perhaps with three
+    /// `noise`, `smooth`, `rock`, `ramp`, `dome`, `noisy-torus` or `smooth-torus` and a size; a volume in `THALWEG_DATA`, perhaps with three
     /// sizes to tile; or `lattice` and three sizes.
     pub fn named(name: &str) -> Option<Self> {
         let Some((kind, size)) = name.split_once(' ') else { return Self::read(name) };
@@ -60,6 +60,9 @@ impl Values {
             let dims = parse_dims(size)?;
             return if kind == "lattice" { Some(Self::lattice(dims)) } else { Some(Self::read(kind)?.tiled(dims)) };
         };
+        if kind == "rock" {
+            return Some(Self::rock().tiled([size; 3]));
+        }
         let surface = kind.ends_with("torus").then(|| Torus::new(size));
         let dims = [size, size, if surface.is_some() { 1 } else { size }];
         let values = match kind {
@@ -92,6 +95,21 @@ impl Values {
         let [xs, ys, zs] =
             [0, 1, 2].map(|axis| Vec::from_iter((0..dims[axis]).map(|at| zigzag(at, self.dims[axis] - 1))));
         Self::of_bytes(dims, |[x, y, z]| self.bytes[xs[x] + self.dims[0] * (ys[y] + self.dims[1] * zs[z])])
+    }
+
+    /// A binary cube that is a fifth pore space, with pores of about the size that a scan of sandstone has.
+    fn rock() -> Self {
+        let mut rng = Rng::with_seed(1);
+        let waves = [(); 200].map(|()| {
+            let reach = 0.1 + 0.4 * rng.f64().powi(3);
+            ([(); 3].map(|()| reach * (2.0 * rng.f64() - 1.0) * 1.5), TAU * rng.f64())
+        });
+        Self::of_bytes([128; 3], |[x, y, z]| {
+            let wave =
+                |([a, b, c], phase): &([f64; 3], f64)| (a * x as f64 + b * y as f64 + c * z as f64 + phase).sin();
+            // The sum's deviation is 10.
+            u8::from(waves.iter().map(wave).sum::<f64>() > 8.4)
+        })
     }
 
     /// A sum of zigzags along the axes.

@@ -17,6 +17,7 @@ use inputs::{Values, dirty_swirl, file_of, file_of_film};
 use serial::{TABLE_1, serial_links, table_1};
 use table::{Row, arrays_of, bytes_in, bytes_of, seconds_of};
 use thalweg::device::Device;
+use thalweg::filters::{Session, Settings};
 use thalweg::jobs::{ComplexOptions, DeviceChoice, Engine, SimplifyOptions, TrackOptions};
 use thalweg::morse::{Outputs, WallOutputs, Walls};
 use thalweg::persistence::{Simplification, Threshold};
@@ -34,7 +35,7 @@ struct Bench {
     cpu: bool,
     #[arg(long, default_value_t = 9)]
     repeat: usize,
-    /// Time Thalweg's core alone: no VTK filter, cripser, trackpy or serial code
+    /// Time Thalweg's core alone: no VTK filter, peer or serial code
     #[arg(long)]
     alone: bool,
     /// Runs TTK, and prints its seconds last. It is given `labels` or `geometry`, a raw file, three sizes and a type
@@ -46,7 +47,7 @@ struct Bench {
 }
 
 /// A kind of job, and its inputs.
-const JOBS: [(&str, &[&str]); 21] = [
+const JOBS: [(&str, &[&str]); 26] = [
     ("complex", &["bonsai", "engine", "aneurism", "noise 119", "noise 256", "smooth 238", "smooth 512"]),
     ("complex, lower star", &["bonsai", "engine", "smooth 512"]),
     ("complex, all outputs", &["bonsai", "smooth-torus 1000", "noisy-torus 1000"]),
@@ -74,6 +75,11 @@ const JOBS: [(&str, &[&str]); 21] = [
     ("large, within 2 GB", &["bonsai 512x512x512"]),
     ("large", &["bonsai 1024x1024x1024"]),
     ("large, no labels", &["lattice 1700x1650x1600"]),
+    ("large, watershed", &["rock 2000"]),
+    ("watershed", &["bonsai", "engine", "noise 256", "smooth 512", "rock 512"]),
+    ("watershed, with labels", &["rock 512"]),
+    ("watershed, two threads", &["rock 256"]),
+    ("skeleton", &["bonsai", "aneurism", "smooth 512"]),
     ("track", &["100000", "1000000"]),
     ("track, one thread", &["100000"]),
     ("paper, first beta", &["Labonte", "Ohmi", "Sigmoid"]),
@@ -120,6 +126,7 @@ impl Bench {
         Some(match job {
             "track" => self.track(engine, device, input.parse().ok()?, threads == 1),
             "paper" => self.paper(engine, device, input, TABLE_1[if variant == "first beta" { 0 } else { 5 }].0),
+            _ if kind.contains("watershed") || job == "skeleton" => self.objects(kind, threads, input)?,
             "large" => self.large(engine, device, variant, &Values::named(input)?),
             "walls" => self.walls(engine, device, variant == "simplified", &Values::named(input)?),
             _ => self.topology(engine, device, job, variant, &Values::named(input)?),
@@ -178,6 +185,31 @@ impl Bench {
             row.beside("TTK", time(Command::new("sh").args(["-c", &format!("{ttk} \"$@\""), "ttk", outputs])));
         }
         row
+    }
+
+    /// The tables of a watershed, or a skeleton. Rock is split by its distances, at a threshold of half a voxel.
+    fn objects(&self, kind: &str, threads: usize, input: &str) -> Option<Row> {
+        let mut settings =
+            Settings::new(if kind == "skeleton" { "RidgeSkeleton" } else { "PersistenceWatershed" }).ok()?;
+        let mut numbers = vec![("Device", if self.cpu || threads > 0 { 2.0 } else { 0.0 })];
+        numbers.extend((kind != "skeleton").then_some(("Labels", (kind.ends_with("labels") || threads > 0).into())));
+        if input.starts_with("rock") {
+            numbers.extend([("DistanceTransform", 1.0), ("ThresholdMode", 1.0), ("Threshold", 0.5)]);
+        }
+        numbers.into_iter().for_each(|(name, number)| settings.set(name, number).unwrap());
+        let (values, mut session, mut outcome) = (Values::named(input)?, Session::with_threads(threads), String::new());
+        let mut row = Row::time(self.repeat, values.field().bytes().len(), || {
+            let results = session.run_on_field(&settings, &values.field(), None, &mut Unwatched).unwrap();
+            outcome = results.summary().join(", ");
+            let labels = ["RegionId", "RegionColor", "Distance"].map(|name| results.find(0, name));
+            (results.report().clone(), bytes_in(labels.into_iter().flatten()))
+        });
+        row.note(outcome);
+        for peer in ["porespy", "skimage"].into_iter().filter(|_| threads > 0 && !self.alone) {
+            let file = file_of(values.field().bytes());
+            row.beside(peer, seconds_of(python_peer(peer).arg(file.path()).args(values.description())));
+        }
+        Some(row)
     }
 
     /// The complex of a volume that needs bricks, or would in other programs.

@@ -1,4 +1,4 @@
-"""Times a peer from pip, and prints the seconds: peers.py cripser|trackpy FILE SIZE... TYPE
+"""Times a peer from pip, and prints the seconds: peers.py cripser|porespy|skimage|trackpy FILE SIZE... TYPE
 
 It prints nothing if the peer is not installed.
 """
@@ -7,15 +7,42 @@ import importlib.util
 import sys
 import time
 from collections.abc import Callable
+from typing import Any
+
+
+def volume(path: str, *description: str) -> Any:
+    import numpy as np
+
+    *sizes, scalar = description
+    return np.fromfile(path, scalar).reshape([int(size) for size in reversed(sizes)])
 
 
 def cripser_job(path: str, *description: str) -> Callable[[], object]:
     import cripser
-    import numpy as np
 
-    *sizes, scalar = description
-    values = np.fromfile(path, scalar).astype(float).reshape([int(size) for size in reversed(sizes)])
+    values = volume(path, *description).astype(float)
     return lambda: cripser.computePH(values, maxdim=2)
+
+
+def porespy_job(path: str, *description: str) -> Callable[[], object]:
+    """SNOW's labels, without its network."""
+    from porespy.filters import snow_partitioning
+
+    is_pore = volume(path, *description) > 0
+    # With numba, the first call compiles.
+    snow_partitioning(is_pore[:48, :48, :48])
+    return lambda: snow_partitioning(is_pore)
+
+
+def skimage_job(path: str, *description: str) -> Callable[[], object]:
+    """It is given the distances."""
+    from scipy import ndimage
+    from skimage import measure, morphology, segmentation
+
+    distances = ndimage.distance_transform_edt(volume(path, *description))
+    return lambda: segmentation.watershed(
+        -distances, measure.label(morphology.h_maxima(distances, 0.5)), mask=distances > 0
+    )
 
 
 def trackpy_job(path: str, longest_step: str) -> Callable[[], object]:
@@ -31,8 +58,7 @@ def trackpy_job(path: str, longest_step: str) -> Callable[[], object]:
 
 
 if __name__ == "__main__" and importlib.util.find_spec(sys.argv[1]):
-    jobs: dict[str, Callable[..., Callable[[], object]]] = {"cripser": cripser_job, "trackpy": trackpy_job}
-    job = jobs[sys.argv[1]](*sys.argv[2:])
+    job = globals()[f"{sys.argv[1]}_job"](*sys.argv[2:])
     start = time.perf_counter()
     job()
     print(time.perf_counter() - start)

@@ -17,6 +17,12 @@ THALWEG_FN void insert(const Out<u64>& words, u64 index) {
   if (!(peek(words[index / 64]) & bit)) atomic_or(words[index / 64], bit);
 }
 
+// Inserts an index, and says whether it is new. Of several threads, just one hears that.
+THALWEG_FN bool take(const Out<u64>& words, u64 index) {
+  const u64 bit = u64(1) << (index % 64);
+  return !(peek(words[index / 64]) & bit) && !(atomic_or(words[index / 64], bit) & bit);
+}
+
 // One word of the set of indices below `universe` that pass a test.
 template <class Predicate>
 THALWEG_FN u64 word_where(u64 word, u64 universe, Predicate is_member) {

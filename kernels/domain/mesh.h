@@ -54,6 +54,7 @@ struct Simplicial {
   THALWEG_FN Cell side(Cell cell, bool top, u32 n) const {
     return top ? cofacet(cell, n) : mesh.corners[row(cell) + n];
   }
+  THALWEG_FN u64 other_end(Cell edge, u64 vertex) const { return side(edge, false, 0) ^ side(edge, false, 1) ^ vertex; }
   THALWEG_FN Cell edge_of(Cell face, u32 n) const { return facet(face, n); }
   THALWEG_FN Cell face_at(Cell edge, u32 n) const { return cofacet(edge, n); }
   THALWEG_FN u32 faces_at(Cell edge) const { return cofacets(edge); }

@@ -7,13 +7,18 @@ namespace thalweg {
 
 constexpr u64 NO_VERTEX = ~u64(0);
 
-// The vertex up to two steps away from one with this coordinate, unless that is off the grid or a hole.
-THALWEG_FN u64 vertex_along(const DomainView& domain, u64 vertex, u32 coordinate, u32 axis, i32 steps) {
-  const i64 size = domain.grid.size[axis], to = i64(coordinate) + steps;
+// The vertex up to two steps away from one with this coordinate, unless that is off the grid.
+THALWEG_FN u64 step_along(const GridView& grid, u64 vertex, u32 coordinate, u32 axis, i32 steps) {
+  const i64 size = grid.size[axis], to = i64(coordinate) + steps;
   const i64 wrapped = to < 0 ? to + size : to >= size ? to - size : to;
-  if (wrapped != to && !is_periodic(domain.grid, axis)) return NO_VERTEX;
-  const u64 other = vertex + (wrapped - coordinate) * domain.grid.strides[axis];
-  return is_hole(domain.holes, other) ? NO_VERTEX : other;
+  if (wrapped != to && !is_periodic(grid, axis)) return NO_VERTEX;
+  return vertex + (wrapped - coordinate) * grid.strides[axis];
+}
+
+// The same, unless that is a hole.
+THALWEG_FN u64 vertex_along(const DomainView& domain, u64 vertex, u32 coordinate, u32 axis, i32 steps) {
+  const u64 other = step_along(domain.grid, vertex, coordinate, axis, steps);
+  return other != NO_VERTEX && is_hole(domain.holes, other) ? NO_VERTEX : other;
 }
 
 // From a vertex of a bent grid to the next along an axis.
@@ -61,5 +66,24 @@ THALWEG_FN Vector<double> step_at(const SpaceView& space, u64 back, u64 vertex, 
   if (forth != NO_VERTEX) sum = sum + edge_between(space, vertex, forth, axis);
   return sum * (back != NO_VERTEX && forth != NO_VERTEX ? 0.5 : 1.0);
 }
+
+// Turns the derivatives along some axes into the gradient in space.
+struct Dual {
+  Vector<double> rows[3];
+
+  THALWEG_FN Dual(const Frame<double>& frame, u32 axes) {
+    const Symmetric<double> metric = frame.metric().within(axes), inverse = metric.adjugate();
+    double longest = 0;
+    THALWEG_AXES(axis) longest = greater(longest, dot(frame.steps[axis], frame.steps[axis]));
+    const double scale = 1 / (metric.determinant() * longest);
+    THALWEG_AXES(row) {
+      rows[row] = inverse * Vector<double>{{frame.steps[0][row], frame.steps[1][row], frame.steps[2][row]}} * scale;
+    }
+  }
+
+  THALWEG_FN Vector<double> operator*(const Vector<double>& v) const {
+    return {{dot(rows[0], v), dot(rows[1], v), dot(rows[2], v)}};
+  }
+};
 
 }  // namespace thalweg

@@ -11,7 +11,7 @@ template <class Visit>
 THALWEG_FN void for_mesh_neighbours(const DomainView& domain, const FieldView& field, u64 vertex, Visit visit) {
   const Simplicial mesh{domain.mesh};
   mesh.for_cofacets(vertex, [&](Cell edge) {
-    const u64 other = mesh.side(edge, false, 0) ^ mesh.side(edge, false, 1) ^ vertex;
+    const u64 other = mesh.other_end(edge, vertex);
     if (!domain.holes[other]) visit(height_of(field, other));
   });
 }

@@ -157,8 +157,15 @@ THALWEG_FN void run(const Steer& a, u64 index) {
 THALWEG_FN void run(const MendSteering& a, u64 vertex) {
   const SteeringView& view = a.steering;
   const SpaceView& space = view.space;
-  const FullStar star(space.domain, vertex);
-  if (star.is_regular && !a.does_all) return;
+  const Coordinates place = coordinates_of(space.domain.grid, vertex);
+  bool is_regular = !a.does_all;
+  THALWEG_UNROLL
+  for (u32 direction = 0; direction < 6; ++direction) {
+    const u32 axis = direction / 2;
+    const u64 other = step_along(space.domain.grid, vertex, place.at[axis], axis, direction % 2 ? 1 : -1);
+    is_regular &= other == NO_VERTEX || ((other > vertex) == direction % 2 && !is_hole(space.domain.holes, other));
+  }
+  if (is_regular) return;
   const auto drop_to = [&](u64 other) {
     if (other == NO_VERTEX) return -WALL;
     return view.sign * with_width(view.field.format, [&](auto narrow) {
@@ -170,11 +177,11 @@ THALWEG_FN void run(const MendSteering& a, u64 vertex) {
   double places[3];
   u32 axes = 0;
   THALWEG_AXES(axis) {
-    const u64 back = vertex_along(space.domain, vertex, star.centre.at[axis], axis, -1);
-    const u64 forth = vertex_along(space.domain, vertex, star.centre.at[axis], axis, 1);
+    const u64 back = vertex_along(space.domain, vertex, place.at[axis], axis, -1);
+    const u64 forth = vertex_along(space.domain, vertex, place.at[axis], axis, 1);
     Sides& side = sides[axis];
     side.drops[0] = drop_to(back), side.drops[1] = drop_to(forth);
-    places[axis] = from_middle(view.centring, axis, star.centre.at[axis]);
+    places[axis] = from_middle(view.centring, axis, place.at[axis]);
     axes |= u32(back != NO_VERTEX || forth != NO_VERTEX) << axis;
     if (!is_bent(space)) continue;
     frame.steps[axis] = step_at(space, back, vertex, forth, axis);

@@ -231,10 +231,7 @@ THALWEG_FN void run(const ReachNodes& a, u64 batch) {
     if (a.round.round == 0) atomic_or(a.is_reached[nodes[n] / 64], u64(1) << nodes[n] % 64);
     for (u64 link = 4 * nodes[n]; link < 4 * nodes[n] + 4; ++link) {
       const u32 child = a.children[link];
-      const u64 bit = u64(1) << child % 64;
-      if (child < a.children.len / 4 && !(peek(a.is_reached[child / 64]) & bit) &&
-          !(atomic_or(a.is_reached[child / 64], bit) & bit))
-        fresh[size++] = child;
+      if (child < a.children.len / 4 && take(a.is_reached, child)) fresh[size++] = child;
     }
   }
   hand_on(a.round, size, [&](u32 n) { return fresh[n]; });

@@ -25,6 +25,10 @@ THALWEG_FN double level_in(const BasinsView& basins, u64 vertex) {
   return basins.climbs ? -level : level;
 }
 
+THALWEG_FN void lower_rim(const BasinsView& basins, u64& rim, u64 vertex) {
+  lower_to(rim, key_of_bits(same_bits<u64>(level_in(basins, vertex)), Encoding::Float));
+}
+
 THALWEG_FN void run(const PinExtrema& a, u64 rank) { insert(a.is_taken, a.vertices[rank]); }
 
 THALWEG_FN void run(const MarkBorders& a, u64 word) {
@@ -35,7 +39,7 @@ THALWEG_FN void run(const MarkBorders& a, u64 word) {
     for_strangers(a.basins, vertex, place, a.basins.labels[vertex], [&](u64) { is_on_border = true; });
     move_to_next_vertex(grid, place);
     if (const i32 label = a.basins.labels[vertex]; is_on_border && label != OUTSIDE)
-      lower_to(a.rims[label], key_of_bits(same_bits<u64>(level_in(a.basins, vertex)), Encoding::Float));
+      lower_rim(a.basins, a.rims[label], vertex);
     return is_on_border && slope_at(a.basins.slopes.slopes, vertex) != ROUGH;
   });
   a.words[word] = borders & ~a.is_taken[word];
@@ -51,37 +55,22 @@ THALWEG_FN void run(const FindCores& a, u64 rank) {
   a.cores[rank] = rim + MARGIN * (level_in(a.basins, a.vertices[rank]) - rim);
 }
 
-THALWEG_FN bool is_in_core(const BasinsView& basins, const In<double>& cores, const Corners& cell) {
+// A cell of one label that lies below the level `sure` counts too.
+THALWEG_FN bool is_in_core(const BasinsView& basins, const In<double>& cores, const Corners& cell,
+                           double sure = -__builtin_huge_val()) {
   const i32 label = basins.labels[cell.first];
   THALWEG_ROLLED
   for (u32 corner = 0; corner < 8; ++corner) {
     const u64 vertex = cell.vertex(corner);
-    if (label == OUTSIDE || basins.labels[vertex] != label || !(level_in(basins, vertex) < cores[label])) return false;
+    if (label == OUTSIDE || basins.labels[vertex] != label || !(level_in(basins, vertex) < greater(cores[label], sure)))
+      return false;
   }
   return true;
 }
 
-// The label of the place where the flow line from a vertex ends. If the vertex's own is at a corner there, it stays.
-// There may be no `cores`.
-THALWEG_FN i32 traced_label(const BasinsView& basins, const In<double>& cores, const Terrain& land, u64 vertex,
-                            const Coordinates& start) {
-  // A line that takes more steps goes on by the discrete gradient. No step may be long enough to pass a hole.
-  constexpr u32 MOST_STEPS = 2048, STEPS_BETWEEN_LOOKS = 4;
-  constexpr float LONGEST_STEP = 8, LONGEST_STEP_AMONG_HOLES = 2;
-  const bool has_holes = basins.slopes.space.domain.holes.len > 0;
-  Tracer tracer(land, {{double(start.at[0]), double(start.at[1]), double(start.at[2])}}, basins.climbs,
-                basins.stays_inside, has_holes ? LONGEST_STEP_AMONG_HOLES : LONGEST_STEP);
+// For a vertex whose flow line ends in this cell. If its own label is at a corner there, that stays.
+THALWEG_FN i32 label_at_end(const BasinsView& basins, u64 vertex, const Corners& cell) {
   const i32 own = basins.labels[vertex];
-  if (!tracer.is_going && !tracer.has_left) return own;
-  for (u32 steps = 1; tracer.is_going && steps <= MOST_STEPS; ++steps) {
-    if (steps % STEPS_BETWEEN_LOOKS == 0 && cores.len > 0 &&
-        is_in_core(basins, cores, Corners(land.grid, tracer.place)))
-      break;
-    tracer.advance();
-  }
-  if (tracer.has_left) return OUTSIDE;
-
-  const Corners cell(land.grid, tracer.place);
   Height best = height_of(basins.field, vertex);
   THALWEG_ROLLED
   for (u32 corner = 0; corner < 8; ++corner) {
@@ -90,6 +79,25 @@ THALWEG_FN i32 traced_label(const BasinsView& basins, const In<double>& cores, c
       best = height;
   }
   return basins.labels[best.vertex];
+}
+
+// The label of the place where the flow line from a vertex ends. There may be no `cores`.
+THALWEG_FN i32 traced_label(const BasinsView& basins, const In<double>& cores, const Terrain& land, u64 vertex,
+                            const Coordinates& start) {
+  // A line that takes more steps goes on by the discrete gradient. No step may be long enough to pass a hole.
+  constexpr u32 MOST_STEPS = 2048, STEPS_BETWEEN_LOOKS = 4;
+  constexpr float LONGEST_STEP = 8, LONGEST_STEP_AMONG_HOLES = 2;
+  const bool has_holes = basins.slopes.space.domain.holes.len > 0;
+  Tracer tracer(land, {{double(start.at[0]), double(start.at[1]), double(start.at[2])}}, basins.climbs,
+                basins.stays_inside, has_holes ? LONGEST_STEP_AMONG_HOLES : LONGEST_STEP);
+  if (!tracer.is_going && !tracer.has_left) return basins.labels[vertex];
+  for (u32 steps = 1; tracer.is_going && steps <= MOST_STEPS; ++steps) {
+    if (steps % STEPS_BETWEEN_LOOKS == 0 && cores.len > 0 &&
+        is_in_core(basins, cores, Corners(land.grid, tracer.place)))
+      break;
+    tracer.advance();
+  }
+  return tracer.has_left ? OUTSIDE : label_at_end(basins, vertex, Corners(land.grid, tracer.place));
 }
 
 // A critical cell of the two-pass gradient need not have the label of its vertex.
@@ -121,9 +129,7 @@ THALWEG_FN void run(const TraceBorders& a, u64 batch) {
     if (label == a.basins.labels[vertices[n]]) continue;
     a.traced[vertices[n]] = label;
     for_strangers(a.basins, vertices[n], place, label, [&](u64 other) {
-      const u64 bit = u64(1) << other % 64;
-      if (!(peek(a.is_taken[other / 64]) & bit) && !(atomic_or(a.is_taken[other / 64], bit) & bit))
-        exposed[size++] = other;
+      if (take(a.is_taken, other)) exposed[size++] = other;
     });
   }
   hand_on(a.round, size, [&](u32 n) { return exposed[n]; });

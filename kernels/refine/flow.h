@@ -30,6 +30,14 @@ THALWEG_FN Frame<float> frame_in(const SpaceView& space, const Corners& cell) {
   return {{frame.steps[0].as<float>(), frame.steps[1].as<float>(), frame.steps[2].as<float>()}};
 }
 
+// The nearest place in the box. Along a periodic axis it has no ends.
+THALWEG_FN Vector<double> confined(const GridView& grid, Vector<double> place) {
+  THALWEG_AXES(axis) {
+    if (!is_periodic(grid, axis)) place[axis] = greater(0.0, lesser(place[axis], grid.size[axis] - 1.0));
+  }
+  return place;
+}
+
 struct Terrain {
   const SlopesView& view;
   const GridView& grid;
@@ -68,14 +76,6 @@ struct Terrain {
 
   THALWEG_FN Symmetric<float> metric_at(const Vector<double>& place) const {
     return is_bent(view.space) ? frame_in(view.space, Corners(grid, place)).metric() : image_metric;
-  }
-
-  // The nearest place in the box. Along a periodic axis it has no ends.
-  THALWEG_FN Vector<double> confined(Vector<double> place) const {
-    THALWEG_AXES(axis) {
-      if (!is_periodic(grid, axis)) place[axis] = greater(0.0, lesser(place[axis], grid.size[axis] - 1.0));
-    }
-    return place;
   }
 
   // The short way from one place to another.
@@ -158,7 +158,7 @@ public:
     float turn = 0;
     THALWEG_ROLLED
     for (u32 half = 0; half < 2; ++half) {
-      next = land.confined(place + (latest * (half ? step : step / 2)).as<double>());
+      next = confined(land.grid, place + (latest * (half ? step : step / 2)).as<double>());
       sample = land.at(next);
       Vector<float> after;
       if (!sample.is_smooth || !steer(sample, after) ||

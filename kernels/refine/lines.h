@@ -81,7 +81,7 @@ THALWEG_FN u32 follow_line(const FlowLines& a, u64 line, Emit emit) {
     const Quadric quadric(land, saddle, axes);
     const Vector<double> side = leaving_part(quadric.second, metric, axes, ends.climbs, way.as<double>());
     if (!quadric.is_smooth || !(side.largest() > 1e-9)) return 0;
-    start = land.confined(saddle + side * (START / side.largest()));
+    start = confined(land.grid, saddle + side * (START / side.largest()));
   }
 
   Tracer tracer(land, start, ends.climbs, true, SPACING);

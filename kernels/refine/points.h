@@ -26,7 +26,8 @@ struct Quadric {
       if (!(axes >> direction / 2 & 1)) continue;
       Vector<double> unit;
       THALWEG_AXES(axis) unit[axis] = axis == direction / 2;
-      const Vector<double> ends[2] = {land.confined(place - unit * PROBE), land.confined(place + unit * PROBE)};
+      const Vector<double> ends[2] = {confined(land.grid, place - unit * PROBE),
+                                      confined(land.grid, place + unit * PROBE)};
       const Sample sample = land.at(direction % 2 ? ends[1] : ends[0]);
       is_smooth = sample.is_smooth && magnitude(sample.exponent - middle.exponent) < 64;
       if (!is_smooth) return;
@@ -74,7 +75,7 @@ THALWEG_FN void run(const SettlePoints& a, u64 point) {
     const bool has_converged = step.largest() < TOLERANCE;
     // On the way it may stray twice as far.
     if (!(distance <= (has_converged ? 1 : 4) * REACH * REACH)) return;
-    place = land.confined(place + step);
+    place = confined(land.grid, place + step);
     if (!has_converged) continue;
     if (quadric.index() == index) a.is_settled[point] = true, store_point(a.places, point, place);
     return;

@@ -95,25 +95,6 @@ THALWEG_FN Differences differences_along(const MeasureSlopes& a, u64 vertex, u32
   return result;
 }
 
-// Turns the derivatives along some axes into the gradient in space.
-struct Dual {
-  Vector<double> rows[3];
-
-  THALWEG_FN Dual(const Frame<double>& frame, u32 axes) {
-    const Symmetric<double> metric = frame.metric().within(axes), inverse = metric.adjugate();
-    double longest = 0;
-    THALWEG_AXES(axis) longest = greater(longest, dot(frame.steps[axis], frame.steps[axis]));
-    const double scale = 1 / (metric.determinant() * longest);
-    THALWEG_AXES(row) {
-      rows[row] = inverse * Vector<double>{{frame.steps[0][row], frame.steps[1][row], frame.steps[2][row]}} * scale;
-    }
-  }
-
-  THALWEG_FN Vector<double> operator*(const Vector<double>& v) const {
-    return {{dot(rows[0], v), dot(rows[1], v), dot(rows[2], v)}};
-  }
-};
-
 THALWEG_FN void run(const MeasureSlopes& a, u64 batch) {
   const DomainView& domain = a.space.domain;
   const Dual of_image(frame_of_image(a.space), domain.grid.top_axes);

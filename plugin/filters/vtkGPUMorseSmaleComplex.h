@@ -11,6 +11,7 @@
 #ifndef vtkGPUMorseSmaleComplex_h
 #define vtkGPUMorseSmaleComplex_h
 
+#include <limits>
 #include <utility>
 
 #include "vtkMorseSmaleAlgorithm.h"

@@ -5,6 +5,8 @@
 #include <vtkDataObject.h>
 #include <vtkObjectFactory.h>
 
+#include <stdexcept>
+
 #include "thalweg/src/ffi/bridge.rs.h"
 
 void vtkMorseSmaleAlgorithm::Configure(thalweg::Filter& core) {

@@ -9,6 +9,7 @@
 #ifndef vtkMorseSmaleAlgorithm_h
 #define vtkMorseSmaleAlgorithm_h
 
+#include <limits>
 #include <utility>
 
 #include "vtkThalwegFieldAlgorithm.h"
@@ -190,9 +191,9 @@ public:
 
   ///@{
   /**
-   * The most device memory to use, in GiB, or 0 for what is free. An image that needs more is taken in bricks, with the
-   * same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the
-   * filter before it.
+   * The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or
+   * works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex
+   * keeps to the limit of the filter before it.
    */
   vtkSetMacro(MemoryLimit, double);
   vtkGetMacro(MemoryLimit, double);

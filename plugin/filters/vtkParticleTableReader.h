@@ -10,6 +10,7 @@
 #ifndef vtkParticleTableReader_h
 #define vtkParticleTableReader_h
 
+#include <limits>
 #include <utility>
 
 #include "vtkThalwegTemporalAlgorithm.h"

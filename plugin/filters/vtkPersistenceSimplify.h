@@ -11,6 +11,7 @@
 #ifndef vtkPersistenceSimplify_h
 #define vtkPersistenceSimplify_h
 
+#include <limits>
 #include <utility>
 
 #include "vtkMorseSmaleAlgorithm.h"

@@ -12,6 +12,7 @@
 #ifndef vtkSOMParticleTracker_h
 #define vtkSOMParticleTracker_h
 
+#include <limits>
 #include <utility>
 
 #include "vtkThalwegTemporalAlgorithm.h"

@@ -30,7 +30,8 @@ vtkThalwegFieldAlgorithm::vtkThalwegFieldAlgorithm(const char* name, const std::
 
 // Only the connection can vouch for a complex. A handle on the data would survive filters that change the values.
 vtkThalwegFieldAlgorithm* vtkThalwegFieldAlgorithm::GetUpstream() {
-  return this->Reuses ? SafeDownCast(FirstConsumer(this)->GetInputAlgorithm()) : nullptr;
+  vtkAlgorithm* producer = this->Reuses ? FirstConsumer(this)->GetInputAlgorithm() : nullptr;
+  return producer && producer->IsA("vtkMorseSmaleAlgorithm") ? SafeDownCast(producer) : nullptr;
 }
 
 vtkInformation* vtkThalwegFieldAlgorithm::GetFieldInformation() {

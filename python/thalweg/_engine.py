@@ -32,11 +32,11 @@ class Selection(NamedTuple):
     is_on_cells: bool = False
 
 
-class Paths(tuple[Any, ...]):
-    """The value of a property that lists files."""
+class Texts(tuple[Any, ...]):
+    """The value of a property that lists files or arrays."""
 
 
-def settings_of(name: str, values: Mapping[str, Setting | Selection | Paths]) -> Handle:
+def settings_of(name: str, values: Mapping[str, Setting | Selection | Texts]) -> Handle:
     """Of the filter with this name."""
     address = ctypes.c_void_p()
     call("settings_new", text_of(name), address)
@@ -44,7 +44,7 @@ def settings_of(name: str, values: Mapping[str, Setting | Selection | Paths]) ->
     for key, value in values.items():
         if isinstance(value, Selection):
             call("settings_select", settings, text_of(key), text_of(value.name), value.is_on_cells)
-        elif isinstance(value, (str, Paths)):
+        elif isinstance(value, (str, Texts)):
             for text in [text_of(value)] if isinstance(value, str) else map(os.fsencode, value):
                 call("settings_choose", settings, text_of(key), text)
         elif isinstance(value, (numbers.Real, np.bool_)):
@@ -52,6 +52,13 @@ def settings_of(name: str, values: Mapping[str, Setting | Selection | Paths]) ->
         else:
             raise ThalwegError(f"{key} is {value!r}, but must be a number or the name of a choice")
     return settings
+
+
+def number_of(name: str, key: str, choice: Setting) -> float:
+    """The place of a choice, in a property of the filter with this name."""
+    number = ctypes.c_double()
+    call("settings_get", settings_of(name, {key: choice}), text_of(key), number)
+    return number.value
 
 
 def has_clock(names: Sequence[str]) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -25,7 +25,10 @@ class Geometry(dict[str, Values]):
     def __init__(self, outputs: Iterable[Output]) -> None:
         self.points, self.offsets, self.connectivity = np.zeros((0, 3)), np.zeros(1, "i4"), np.zeros(0, "i4")
         self.point_data, self.cell_data = {}, {}
-        for _, place, name, values in outputs:
+        self._components: dict[str, list[str]] = {}
+        for column, place, name, values in outputs:
+            if column.component_names:
+                self._components[name] = [column.component_names[n].decode() for n in range(column.components)]
             if place in ("Points", "Offsets"):
                 setattr(self, place.lower(), values)
             elif place in ("Verts", "Lines", "Polys"):
@@ -37,6 +40,22 @@ class Geometry(dict[str, Values]):
     def cells(self) -> list[Values]:
         """For each cell, the indices of its points."""
         return [self.connectivity[start:end] for start, end in zip(self.offsets[:-1], self.offsets[1:])]
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each cell, if the cells have arrays; or else for each point, with x, y and z.
+
+        An array with several components has a column for each, such as `Centroid_X`.
+        """
+        import pandas
+
+        columns = {} if self.cell_data else dict(zip("xyz", self.points.T))
+        for name, values in (self.cell_data or self.point_data).items():
+            if values.ndim == 1:
+                columns[name] = values
+            else:
+                endings = self._components.get(name) or map(str, range(values.shape[1]))
+                columns |= {f"{name}_{ending}": part for ending, part in zip(endings, values.T)}
+        return pandas.DataFrame(columns)
 
     def __repr__(self) -> str:
         return f"<{len(self.points)} points and {len(self.offsets) - 1} cells, with {', '.join(self) or 'no arrays'}>"

@@ -135,6 +135,8 @@ class Input(c.Structure):
         ("cut", Fetch),
         ("user", c.c_void_p),
         ("upstream", c.c_void_p),
+        ("arrays", c.c_void_p),
+        ("array_count", c.c_size_t),
     )
 
 

@@ -50,6 +50,12 @@ def image(name: str, values: Values, hidden: Values | None, spacing: ArrayLike, 
     return _field(name, values, hidden, dims=dims, spacing=spacing, origin=origin)
 
 
+def companion(name: str, values: Values, field: Field) -> Field:
+    """A further array on the points of a field."""
+    dims = list(field.dims)
+    return _field(name, values, None, dims=dims, components=values.size // int(np.prod(dims)))
+
+
 def skewed_image(name: str, values: Values, hidden: Values | None, steps: ArrayLike, origin: ArrayLike) -> Field:
     """Row n of `steps` is the step in space along the array's axis n, and `origin` is a point."""
     rows, start = doubles(steps, "steps"), doubles(origin, "origin")

@@ -113,9 +113,15 @@ class Request:
         return struct(Input, read=callback(read), values=values, cut=cut, **self.members)
 
 
-def of_field(field: Field, earlier: Handle | None = None) -> Request:
-    """The caller keeps both alive."""
-    return Request(pieces=ctypes.addressof(field), piece_count=1, earlier=earlier and earlier._as_parameter_)
+def of_field(field: Field, earlier: Handle | None = None, arrays: Sequence[Field] = ()) -> Request:
+    """The caller keeps all of them alive."""
+    return Request(
+        pieces=ctypes.addressof(field),
+        piece_count=1,
+        earlier=earlier and earlier._as_parameter_,
+        arrays=_bytes_of(arrays),
+        array_count=len(arrays),
+    )
 
 
 def pipeline(

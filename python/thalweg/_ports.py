@@ -41,3 +41,27 @@ class PersistenceSimplifyPorts(Ports):
     """A line from birth to death for each pair of the input, with the places of both."""
     curve: dict[str, Values]
     """How many pairs are left at each threshold."""
+
+
+class PersistenceWatershedPorts(Ports):
+    _filter = "PersistenceWatershed"
+    _ports = [("labels", "Input"), ("regions", "Geometry"), ("contacts", "Geometry"), ("tree", "Geometry")]
+
+    labels: dict[str, Values]
+    """The input, with the region of each point."""
+    regions: Geometry
+    """A point at the extremum of each region, with its measurements."""
+    contacts: Geometry
+    """A line through the pass for each two regions that touch."""
+    tree: Geometry
+    """A line from each extremum to the pass where it joins an older one."""
+
+
+class RidgeSkeletonPorts(Ports):
+    _filter = "RidgeSkeleton"
+    _ports = [("branches", "Geometry"), ("nodes", "Geometry")]
+
+    branches: Geometry
+    """A smooth polyline from node to node, for each stretch."""
+    nodes: Geometry
+    """A point for each extremum, fork and end."""

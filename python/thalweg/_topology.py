@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from . import _images, _library
 from ._engine import Engine, Progress, Setting
+from ._fields import Source, goal_of, source_of
 from ._inputs import of_field
 from ._library import ThalwegError, call
 from ._ports import GPUMorseSmaleComplexPorts, PersistenceSimplifyPorts
@@ -20,14 +18,6 @@ SWITCHES = {
     "walls": ["Ascending2Separatrices", "Descending2Separatrices"],
     "labels": ["AscendingSegmentation", "DescendingSegmentation", "MorseSmaleComplexSegmentation"],
 }
-
-
-class _Source(NamedTuple):
-    """What a complex was computed from."""
-
-    field: _library.Field
-    shape: tuple[int, ...]
-    settings: dict[str, Setting]
 
 
 def _spelt_out(settings: dict[str, Setting]) -> dict[str, Setting]:
@@ -43,7 +33,7 @@ class Complex(GPUMorseSmaleComplexPorts):
     critical: list[int]
     """The number of critical points of each index, from 0 to 3."""
 
-    def __init__(self, result: Result, source: _Source) -> None:
+    def __init__(self, result: Result, source: Source) -> None:
         super().__init__(result, source.shape)
         self._complex, self._source, self.critical = result.complex, source, result.critical
 
@@ -63,21 +53,14 @@ class Complex(GPUMorseSmaleComplexPorts):
         units; or the number of maxima or minima to keep. `settings` are further properties of Persistence Simplify.
         The arrays that the complex came from must not have been changed.
         """
-        goals = [
-            (mode, goal)
-            for mode, goal in enumerate([threshold, absolute, keep_maxima, keep_minima])
-            if goal is not None
-        ]
-        if len(goals) > 1:
-            raise ThalwegError("give only one of threshold, absolute, keep_maxima and keep_minima")
+        goal = goal_of(
+            "threshold, absolute, keep_maxima and keep_minima", threshold, absolute, keep_maxima, keep_minima
+        )
         if "count" in settings and "threshold_mode" not in settings:
             raise ThalwegError("give keep_maxima or keep_minima in place of count")
         field, _, inherited = self._source
         call("check_unchanged", field, 1, self._complex)
-        chosen = inherited.copy()
-        for mode, goal in goals:
-            chosen |= {"ThresholdMode": mode, "Threshold" if mode < 2 else "Count": goal}
-        engine, chosen = Engine.of_thread(progress), chosen | _spelt_out(settings)
+        engine, chosen = Engine.of_thread(progress), inherited | goal | _spelt_out(settings)
         result = engine.run(SimplifiedComplex._filter, chosen, of_field(field, self._complex))
         return SimplifiedComplex(result, self._source)
 
@@ -88,7 +71,7 @@ class SimplifiedComplex(PersistenceSimplifyPorts, Complex):
     field: Values
     """The simplified values. It is missing if `simplified_field` was off."""
 
-    def __init__(self, result: Result, source: _Source) -> None:
+    def __init__(self, result: Result, source: Source) -> None:
         super().__init__(result, source)
         for name in [name for name in self.labels if name.endswith("_Simplified")]:
             self.field = self.labels.pop(name)
@@ -120,23 +103,18 @@ def morse_smale(
     shorthands `separatrices`, `walls` and `labels`, which switch all of a kind. `progress` hears the share that is done
     and the stage, and may return False to cancel.
     """
-    values, hidden = _images.numbers_of(array, holes)
-    has_spacing = np.any(np.not_equal(spacing, 1))
-    if points is not None and cells is not None:
-        if has_spacing or steps is not None or np.any(origin):
-            raise ThalwegError("a mesh has no spacing or origin, and no steps; its points place it")
-        field = _images.mesh(name, values, hidden, points, cells)
-    elif points is not None or cells is not None:
-        raise ThalwegError("a mesh needs both points and cells")
-    elif steps is None:
-        field = _images.image(name, values, hidden, spacing, origin)
-    elif has_spacing:
-        raise ThalwegError("give only one of spacing and steps")
-    else:
-        field = _images.skewed_image(name, values, hidden, steps, origin)
-    if isinstance(periodic, str):
-        raise ThalwegError("periodic must be True or False, or one of those for each axis")
-    repeats = _images.along_xyz("periodic", periodic, min(values.ndim, 3), False)
-    chosen = {f"Periodic{axis}": is_on for axis, is_on in zip("XYZ", repeats)} | _spelt_out(settings)
-    source = _Source(field, values.shape, chosen)
-    return Complex(Engine.of_thread(progress).run(Complex._filter, chosen, of_field(field)), source)
+    field, shape, chosen = source_of(
+        array,
+        periodic=periodic,
+        holes=holes,
+        spacing=spacing,
+        steps=steps,
+        origin=origin,
+        points=points,
+        cells=cells,
+        name=name,
+    )
+    chosen |= _spelt_out(settings)
+    return Complex(
+        Engine.of_thread(progress).run(Complex._filter, chosen, of_field(field)), Source(field, shape, chosen)
+    )

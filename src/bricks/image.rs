@@ -81,25 +81,14 @@ impl Label {
         Ok(Self { extent, ghost_layers, origin, spacing, direction, scalar, has_mask })
     }
 
+    fn placement(&self) -> Placement {
+        Placement { start: [0; 3], origin: self.origin, spacing: self.spacing, direction: self.direction }
+    }
+
     /// The extent, as counted from the origin of `first`; `None` if the two lie on different lattices.
     fn extent_on(&self, first: &Self) -> Option<Extent> {
-        let step =
-            |label: &Self, axis: usize| [0, 1, 2].map(|row| label.direction[3 * row + axis] * label.spacing[axis]);
-        let dot = |a: [f64; 3], b: [f64; 3]| (0..3).map(|row| a[row] * b[row]).sum::<f64>();
-        let minus = |a: [f64; 3], b: [f64; 3], times: f64| [0, 1, 2].map(|row| a[row] - times * b[row]);
-        let (mut rest, mut low, mut shortest) = (minus(self.origin, first.origin, 1.0), self.extent.low, f64::MAX);
-        for (axis, low) in low.iter_mut().enumerate() {
-            let (unit, bend) = (step(first, axis), minus(step(self, axis), step(first, axis), 1.0));
-            if dot(bend, bend) > 1e-10 * dot(unit, unit) {
-                return None;
-            } else if dot(unit, unit) > 0.0 {
-                let steps = (dot(rest, unit) / dot(unit, unit)).round().clamp(-1e12, 1e12);
-                (rest, shortest) = (minus(rest, unit, steps), shortest.min(dot(unit, unit)));
-                *low += steps as i64;
-            }
-        }
-        (self.origin == first.origin || dot(rest, rest) <= 1e-4 * shortest)
-            .then(|| Extent::new(low, self.extent.dims()))
+        let shift = self.placement().steps_from(&first.placement())?;
+        Some(Extent::new([0, 1, 2].map(|axis| self.extent.low[axis] + shift[axis]), self.extent.dims()))
     }
 }
 
@@ -135,7 +124,6 @@ impl<'a> Image<'a> {
             *core = if labels.len() > 1 { extent.peeled(label.ghost_layers) } else { *extent };
         }
         let dims = [0, 1, 2].map(|axis| placed.iter().map(|piece| piece.extent.high[axis] as usize).max().unwrap_or(0));
-        let Label { origin, spacing, direction, .. } = first;
         let image = Self {
             grid: Grid::new(dims)?.wrapped(pieces.periodic),
             scalar: ScalarType::ALL[first.scalar as usize],
@@ -144,7 +132,7 @@ impl<'a> Image<'a> {
             pieces: placed,
             own: pieces.fields,
             name,
-            placement: Placement { start: low.map(|start| start as i32), origin, spacing, direction },
+            placement: Placement { start: low.map(|start| start as i32), ..first.placement() },
         };
         image.compare_overlaps(team)?;
         Ok(image)

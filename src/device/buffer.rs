@@ -55,6 +55,10 @@ impl<T: Pod> Buffer<T> {
         Buffer { memory: self.memory, len: self.len, charge: self.charge, _type: PhantomData }
     }
 
+    pub(crate) fn into_bytes(self) -> Buffer<u8> {
+        Buffer { memory: self.memory, len: self.len * size_of::<T>(), charge: self.charge, _type: PhantomData }
+    }
+
     /// Copies the elements in `range` to the host, once earlier kernels are done.
     pub fn get_range(&self, range: Range<usize>) -> Result<Vec<T>> {
         assert!(range.end <= self.len, "{range:?} lies outside a buffer of {}", self.len);

@@ -9,6 +9,7 @@ mod bit_trees;
 mod buffer;
 mod cpu;
 mod cuda;
+mod disjoint_sets;
 mod free;
 mod host;
 mod index_set;
@@ -34,6 +35,7 @@ use buffer::Memory;
 pub(crate) use buffer::{In, Lent, Out};
 pub(crate) use cuda::prefer_gpu;
 pub use cuda::{GpuInfo, list_gpus};
+pub(crate) use disjoint_sets::DisjointSets;
 #[doc(hidden)]
 pub use free::ControlGroups;
 pub use host::HostBytes;

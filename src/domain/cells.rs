@@ -56,6 +56,10 @@ impl Domain {
         self.mesh.as_ref().map_or(self.grid.vertices(), |mesh| mesh.of_dimension(mesh.dimension).len())
     }
 
+    pub fn slot_of_vertex(&self, vertex: u64) -> u64 {
+        if self.mesh.is_some() { vertex } else { 8 * vertex }
+    }
+
     pub fn id_of(&self, slot: u64) -> u64 {
         if self.mesh.is_some() { slot } else { self.grid.id_of(slot) }
     }

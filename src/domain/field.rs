@@ -52,6 +52,12 @@ impl<'a> Field<'a> {
         self.coordinates.is_empty()
     }
 
+    /// Other values in the place of these.
+    pub(crate) fn with_bytes(self, bytes: &'a [u8]) -> Self {
+        assert_eq!(bytes.len(), self.bytes.len());
+        Self { bytes, ..self }
+    }
+
     /// The same values at another place in space.
     pub fn placed(self, placement: Placement) -> Self {
         Self { placement, ..self }

@@ -36,8 +36,63 @@ impl Placement {
         std::array::from_fn(|n| self.direction[n] * self.spacing[n % 3])
     }
 
+    /// How many steps this origin lies from that of `first`; `None` if the two are on different lattices.
+    pub(crate) fn steps_from(&self, first: &Self) -> Option<[i64; 3]> {
+        let step = |placement: &Self, axis: usize| [0, 1, 2].map(|row| placement.steps()[3 * row + axis]);
+        let dot = |a: [f64; 3], b: [f64; 3]| (0..3).map(|row| a[row] * b[row]).sum::<f64>();
+        let minus = |a: [f64; 3], b: [f64; 3], times: f64| [0, 1, 2].map(|row| a[row] - times * b[row]);
+        let (mut rest, mut shift, mut shortest) = (minus(self.origin, first.origin, 1.0), [0; 3], f64::MAX);
+        for (axis, shift) in shift.iter_mut().enumerate() {
+            let (unit, bend) = (step(first, axis), minus(step(self, axis), step(first, axis), 1.0));
+            if dot(bend, bend) > 1e-10 * dot(unit, unit) {
+                return None;
+            } else if dot(unit, unit) > 0.0 {
+                let steps = (dot(rest, unit) / dot(unit, unit)).round().clamp(-1e12, 1e12);
+                (rest, shortest, *shift) = (minus(rest, unit, steps), shortest.min(dot(unit, unit)), steps as i64);
+            }
+        }
+        (self.origin == first.origin || dot(rest, rest) <= 1e-4 * shortest).then_some(shift)
+    }
+
     fn view(&self) -> PlacementView {
         PlacementView { start: self.start.map(f64::from), origin: self.origin, matrix: self.steps() }
+    }
+}
+
+impl Field<'_> {
+    pub(crate) fn periods(&self) -> Periods {
+        let (grid, placement, points) = (self.grid(), self.placement().view(), self.coordinates().as_chunks().0);
+        let mut periods = Periods { vectors: [0.0; 9], open_axes: 0 };
+        for axis in (0..3).filter(|&axis| grid.periodic()[axis]) {
+            let straight = [0, 1, 2].map(|row| placement.matrix[3 * row + axis] * grid.dims()[axis] as f64);
+            if let Some(period) = if points.is_empty() { Some(straight) } else { bent_period(grid, points, axis) } {
+                periods.vectors[3 * axis..][..3].copy_from_slice(&period);
+                periods.open_axes |= 1 << axis;
+            }
+        }
+        periods
+    }
+
+    /// Those of an image, along the axes that are not flat.
+    fn steps(&self) -> Vec<[f64; 3]> {
+        let (matrix, dims) = (self.placement().steps(), self.grid().dims());
+        (0..3).filter(|&axis| dims[axis] > 1).map(|axis| [0, 1, 2].map(|row| matrix[3 * row + axis])).collect()
+    }
+
+    /// The lengths of the shortest and of the longest of them.
+    pub(crate) fn step_range(&self) -> [f64; 2] {
+        self.steps().iter().map(length).fold([f64::INFINITY, 0.0], |[low, high], it| [it.min(low), it.max(high)])
+    }
+
+    /// The volume, the area or the length that they span.
+    pub(crate) fn voxel_volume(&self) -> f64 {
+        let cross = |a: [f64; 3], b: [f64; 3]| [(1, 2), (2, 0), (0, 1)].map(|(i, j)| a[i] * b[j] - a[j] * b[i]);
+        match self.steps()[..] {
+            [a] => length(&a),
+            [a, b] => length(&cross(a, b)),
+            [a, b, c] => cross(a, b).iter().zip(c).map(|(x, y)| x * y).sum::<f64>().abs(),
+            _ => 1.0,
+        }
     }
 }
 
@@ -51,16 +106,8 @@ pub(crate) struct Space<'a> {
 
 impl<'a> Space<'a> {
     pub fn new(device: &Device, domain: &'a Domain, field: &Field<'a>) -> Result<Self> {
-        let (grid, placement, points) = (domain.grid, field.placement().view(), field.coordinates().as_chunks().0);
-        let mut periods = Periods { vectors: [0.0; 9], open_axes: 0 };
-        for axis in (0..3).filter(|&axis| grid.periodic()[axis]) {
-            let straight = [0, 1, 2].map(|row| placement.matrix[3 * row + axis] * grid.dims()[axis] as f64);
-            if let Some(period) = if points.is_empty() { Some(straight) } else { bent_period(grid, points, axis) } {
-                periods.vectors[3 * axis..][..3].copy_from_slice(&period);
-                periods.open_axes |= 1 << axis;
-            }
-        }
-        Ok(Self { domain, placement, coordinates: device.lend(bytemuck::cast_slice(points))?, periods })
+        let coordinates = device.lend(bytemuck::cast_slice(field.coordinates()))?;
+        Ok(Self { domain, placement: field.placement().view(), coordinates, periods: field.periods() })
     }
 
     pub fn view(&self) -> SpaceView<'_> {
@@ -136,7 +183,7 @@ fn middle_line(grid: Grid, points: &[[f64; 3]], axis: usize) -> (Vec<[f64; 3]>, 
     ((1..dims[axis]).map(|n| between(n - 1, n)).listed(), between(0, dims[axis] - 1))
 }
 
-fn length(vector: &[f64; 3]) -> f64 {
+pub(crate) fn length(vector: &[f64; 3]) -> f64 {
     vector.iter().map(|part| part * part).sum::<f64>().sqrt()
 }
 

@@ -1,5 +1,7 @@
 //! The ten types that values may have.
 
+use std::io::{self, Write};
+
 use bytemuck::Pod;
 
 use super::kernels::{Encoding, Format};
@@ -47,6 +49,13 @@ macro_rules! scalar_types {
             pub(crate) fn integer_at(self, bytes: &[u8], index: usize) -> i64 {
                 match self {
                     $(Self::$variant => <$type>::from_ne_bytes(bytes.as_chunks().0[index]) as i64,)*
+                }
+            }
+
+            /// Writes it with just the digits that give it back.
+            pub(crate) fn write_at(self, bytes: &[u8], index: usize, text: &mut impl Write) -> io::Result<()> {
+                match self {
+                    $(Self::$variant => write!(text, "{:?}", <$type>::from_ne_bytes(bytes.as_chunks().0[index])),)*
                 }
             }
 
@@ -110,6 +119,28 @@ impl ScalarType {
             Encoding::Float if key < self.sign() => self.sign() | (self.sign() - key),
             _ => key ^ self.sign(),
         }
+    }
+
+    pub(crate) fn key_of_bits(self, bits: u64) -> u64 {
+        match self.format().encoding {
+            Encoding::Unsigned => bits,
+            Encoding::Float if bits & self.sign() != 0 => self.sign() - (bits ^ self.sign()),
+            _ => bits ^ self.sign(),
+        }
+    }
+
+    pub(crate) fn double_of(self, bits: u64) -> f64 {
+        self.double_at(self.bytes_of(&bits), 0)
+    }
+
+    pub(crate) fn bytes_of(self, bits: &u64) -> &[u8] {
+        let skipped = if cfg!(target_endian = "big") { 8 - self.width() } else { 0 };
+        &bytemuck::bytes_of(bits)[skipped..][..self.width()]
+    }
+
+    /// A number as a user means it, who compares values with it: 0.1 is the same as the nearest float.
+    pub(crate) fn rounded(self, number: f64) -> f64 {
+        if self == Self::Float32 { (number as f32).into() } else { number }
     }
 
     pub(crate) fn gap_between(self, first: u64, second: u64) -> Gap {

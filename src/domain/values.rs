@@ -1,5 +1,7 @@
 //! A field's values on a device, and what one pass over them tells.
 
+use std::borrow::Cow;
+
 use bytemuck::{Pod, Zeroable};
 
 use super::kernels::{FieldView, MarkHoles, ScanValues};
@@ -35,6 +37,25 @@ impl Survey {
         }
         let finite = if low <= !not_high { [low, !not_high].map(|key| scalar.bits_of_key(key)) } else { [0; 2] };
         Ok(Extremes { finite, highest: scalar.bits_of_key(!not_highest) })
+    }
+}
+
+/// A further array on the vertices of a field.
+#[derive(Clone, Copy)]
+pub(crate) struct Companion<'a> {
+    pub name: &'a [u8],
+    pub scalar: ScalarType,
+    pub components: usize,
+    pub bytes: &'a [u8],
+}
+
+impl<'a> Companion<'a> {
+    pub fn name(&self) -> Cow<'a, str> {
+        String::from_utf8_lossy(self.name)
+    }
+
+    pub fn values(&self, device: &Device) -> Result<Values<'a>> {
+        Ok(Values { scalar: self.scalar, bytes: device.lend(self.bytes)? })
     }
 }
 

@@ -2,10 +2,10 @@
 
 use super::column::{Column, Place};
 use super::fields::Block;
-use super::{Filter, Holds, Port};
+use super::{Filter, Holds, Port, View};
 use crate::Result;
 use crate::domain::Field;
-use crate::io::OutputFolder;
+use crate::io::{CsvColumn, OutputFolder};
 use crate::jobs::Report;
 use crate::output::{Array, CellKind, Cells, PolyData, Surface, names};
 
@@ -30,6 +30,7 @@ pub struct Results {
 pub enum Fact {
     Count(usize),
     Counts(Vec<usize>),
+    Sum(f64),
     Sums(Vec<f64>),
     /// Not all of them are known.
     SomeCounts(Vec<Option<usize>>),
@@ -45,6 +46,8 @@ impl std::fmt::Display for Fact {
                 write!(f, "[{}]", Vec::from_iter(words).join(", "))
             }
             // JSON has no infinity.
+            Self::Sum(sum) if sum.is_finite() => write!(f, "{sum:?}"),
+            Self::Sum(_) => f.write_str("null"),
             Self::Sums(sums) => f.write_str(&format!("{sums:?}").replace("inf", "null")),
         }
     }
@@ -60,6 +63,18 @@ pub(crate) struct Output {
     /// ParaView colours by the active scalars, and Glyph follows the active vectors.
     pub is_scalars: bool,
     pub is_vectors: bool,
+}
+
+/// A row for each cell, if those have arrays; or else for each point, with its place.
+fn table_of<'a>(points: &'a Array, [point_data, cell_data]: &'a [Vec<Array>; 2]) -> Vec<CsvColumn<'a>> {
+    let places = ["x", "y", "z"].into_iter().enumerate().map(|(axis, name)| (name.into(), points, axis));
+    let mut columns = Vec::from_iter(places.filter(|_| cell_data.is_empty()));
+    for array in if cell_data.is_empty() { point_data } else { cell_data } {
+        let names = names::components(array).into_iter().map(|ending| format!("{}_{ending}", array.name()));
+        let names = names.chain((array.components() == 1).then(|| array.name().into()));
+        columns.extend(names.enumerate().map(|(component, name)| (name, array, component)));
+    }
+    columns
 }
 
 impl Results {
@@ -141,6 +156,9 @@ impl Results {
                                 [points, offsets, corners],
                                 &data,
                             )?;
+                            if !port.table.is_empty() {
+                                folder.add_csv(port.table, &table_of(points, &data))?;
+                            }
                         }
                     }
                 }
@@ -175,7 +193,11 @@ impl Results {
     /// The first of the arrays is the one to colour by.
     fn put_data(&mut self, port: &Port, place: Place, arrays: Vec<Array>) {
         let first = self.outputs.len();
-        self.put(port.index, place, arrays);
+        let column = |array: Array| {
+            let names = names::components(&array).into_iter().filter(|_| !port.table.is_empty());
+            Column { component_names: names.map(String::into_bytes).collect(), ..array.into() }
+        };
+        self.put(port.index, place, arrays.into_iter().map(column));
         self.outputs.iter_mut().skip(first).take(1).for_each(|output| output.is_scalars = true);
     }
 
@@ -210,7 +232,9 @@ impl Results {
     pub(super) fn put_labels(&mut self, port: &Port, arrays: Vec<Array>, pieces: usize) {
         let (first, each) = (self.outputs.len(), arrays.len() / pieces.max(1));
         self.put(port.index, Place::PointData, arrays);
-        self.outputs[first..].iter_mut().enumerate().for_each(|(n, output)| output.piece = n / each);
+        for (n, output) in self.outputs[first..].iter_mut().enumerate() {
+            (output.piece, output.is_scalars) = (n / each, port.view == View::Regions && n % each == 0);
+        }
     }
 
     /// Adds the field array that says where the job ran.

@@ -4,7 +4,7 @@ use super::fields::{self, Block, Piece};
 use super::particles::{self, files};
 use super::source::{Pipeline, Source};
 use super::{Results, Settings};
-use crate::domain::Field;
+use crate::domain::{Companion, Field};
 use crate::error::refuse;
 use crate::jobs::Engine;
 use crate::progress::{Monitor, Unwatched, watching};
@@ -27,7 +27,7 @@ pub(crate) struct Kept {
 
 pub(crate) enum Input<'a> {
     /// With what a job on the same values has left, like the next.
-    Field(&'a Field<'a>, Option<Block>),
+    Field(&'a Field<'a>, &'a [Companion<'a>], Option<Block>),
     Pieces(&'a [Piece<'a>], Option<Block>),
     DataSets(Connections<'a>),
 }
@@ -71,7 +71,28 @@ impl Session {
         earlier: Option<&Results>,
         monitor: &mut dyn Monitor,
     ) -> Result<Results> {
-        let input = Input::Field(field, earlier.and_then(|earlier| earlier.complex.clone()));
+        self.run_with_arrays(settings, (field, &[]), earlier, monitor)
+    }
+
+    /// The same, with the further arrays that properties such as `Markers` name. Each is on the grid of the field.
+    pub fn run_with_arrays(
+        &mut self,
+        settings: &Settings,
+        (field, arrays): (&Field, &[Field]),
+        earlier: Option<&Results>,
+        monitor: &mut dyn Monitor,
+    ) -> Result<Results> {
+        let size = field.grid().dims();
+        if let Some(other) = arrays.iter().find(|array| field.mesh.is_none() && array.grid().dims() != size) {
+            refuse!("array {:?} has {:?} points, and the field {size:?}", other.name(), other.grid().dims());
+        }
+        let companions = Vec::from_iter(arrays.iter().map(|array| Companion {
+            name: array.name().as_bytes(),
+            scalar: array.scalar(),
+            components: 1,
+            bytes: array.bytes(),
+        }));
+        let input = Input::Field(field, &companions, earlier.and_then(|earlier| earlier.complex.clone()));
         self.run(settings, input, &mut Team::default(), monitor)
     }
 

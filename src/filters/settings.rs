@@ -12,12 +12,20 @@ pub struct Settings {
     values: Vec<Value>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct Value {
     /// All but axes have just the first. That of an array is 1 if it is on cells.
     numbers: [f64; 3],
     /// VTK's names, like paths, need not be UTF-8.
     texts: Vec<Vec<u8>>,
+}
+
+/// A level that is none equals itself.
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.texts == other.texts
+            && self.numbers.iter().zip(other.numbers).all(|(&a, b)| a == b || a.is_nan() && b.is_nan())
+    }
 }
 
 impl Value {
@@ -38,7 +46,10 @@ impl Property {
             Kind::Number { is_whole, least, .. } => (least, f64::INFINITY, is_whole),
             Kind::Choice { first, is_open: true, .. } => (first.into(), f64::INFINITY, true),
             Kind::Choice { first, labels, .. } => (first.into(), f64::from(first + labels.len() as i32 - 1), true),
-            Kind::Text | Kind::Files | Kind::Array { .. } => refuse!("{} is {number}, but must be a text", self.name),
+            Kind::Level => return Ok(()),
+            Kind::Text | Kind::Files | Kind::Arrays | Kind::Array { .. } => {
+                refuse!("{} is {number}, but must be a text", self.name)
+            }
         };
         let has_fraction = is_whole && number.fract() != 0.0;
         if has_fraction || !(least..=most).contains(&number) {
@@ -81,11 +92,11 @@ impl Settings {
         Ok(())
     }
 
-    /// Sets a text, an array or a choice by its name, or adds a path to a list of files.
+    /// Sets a text, an array or a choice by its name, or adds to a list of files or of arrays.
     pub fn set_text(&mut self, name: &str, text: impl AsRef<[u8]>) -> Result<()> {
         let ((place, property, _), words) = (self.find(name)?, String::from_utf8_lossy(text.as_ref()));
         match property.kind {
-            Kind::Files => self.values[place].texts.push(text.as_ref().into()),
+            Kind::Files | Kind::Arrays => self.values[place].texts.push(text.as_ref().into()),
             Kind::Text | Kind::Array { .. } => {
                 self.values[place].texts = Vec::from_iter((!words.is_empty()).then(|| text.as_ref().into()));
             }

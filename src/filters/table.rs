@@ -72,6 +72,8 @@ pub struct Property {
     pub is_of_input: bool,
     /// It switches on a result that the command only writes, and so is off without `-o`.
     pub is_for_files: bool,
+    /// It names further arrays on the points of the field.
+    pub names_companions: bool,
 }
 
 /// The values that a property takes.
@@ -88,6 +90,8 @@ pub enum Kind {
         least: f64,
         slider: f64,
     },
+    /// Any number, or none, for which NaN stands.
+    Level,
     /// Numbered from `first`. If it `is_open`, higher numbers mean something too.
     #[non_exhaustive]
     Choice {
@@ -98,6 +102,8 @@ pub enum Kind {
     Text,
     /// Paths.
     Files,
+    /// Any number of the input's arrays.
+    Arrays,
     /// An array of the input, from one of the lists that ParaView keeps for it. `none` stands there for no name; without
     /// one, this is the array that VTK's `SetInputArrayToProcess` chooses.
     #[non_exhaustive]
@@ -140,6 +146,8 @@ pub struct Port {
     pub holds: Holds,
     /// What the command writes it to. The stem is its name in Python.
     pub file: &'static str,
+    /// What the command also writes it to, as a table; or empty.
+    pub table: &'static str,
     pub view: View,
     pub help: &'static str,
 }
@@ -163,6 +171,9 @@ pub enum View {
     Dots,
     Chart,
     Hidden,
+    /// The surface, coloured by the first new array.
+    Regions,
+    Tubes,
 }
 
 impl Filter {
@@ -198,6 +209,11 @@ impl Filter {
         self.port_lists.iter().copied().flatten().copied()
     }
 
+    /// Whether it computes a complex, which can be in pieces and which Persistence Simplify can reuse.
+    pub fn gives_complex(&self) -> bool {
+        self.has(&super::tables::shared::GRADIENT)
+    }
+
     /// Whether `property` is one of its own.
     pub fn has(&self, property: &Property) -> bool {
         self.properties().any(|own| std::ptr::eq(own, property))
@@ -207,8 +223,21 @@ impl Filter {
 impl Property {
     const fn new(name: &'static str, kind: Kind, default: f64) -> Self {
         let (help, label, flag, condition, inputs) = ("", "", Flag::Usual, None, None);
-        let (is_advanced, is_of_input, is_for_files) = (false, false, false);
-        Self { name, kind, default, help, label, flag, condition, inputs, is_advanced, is_of_input, is_for_files }
+        let (is_advanced, is_of_input, is_for_files, names_companions) = (false, false, false, false);
+        Self {
+            name,
+            kind,
+            default,
+            help,
+            label,
+            flag,
+            condition,
+            inputs,
+            is_advanced,
+            is_of_input,
+            is_for_files,
+            names_companions,
+        }
     }
 
     /// The words of its name, such as `Ascending1` and `Separatrices`.
@@ -274,6 +303,10 @@ impl Property {
         Self { is_for_files: true, ..self }
     }
 
+    pub(super) const fn companion(self) -> Self {
+        Self { names_companions: true, ..self }
+    }
+
     pub(super) const fn slider(self, slider: f64) -> Self {
         let Kind::Number { is_whole, least, .. } = self.kind else { panic!("only a number has a slider") };
         Self { kind: Kind::Number { is_whole, least, slider }, ..self }
@@ -298,6 +331,10 @@ pub(super) const fn size(name: &'static str, default: f64) -> Property {
     Property::new(name, Kind::Number { is_whole: false, least: 0.0, slider: f64::INFINITY }, default)
 }
 
+pub(super) const fn level(name: &'static str) -> Property {
+    Property::new(name, Kind::Level, f64::NAN)
+}
+
 /// The first is the default. A label's place is its number, so new ones come last.
 pub(super) const fn choice(name: &'static str, labels: &'static [&'static str]) -> Property {
     Property::new(name, Kind::Choice { labels, first: 0, is_open: false }, 0.0)
@@ -319,11 +356,24 @@ pub(super) const fn array(name: &'static str, list: &'static str, none: &'static
     Property::new(name, Kind::Array { list, none }, 0.0).of_input()
 }
 
+pub(super) const fn arrays(name: &'static str) -> Property {
+    Property::new(name, Kind::Arrays, 0.0).companion()
+}
+
 pub(super) const fn port(index: usize, name: &'static str, holds: Holds, file: &'static str) -> Port {
-    Port { index, name, holds, file, view: View::Usual, help: "" }
+    Port { index, name, holds, file, table: "", view: View::Usual, help: "" }
 }
 
 impl Port {
+    /// All that the command writes it to.
+    pub fn files(&self) -> impl Iterator<Item = &'static str> + use<> {
+        [self.file, self.table].into_iter().filter(|file| !file.is_empty())
+    }
+
+    pub(super) const fn table(self, table: &'static str) -> Self {
+        Self { table, ..self }
+    }
+
     pub(super) const fn view(self, view: View) -> Self {
         Self { view, ..self }
     }

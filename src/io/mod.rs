@@ -2,6 +2,7 @@
 //!
 //! A reader believes no size in a header until the data behind it has arrived, and a writer leaves no partial file.
 
+mod csv_file;
 mod legacy;
 mod limits;
 mod npy;
@@ -20,6 +21,7 @@ use crate::device::lists::*;
 use crate::domain::{Field, Grid, Placement, ScalarType};
 use crate::error::refuse;
 use crate::{Error, Result};
+pub(crate) use csv_file::CsvColumn;
 pub use raw::parse_dims;
 pub(crate) use table::{Cells as Texts, Numbers, number_in, shown};
 pub use table::{Cloud, DecimalMark, Table, TableOptions, Values};
@@ -60,6 +62,14 @@ impl Volume {
             _ => return Err(Error::file(path, "a field must be a .vti, .vtk, .npy, .raw or .raw.gz file")),
         };
         crate::catch_panic(|| reader(path, options)).map_err(|error| Error::file(path, error))
+    }
+
+    /// Reads the array with this name, which only a VTK file can have.
+    pub fn read_array(path: &Path, name: &str) -> Result<Self> {
+        if !path.extension().is_some_and(|end| end.eq_ignore_ascii_case("vti") || end.eq_ignore_ascii_case("vtk")) {
+            refuse!("there is no file {name:?}, and {} has only one array", path.display());
+        }
+        Self::read(path, &ReadOptions { array: Some(name.into()), ..ReadOptions::default() })
     }
 
     /// The values and their grid.

@@ -1,13 +1,13 @@
 //! Writing tracks: the rows and columns of the input, and the results beside them.
 
-use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use super::OutputFolder;
-use super::table::{Numbers, Table, number_in, shown};
+use super::csv_file::{CsvColumn, as_text, end_row};
+use super::table::{Numbers, Table, shown};
 use crate::device::Pooled;
 use crate::device::lists::*;
 use crate::output::{Array, PolyData, names};
@@ -58,15 +58,9 @@ impl<'a> TrackFile<'a> {
     }
 }
 
-/// A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first.
-fn as_text(cell: &[u8]) -> Cow<'_, [u8]> {
-    let is_formula = matches!(cell.trim_ascii_start(), [b'=' | b'+' | b'-' | b'@', _, ..]) && number_in(cell).is_none();
-    if is_formula { [b"'", cell].concat().into() } else { cell.into() }
-}
-
 fn write_csv(file: &mut dyn Write, table: &Table, tracks: &Tracks) -> io::Result<()> {
     let [has_z, has_frames, has_times] = table.has;
-    let mut results: Vec<(String, &Array, usize)> = Vec::new();
+    let mut results: Vec<CsvColumn> = Vec::new();
     for array in &tracks.columns {
         let name = array.name().to_lowercase();
         match array.name() {
@@ -84,18 +78,9 @@ fn write_csv(file: &mut dyn Write, table: &Table, tracks: &Tracks) -> io::Result
     let mut writer = csv::Writer::from_writer(file);
     writer.write_record(theirs.iter().map(String::as_str).chain(ours).map(|name| as_text(name.as_bytes())))?;
 
-    let mut digits = Vec::new();
     for row in 0..table.positions.len() {
         table.columns.iter().try_for_each(|column| writer.write_field(as_text(column.cells.get(row))))?;
-        for (_, array, component) in &results {
-            let index = row * array.components() + component;
-            digits.clear();
-            array.values::<i64>().map_or(Ok(()), |values| write!(digits, "{}", values[index]))?;
-            array.values::<f32>().map_or(Ok(()), |values| write!(digits, "{:?}", values[index]))?;
-            array.values::<f64>().map_or(Ok(()), |values| write!(digits, "{:?}", values[index]))?;
-            writer.write_field(&digits)?;
-        }
-        writer.write_record(None::<&[u8]>)?;
+        end_row(&mut writer, &results, row)?;
     }
     writer.flush()
 }

@@ -95,7 +95,7 @@ impl Engine {
 
 impl Task<'_> {
     pub fn request(&self, outputs: Outputs, arcs: bool) -> Request {
-        Request { outputs, arcs, refines: self.refines, erases_loops: self.follows_the_flow() }
+        Request { arcs, refines: self.refines, erases_loops: self.follows_the_flow(), ..outputs.into() }
     }
 
     fn follows_the_flow(&self) -> bool {

@@ -7,8 +7,10 @@ mod detect;
 mod engine;
 mod fitting;
 mod simplify;
+mod skeleton;
 mod track;
 mod walls;
+mod watershed;
 
 pub use crate::bricks::Pieces;
 pub use crate::team::{Ranks, Team, Traffic};

@@ -76,8 +76,8 @@ impl Engine {
         let mut task = self.task(pieces, device, gradient);
         task.earlier = earlier.filter(|earlier| earlier.method() == task.gradient);
         let request = task.request(outputs, arcs);
-        let ((Outcome { simplified, counts_saddle_arcs, fates }, mut diagram), mut analysis, report) =
-            self.analyse(task, team, monitor, |run, mut subject| {
+        let ((Outcome { simplified, counts_saddle_arcs, fates, .. }, mut diagram), mut analysis, report) = self
+            .analyse(task, team, monitor, |run, mut subject| {
                 let (complex, field, pairs) = (subject.analysis.complex(), subject.field, subject.pairs(run)?);
                 subject.refine(run, &request)?;
                 let simplify = |run: &mut Run, arrows: Arrows, settings: &Simplification, request: &Request| {

@@ -262,12 +262,15 @@ impl Builder<'_> {
                         Some(settled) => settled.lines(run, lines, *walks, smoothing)?,
                         None => walks.through_centres(run, space, smoothing)?,
                     };
-                    let ids = polylines.cut(device, space, ids)?;
+                    let (ids, point_data) = match self.request.names_cells {
+                        true => (ids, vec![Array::take(device, "Slot", polylines.cells)?]),
+                        false => (polylines.cut(device, space, ids)?, Vec::new()),
+                    };
                     let mut cell_data = self.line_arrays(Lines { ids: ids.read(), ..all }, &arcs)?;
                     cell_data.insert(1, Array::take(device, names::SEPARATRIX_ID, ids)?.retyped(ScalarType::Int64));
                     let points = Array::points(device, polylines.points)?;
                     let cells = Cells::lines(device, polylines.strands.offsets, polylines.strands.connectivity)?;
-                    return Ok(PolyData { points, cells, point_data: Vec::new(), cell_data });
+                    return Ok(PolyData { points, cells, point_data, cell_data });
                 }
                 Traced::OverMemory(excess) if graph.points.dimension == 3 && wanted_types & CONNECTORS != 0 => {
                     warnings.push(self.request.left_out("saddle connectors", excess));

@@ -53,11 +53,13 @@ pub(crate) struct Request {
     pub refines: bool,
     /// Without this, simplified connectors keep the bytes of release 0.1.
     pub erases_loops: bool,
+    /// Whether lines are left uncut, with the slot of each point as an array.
+    pub names_cells: bool,
 }
 
 impl From<Outputs> for Request {
     fn from(outputs: Outputs) -> Self {
-        Self { outputs, arcs: true, refines: false, erases_loops: false }
+        Self { outputs, arcs: true, refines: false, erases_loops: false, names_cells: false }
     }
 }
 

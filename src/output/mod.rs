@@ -8,8 +8,10 @@ use std::fmt;
 use std::sync::Arc;
 
 use crate::Result;
+use crate::device::lists::*;
 use crate::device::{Buffer, Device, HostBytes, Pooled};
 use crate::domain::{Scalar, ScalarType};
+use crate::error::fits_index;
 
 /// A named array of tuples. Clones share the values.
 #[derive(Clone)]
@@ -57,6 +59,13 @@ impl Array {
     /// A copy of `values`.
     pub(crate) fn of<T: Scalar>(name: &str, values: &[T]) -> Result<Self> {
         Ok(Self::new(name, T::TYPE, HostBytes::copied(bytemuck::cast_slice(values))?))
+    }
+
+    /// Values that are given by their bits.
+    pub(crate) fn of_bits(name: &str, scalar: ScalarType, values: impl Iterator<Item = u64>) -> Result<Self> {
+        let mut bytes = Vec::new();
+        values.for_each(|bits| bytes.add_copy(scalar.bytes_of(&bits)));
+        Ok(Self::of(name, &bytes)?.retyped(scalar))
     }
 
     /// Tuples that host code has made.
@@ -137,9 +146,23 @@ impl Cells {
         Ok(Self { kind, offsets, connectivity: Array::take(device, "connectivity", connectivity)? })
     }
 
+    pub(crate) fn of(kind: CellKind, offsets: &[i32], connectivity: &[i32]) -> Result<Self> {
+        Ok(Self {
+            kind,
+            offsets: Array::of("offsets", offsets)?,
+            connectivity: Array::of("connectivity", connectivity)?,
+        })
+    }
+
     /// A cell for each point.
     pub(crate) fn vertices(device: &Device, count: usize) -> Result<Self> {
-        Self::new(device, CellKind::Vertices, device.iota(count + 1, 1)?, device.iota(count, 1)?)
+        Self::in_turn(device, CellKind::Vertices, count, 1)
+    }
+
+    /// So many cells, each of the next `size` points.
+    pub(crate) fn in_turn(device: &Device, kind: CellKind, count: usize, size: usize) -> Result<Self> {
+        let points = fits_index((count * size) as u64, "points of cells")?;
+        Self::new(device, kind, device.iota(count + 1, size as i32)?, device.iota(points, 1)?)
     }
 
     pub(crate) fn lines(device: &Device, offsets: Buffer<i32>, connectivity: Buffer<i32>) -> Result<Self> {

@@ -44,6 +44,35 @@ pub const CURVE_THRESHOLD: &str = "bin_extents";
 pub const NUMBER_OF_PAIRS: &str = "NumberOfPairs";
 pub const PAIRS_BY_TYPE: [&str; 3] = ["PairsOfType0", "PairsOfType1", "PairsOfType2"];
 
+pub const REGION_ID: &str = "RegionId";
+pub const REGION_COLOR: &str = "RegionColor";
+pub const DISTANCE: &str = "Distance";
+pub const VALUE: &str = "Value";
+pub const POINT_COUNT: &str = "PointCount";
+pub const VOLUME: &str = "Volume";
+pub const SURFACE_AREA: &str = "SurfaceArea";
+pub const CENTROID: &str = "Centroid";
+pub const BOUNDS: &str = "Bounds";
+pub const TOUCHES_BORDER: &str = "TouchesBorder";
+pub const INTEGRAL: &str = "Integral";
+pub const MEAN: &str = "Mean";
+pub const MARKER: &str = "Marker";
+pub const REGION_A: &str = "RegionA";
+pub const REGION_B: &str = "RegionB";
+pub const AREA: &str = "Area";
+pub const PASS_VALUE: &str = "PassValue";
+pub const PASS_POINT: &str = "PassPoint";
+pub const LENGTH: &str = "Length";
+pub const PARENT_ID: &str = "ParentId";
+
+pub const START_NODE: &str = "StartNode";
+pub const END_NODE: &str = "EndNode";
+pub const MINIMUM: &str = "Minimum";
+pub const MAXIMUM: &str = "Maximum";
+pub const COMPONENT_ID: &str = "ComponentId";
+pub const DEGREE: &str = "Degree";
+pub const IS_EXTREMUM: &str = "IsExtremum";
+
 pub const PARTICLE_ID: &str = "ParticleId";
 pub const FRAME: &str = "Frame";
 pub const TIME: &str = "Time";
@@ -52,6 +81,16 @@ pub const ACCELERATION: &str = "Acceleration";
 pub const CONFIDENCE: &str = "Confidence";
 pub const INTENSITY: &str = "Intensity";
 pub const SIZE: &str = "Size";
+
+/// What the components of an array in a table are called.
+pub(crate) fn components(array: &Array) -> Vec<String> {
+    match array.components() {
+        1 => Vec::new(),
+        3 => ["X", "Y", "Z"].map(String::from).into(),
+        6 if array.name() == BOUNDS => ["XMin", "XMax", "YMin", "YMax", "ZMin", "ZMax"].map(String::from).into(),
+        count => (0..count).map(|component| component.to_string()).collect(),
+    }
+}
 
 /// The name of the simplified version of an input array.
 pub fn simplified(input: &str) -> String {

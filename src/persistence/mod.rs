@@ -114,6 +114,8 @@ pub(crate) struct Outcome {
     pub counts_saddle_arcs: bool,
     /// Of each critical point. Walls can be drawn from them later.
     pub fates: Buffer<u8>,
+    /// The widest gap that has gone.
+    pub threshold: Gap,
 }
 
 /// Cancellation finds the rows of the surviving saddles on its way.
@@ -214,7 +216,7 @@ pub(crate) fn simplify_and_tell_fates(
     let rows = saddle_arcs.rows.as_deref().filter(|_| settings.method != Method::Exact);
     let strangulations = strangulations(device, graph, rows, threshold)?;
     let simplified = Simplified { ports, critical: graph.points.counts(), strangulations };
-    Ok(Outcome { simplified, counts_saddle_arcs, fates })
+    Ok(Outcome { simplified, counts_saddle_arcs, fates, threshold })
 }
 
 /// The walls of the saddles that survive with these `fates`; `None` if their members alone are too many.

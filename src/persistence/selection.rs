@@ -5,7 +5,7 @@ use super::pairs::Pairs;
 use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device};
-use crate::domain::Gap;
+use crate::domain::{Gap, ScalarType};
 use crate::error::refuse;
 use crate::morse::Complex;
 use crate::morse::extrema::Extremum;
@@ -70,9 +70,22 @@ impl Threshold {
         }
     }
 
+    /// The widest gap that goes, in a field whose finite values have these ends; `None` for a count.
+    pub(crate) fn gap(self, scalar: ScalarType, [low, high]: [u64; 2]) -> Option<Gap> {
+        let range = scalar.gap_between(high, low);
+        match self {
+            Self::Absolute(size) => Some(scalar.gap_within(size)),
+            // Either factor may be infinite.
+            Self::FractionOfRange(fraction) if fraction == 0.0 || range == 0 => Some(0),
+            // The whole of a wide integer range may round down as a double.
+            Self::FractionOfRange(1.0) => Some(range),
+            Self::FractionOfRange(fraction) => Some(scalar.gap_within(fraction * scalar.gap_as_double(range))),
+            Self::KeepMaxima(_) | Self::KeepMinima(_) => None,
+        }
+    }
+
     pub(super) fn goal(self, complex: &Complex) -> Goal {
-        let (points, [low, high]) = (&complex.graph.points, complex.extremes.finite);
-        let (scalar, range) = (points.scalar, points.scalar.gap_between(high, low));
+        let points = &complex.graph.points;
         let remove = |kind, lower_index, kept| Goal::Remove {
             lower_index,
             count: points.extrema(kind).len().saturating_sub(kept),
@@ -80,14 +93,9 @@ impl Threshold {
             counts_minima: lower_index == 0 && (kind == Extremum::Minimum || complex.passes.is_none()),
         };
         match self {
-            Self::Absolute(size) => Goal::UpTo(scalar.gap_within(size)),
-            // Either factor may be infinite.
-            Self::FractionOfRange(fraction) if fraction == 0.0 || range == 0 => Goal::UpTo(0),
-            // The whole of a wide integer range may round down as a double.
-            Self::FractionOfRange(1.0) => Goal::UpTo(range),
-            Self::FractionOfRange(fraction) => Goal::UpTo(scalar.gap_within(fraction * scalar.gap_as_double(range))),
             Self::KeepMaxima(kept) => remove(Extremum::Maximum, points.dimension.saturating_sub(1), kept),
             Self::KeepMinima(kept) => remove(Extremum::Minimum, 0, kept),
+            _ => Goal::UpTo(self.gap(points.scalar, complex.extremes.finite).unwrap_or_default()),
         }
     }
 }

@@ -47,6 +47,7 @@ def files(outside):
     Path("run").symlink_to(ROOT / "run")
     Path("script.py").write_text("from paraview.simple import *\nPersistenceSimplify(Wavelet()).UpdatePipeline()")
     np.save("field.npy", np.random.default_rng(0).random((8, 9, 10)))
+    np.save("rock.npy", np.random.default_rng(0).random((8, 9, 10)) > 0.3)
     points = np.random.default_rng(0).random((50, 3)) * 100
     rows = [f"{frame},{x + frame},{y}" for frame in range(3) for x, y, _ in points]
     for name in ("particles.csv", "spots.csv"):

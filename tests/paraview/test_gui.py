@@ -134,6 +134,19 @@ def test_simplify_follows_from_the_menu_and_opens_a_chart(tmp_path, pictures, me
     assert axes == [("bin_extents", 0)] and all("X server" in message for message in messages.take())
 
 
+SHOWN = "(lambda it: (it.SMProxy.GetProperty('Representation').GetElement(0), it.ColorArrayName[1]))"
+SHOWN += "(GetDisplayProperties(last, GetRenderViews()[0]))"
+
+
+@pytest.mark.parametrize(
+    ("name", "shown"), [("PersistenceWatershed", ("Surface", "RegionColor")), ("RidgeSkeleton", ("Tubes", "RTData"))]
+)
+def test_apply_shows_shuffled_regions_and_tubes(tmp_path, pictures, messages, name, shown):
+    found, traced = built_and_reloaded([*WAVELET, *applied(name)], SHOWN, tmp_path, pictures, name)
+    assert found == shown and contents(traced) == contents(getattr(simple, name)(Input=simple.Wavelet()))
+    assert all("X server" in message for message in messages.take())
+
+
 def test_the_tracker_follows_a_table_from_the_menu_and_plays(tmp_path, pictures, messages):
     table = tmp_path / "particles.0"
     ptv_cases.write(ptv_cases.generate(ptv_cases.Case("oseen", 2, 500, 1.0, frames=6)), table)

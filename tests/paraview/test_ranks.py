@@ -109,6 +109,14 @@ def test_every_output_equals_that_of_one_rank(results, ranks, job):
         assert alone["labels"] and ("gathered" if job in GATHERED else f"on {ranks} ranks") in together[0]["status"]
 
 
+@SEVERAL
+@pytest.mark.parametrize("job", ["objects", "objects on a mesh", "pores"])
+def test_regions_and_branches_equal_those_of_one_rank(results, ranks, job):
+    for alone, together in steps(results, ranks, job):
+        assert_equal(alone, together)
+        assert "gathered on rank 0" in together[0]["status"] and bool(alone["labels"]) == ("regions" in alone["status"])
+
+
 def test_ranks_hold_pieces_and_some_none(results):
     held = {job: [len(rank[job][0]["labels"]) for rank in results[4]] for job in ("plateaus", "empty ranks")}
     assert max(held["plateaus"]) < 15 * 11 * 17 / 3 and min(held["empty ranks"]) == 0

@@ -32,6 +32,10 @@ def of_complex(full, threshold, **settings):
     return [*lines, simple.arcs.connectivity, simple.field, simple.diagram.points, *simple.labels.values()]
 
 
+def of_objects(table):
+    return [table.points, *table.values()]
+
+
 def of_tracks(tracks):
     return [tracks.ids]
 
@@ -43,6 +47,9 @@ JOBS = {
     "refined": lambda: of_complex(thalweg.morse_smale(waves[:50], refine_geometry=True, walls=True), 0.05),
     "bricks": lambda: of_complex(thalweg.morse_smale(waves, memory_limit=0.006, walls=True), 0.05),
     "mesh": lambda: of_complex(thalweg.morse_smale(noise.ravel()[:60_000], points=ladder, cells=strip), 0.3),
+    "watershed": lambda: of_objects(thalweg.watershed(noise, minimum_volume=3).contacts),
+    "pores": lambda: of_objects(thalweg.watershed(waves > 0, distance_transform=True).regions),
+    "skeleton": lambda: of_objects(thalweg.skeleton(noise, 0.3, minimum_spur_length=2).branches),
     "tracking": lambda: of_tracks(thalweg.track([places, places[::2] + 0.001, places + 0.002], maximum_gap=1)),
     "table": lambda: of_tracks(thalweg.track(table.name)),
     "detection": lambda: [thalweg.detect(picture)["Intensity"]],

@@ -11,7 +11,7 @@ from . import _properties as kinds
 from ._fields import FieldAlgorithm
 from ._temporal import Reader, TemporalAlgorithm
 
-__all__ = ["GPUMorseSmaleComplex", "ParticleTableReader", "PersistenceSimplify", "SOMParticleTracker"]
+__all__ = ["GPUMorseSmaleComplex", "ParticleTableReader", "PersistenceSimplify", "PersistenceWatershed", "RidgeSkeleton", "SOMParticleTracker"]
 
 
 class GPUMorseSmaleComplex(FieldAlgorithm):
@@ -21,6 +21,7 @@ class GPUMorseSmaleComplex(FieldAlgorithm):
     """
 
     _filter = "GPUMorseSmaleComplex"
+    _gives_complex = True
     _output_types = ["vtkPolyData", "vtkPolyData", "vtkPolyData", "vtkDataObject", "vtkPolyData"]
     _properties = (
         kinds.Array("ScalarField", "", "The array to work on: on points, or on the cells of a grid. By default it is the active scalars. NaN and hidden points are holes."),
@@ -41,7 +42,7 @@ class GPUMorseSmaleComplex(FieldAlgorithm):
         kinds.Switch("DescendingSegmentation", True, "Add DescendingManifold: each point's minimum."),
         kinds.Switch("MorseSmaleComplexSegmentation", True, "Add MorseSmaleManifold: an id for each point's pair of minimum and maximum."),
         kinds.Whole("Device", 0, "Where to run. Auto takes an NVIDIA GPU; if there is none, or it fails or is too full, it takes the CPU and says why. GPU gives an error instead. CPU uses every core."),
-        kinds.Number("MemoryLimit", 0.0, "The most device memory to use, in GiB, or 0 for what is free. An image that needs more is taken in bricks, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it."),
+        kinds.Number("MemoryLimit", 0.0, "The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it."),
     )
 
 
@@ -53,6 +54,7 @@ class PersistenceSimplify(FieldAlgorithm):
 
     _filter = "PersistenceSimplify"
     _reuses = True
+    _gives_complex = True
     _output_types = ["vtkPolyData", "vtkPolyData", "vtkPolyData", "vtkDataObject", "vtkPolyData", "vtkPolyData", "vtkTable"]
     _properties = (
         kinds.Whole("ThresholdMode", 0, "How far to simplify: up to a fraction of the range of the finite values, up to a difference in the field's own units, or until a number of maxima or minima is left."),
@@ -85,7 +87,60 @@ class PersistenceSimplify(FieldAlgorithm):
         kinds.Switch("DescendingSegmentation", True, "Add DescendingManifold: each point's minimum."),
         kinds.Switch("MorseSmaleComplexSegmentation", True, "Add MorseSmaleManifold: an id for each point's pair of minimum and maximum."),
         kinds.Whole("Device", 0, "Where to run. Auto takes an NVIDIA GPU; if there is none, or it fails or is too full, it takes the CPU and says why. GPU gives an error instead. CPU uses every core."),
-        kinds.Number("MemoryLimit", 0.0, "The most device memory to use, in GiB, or 0 for what is free. An image that needs more is taken in bricks, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it."),
+        kinds.Number("MemoryLimit", 0.0, "The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it."),
+    )
+
+
+class PersistenceWatershed(FieldAlgorithm):
+    """Gives one region for each peak or valley that stands out from the noise: pores, grains, cells, atoms or catchments. It measures each region, each contact between two, and the tree in which they merge.
+
+    Ports: Segmentation, Regions, Contacts, Merge Tree.
+    """
+
+    _filter = "PersistenceWatershed"
+    _output_types = ["vtkDataObject", "vtkPolyData", "vtkPolyData", "vtkPolyData"]
+    _properties = (
+        kinds.Whole("Objects", 0, "Whether a region lies round a maximum, as a bright cell does, or round a minimum, as a catchment does."),
+        kinds.Switch("DistanceTransform", False, "Take the points that are not 0 as the objects, and their distance from the rest as the field. This splits a binary image at its necks. It needs an image whose axes are at right angles."),
+        kinds.Level("Background", (), "Points at or beyond this value belong to no region. That is below it for peaks, and above it for valleys."),
+        kinds.Whole("ThresholdMode", 0, "How far to simplify: up to a fraction of the range of the finite values, up to a difference in the field's own units, or until a number of maxima or minima is left."),
+        kinds.Number("Threshold", 0.05, "Pairs with this persistence or less go. An absolute value above the slider's end can be typed."),
+        kinds.Whole("Count", 10, "How many extrema to keep. Other pairs go up to the persistence of the last one that went."),
+        kinds.Array("Markers", "(none)", "An array whose labels above 0 choose the regions, in place of the threshold. Each label gives one region."),
+        kinds.Number("MinimumVolume", 0.0, "A smaller region joins its neighbour across its highest pass. One without a neighbour stays."),
+        kinds.Array("ScalarField", "", "The array to work on: on points, or on the cells of a grid. By default it is the active scalars. NaN and hidden points are holes."),
+        kinds.Array("VectorField", "(none)", "An array with several components, to take in place of the scalar field."),
+        kinds.Whole("Component", -2, "Which number to take from an array that has several. For the vector field, the default is its magnitude."),
+        kinds.Axes("Periodic", (False, False, False), "Which of a grid's x, y and z axes repeat. The last point of such an axis comes just before its first, so the data must not hold the first twice."),
+        kinds.Arrays("MeasuredArrays", (), "Further arrays, whose integral and mean each region gets."),
+        kinds.Switch("RefineGeometry", True, "Let the borders between regions follow the field between the points of a grid."),
+        kinds.Switch("Labels", True, "Add the labels to the input. The tables do not need them, and they take 8 to 12 bytes a point."),
+        kinds.Whole("Device", 0, "Where to run. Auto takes an NVIDIA GPU; if there is none, or it fails or is too full, it takes the CPU and says why. GPU gives an error instead. CPU uses every core."),
+        kinds.Number("MemoryLimit", 0.0, "The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it."),
+    )
+
+
+class RidgeSkeleton(FieldAlgorithm):
+    """Gives the ridges or the valley lines of a simplified field as a graph. Each stretch stands in it once, as a smooth line between two nodes, with its length and its values.
+
+    Ports: Branches, Nodes.
+    """
+
+    _filter = "RidgeSkeleton"
+    _output_types = ["vtkPolyData", "vtkPolyData"]
+    _properties = (
+        kinds.Whole("Lines", 0, "Whether the lines join maxima or minima."),
+        kinds.Level("Background", (), "Filaments whose saddle is at or beyond this value are left out. That is below it for ridges, and above it for valleys."),
+        kinds.Whole("ThresholdMode", 0, "How far to simplify: up to a fraction of the range of the finite values, up to a difference in the field's own units, or until a number of maxima or minima is left."),
+        kinds.Number("Threshold", 0.05, "Pairs with this persistence or less go. An absolute value above the slider's end can be typed."),
+        kinds.Whole("Count", 10, "How many extrema to keep. Other pairs go up to the persistence of the last one that went."),
+        kinds.Number("MinimumSpurLength", 0.0, "Dead ends shorter than this are pruned. So are shorter lines that stand alone, and lone extrema."),
+        kinds.Array("ScalarField", "", "The array to work on: on points, or on the cells of a grid. By default it is the active scalars. NaN and hidden points are holes."),
+        kinds.Array("VectorField", "(none)", "An array with several components, to take in place of the scalar field."),
+        kinds.Whole("Component", -2, "Which number to take from an array that has several. For the vector field, the default is its magnitude."),
+        kinds.Axes("Periodic", (False, False, False), "Which of a grid's x, y and z axes repeat. The last point of such an axis comes just before its first, so the data must not hold the first twice."),
+        kinds.Whole("Device", 0, "Where to run. Auto takes an NVIDIA GPU; if there is none, or it fails or is too full, it takes the CPU and says why. GPU gives an error instead. CPU uses every core."),
+        kinds.Number("MemoryLimit", 0.0, "The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the limit of the filter before it."),
     )
 
 

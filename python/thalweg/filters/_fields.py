@@ -24,6 +24,7 @@ IMAGE_KEYS = (Pipeline.WHOLE_EXTENT(), vtkDataObject.ORIGIN(), vtkDataObject.SPA
 class FieldAlgorithm(Algorithm):
     # Whether it takes the input and the complex of such a filter straight before it.
     _reuses: ClassVar[bool] = False
+    _gives_complex: ClassVar[bool] = False
 
     def _set_up(self) -> None:
         # That of the last run, for a filter after this one.
@@ -53,7 +54,7 @@ class FieldAlgorithm(Algorithm):
     def _upstream(self) -> FieldAlgorithm | None:
         """Only the connection can vouch for a complex. A handle on the data would survive a change of the values."""
         producer = self._first_consumer().GetInputAlgorithm()
-        return producer if self._reuses and isinstance(producer, FieldAlgorithm) else None
+        return producer if self._reuses and isinstance(producer, FieldAlgorithm) and producer._gives_complex else None
 
     def _field_information(self) -> Any:
         """That of the data which has the field."""

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import re
 from typing import Any
 
 import numpy as np
 
-from .._engine import Paths, Selection, settings_of
-from .._inputs import text_of
-from .._library import ThalwegError, call
+from .._engine import Selection, Texts, number_of
+from .._library import ThalwegError
 
 
 class Property:
@@ -31,6 +29,12 @@ class Property:
 
     def more_methods(self) -> dict[str, Any]:
         return {}
+
+    def _list_methods(self, item: str) -> dict[str, Any]:
+        return {
+            f"Add{item}": lambda it, value: self.store(it, [*it._values[self.name], value]),
+            f"RemoveAll{item}s": lambda it: self.store(it, None),
+        }
 
     def store(self, algorithm: Any, *arguments: Any) -> None:
         value = self.value_of(algorithm._filter, *arguments)
@@ -63,12 +67,9 @@ class Number(Property):
         values = np.ravel(np.array(arguments, object))
         if len(values) != np.size(self.default):
             raise ThalwegError(f"{self.name} takes {np.size(self.default)} values, and not {len(values)}")
-        return self.of_numbers(*(self._number_of(owner, it) if isinstance(it, str) else float(it) for it in values))
-
-    def _number_of(self, owner: str, choice: str) -> float:
-        number = ctypes.c_double()
-        call("settings_get", settings_of(owner, {self.name: choice}), text_of(self.name), number)
-        return number.value
+        return self.of_numbers(
+            *(number_of(owner, self.name, it) if isinstance(it, str) else float(it) for it in values)
+        )
 
     def of_numbers(self, *numbers: float) -> Any:
         return numbers[0]
@@ -97,6 +98,24 @@ class Axes(Number):
         return {self.name + axis: is_on for axis, is_on in zip("XYZ", value)}
 
 
+class Level(Property):
+    """A number or none, which ParaView keeps as a list."""
+
+    def value_of(self, owner: str, *arguments: Any) -> Any:
+        return tuple(float(number) for number in np.ravel(np.array(arguments, object)) if number is not None)
+
+    def shown(self, value: Any) -> Any:
+        return value[0] if value else np.nan
+
+    def settings(self, value: Any) -> dict[str, Any]:
+        if len(value) > 1:
+            raise ThalwegError(f"{self.name} takes one value, or none")
+        return {self.name: self.shown(value)}
+
+    def more_methods(self) -> dict[str, Any]:
+        return self._list_methods(self.name)
+
+
 class Text(Property):
     def value_of(self, owner: str, *arguments: Any) -> Any:
         return "" if arguments[0] is None else str(arguments[0])
@@ -117,6 +136,17 @@ class Array(Property):
         return value.name
 
 
+class Arrays(Property):
+    def value_of(self, owner: str, *arguments: Any) -> Any:
+        return tuple(name for name in np.ravel(np.array(arguments, object)) if name)
+
+    def settings(self, value: Any) -> dict[str, Any]:
+        return {self.name: Texts(value)}
+
+    def more_methods(self) -> dict[str, Any]:
+        return self._list_methods(self.name.removesuffix("s"))
+
+
 class Files(Property):
     """Setting them always counts as a change, so that they are read again."""
 
@@ -129,10 +159,7 @@ class Files(Property):
         return value[0] if value else None
 
     def settings(self, value: Any) -> dict[str, Any]:
-        return {self.name: Paths(value)}
+        return {self.name: Texts(value)}
 
     def more_methods(self) -> dict[str, Any]:
-        return {
-            f"Add{self.name}": lambda it, name: self.store(it, [*it._values[self.name], name]),
-            f"RemoveAll{self.name}s": lambda it: self.store(it, None),
-        }
+        return self._list_methods(self.name)

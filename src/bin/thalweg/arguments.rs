@@ -7,15 +7,15 @@ use thalweg::domain::ScalarType;
 use thalweg::filters::{FILTERS, Filter, Settings, Takes};
 use thalweg::io::parse_dims;
 
-use crate::flags::{self, OUTPUT};
+use crate::flags::{self, Companion, OUTPUT};
 
-/// Exact Morse-Smale complexes and particle tracking, on a GPU or on CPU threads.
+/// Exact Morse-Smale complexes, watersheds, skeletons and particle tracking, on a GPU or on CPU threads.
 #[derive(Parser)]
 #[command(name = "thalweg", version, subcommand_required = true, arg_required_else_help = true)]
 struct CommandLine;
 
 pub enum Command {
-    Field(FieldArguments, Settings),
+    Field(FieldArguments, Settings, Vec<Companion>),
     /// With the settings of the tracker, and of the reader.
     Track(TrackArguments, Settings, Settings),
     Devices(DeviceArguments),
@@ -25,7 +25,7 @@ pub enum Command {
 pub struct FieldArguments {
     /// A .vti, .vtk, .npy (last axis is x), .raw or .raw.gz file
     pub field: PathBuf,
-    /// Write the outputs, separatrices included, to this folder as VTK files
+    /// Write all outputs to this folder, as VTK files and any tables as CSV too
     #[arg(id = OUTPUT, short, long = OUTPUT, value_name = "DIR")]
     pub output: Option<PathBuf>,
     /// The point array of a VTK file [default: the active scalars]
@@ -109,6 +109,6 @@ pub fn parse() -> Result<Command, Error> {
         Takes::Recording => {
             Command::Track(TrackArguments::from_arg_matches(given)?, settings, flags::settings(reader(), given)?)
         }
-        _ => Command::Field(FieldArguments::from_arg_matches(given)?, settings),
+        _ => Command::Field(FieldArguments::from_arg_matches(given)?, settings, flags::companions(filter, given)?),
     })
 }

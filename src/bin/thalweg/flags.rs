@@ -1,5 +1,8 @@
 //! The flags of a filter, from its table.
 
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
 use clap::builder::PossibleValuesParser;
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Error};
@@ -7,6 +10,8 @@ use thalweg::filters::{Filter, Kind, Property, Settings, Shortcut};
 
 /// The flag that makes a command write files.
 pub const OUTPUT: &str = "output";
+
+const WHERE_ARRAYS_ARE: &str = ". Give a file, or the name of an array in the field's file";
 
 /// Numbers for some of the settings, by their names.
 type Numbers = Vec<(String, f64)>;
@@ -41,6 +46,13 @@ fn of_property(property: &'static Property) -> Option<Arg> {
             .default_value(spelt(labels[(default as i32 - first) as usize]))
             .ignore_case(true)
             .value_parser(PossibleValuesParser::new(labels.iter().copied().map(spelt))),
+        Kind::Level => {
+            argument.value_name("VALUE").allow_hyphen_values(true).value_parser(move |text: &str| text.parse().map(one))
+        }
+        Kind::Arrays => {
+            argument.value_name("ARRAY").action(ArgAction::Append).help(format!("{help}{WHERE_ARRAYS_ARE}"))
+        }
+        _ if property.names_companions => argument.value_name("ARRAY").help(format!("{help}{WHERE_ARRAYS_ARE}")),
         _ => argument.value_name("NAME"),
     })
 }
@@ -68,6 +80,33 @@ pub fn of_filter(filter: &'static Filter) -> impl Iterator<Item = Arg> {
     })
 }
 
+/// A further array: a file of its own, or one in the field's file.
+#[derive(PartialEq)]
+pub struct Companion {
+    pub name: String,
+    pub file: Option<PathBuf>,
+}
+
+fn companions_of(property: &Property, given: &ArgMatches) -> impl Iterator<Item = Companion> {
+    given.get_many::<String>(property.name).into_iter().flatten().map(|text| {
+        let file = Some(PathBuf::from(text)).filter(|path| path.is_file());
+        let stem = file.as_deref().and_then(Path::file_stem).and_then(OsStr::to_str);
+        Companion { name: stem.unwrap_or(text).into(), file }
+    })
+}
+
+/// Those that any of the flags name.
+pub fn companions(filter: &'static Filter, given: &ArgMatches) -> Result<Vec<Companion>, Error> {
+    let all =
+        Vec::from_iter(filter.properties().filter(|it| it.names_companions).flat_map(|it| companions_of(it, given)));
+    match all.iter().find(|array| all.iter().any(|other| other.name == array.name && other != *array)) {
+        Some(Companion { name, .. }) => {
+            Err(Error::raw(ErrorKind::InvalidValue, format!("two arrays would be called {name:?}; rename a file")))
+        }
+        None => Ok(all),
+    }
+}
+
 /// Without a place to write to, nothing is made that would only be written.
 pub fn settings(filter: &'static Filter, given: &ArgMatches) -> Result<Settings, Error> {
     let refused = |cause: String| Error::raw(ErrorKind::InvalidValue, cause);
@@ -76,9 +115,12 @@ pub fn settings(filter: &'static Filter, given: &ArgMatches) -> Result<Settings,
         let name = property.name;
         match property.kind {
             Kind::Switch => numbers.extend(given.get_flag(name).then(|| (name.into(), 1.0 - property.default))),
-            Kind::Axes | Kind::Number { .. } => {
+            Kind::Axes | Kind::Number { .. } | Kind::Level => {
                 numbers.extend(given.get_one::<Numbers>(name).cloned().unwrap_or_default())
             }
+            _ if property.names_companions => companions_of(property, given)
+                .try_for_each(|array| settings.set_text(name, array.name))
+                .map_err(|error| refused(error.to_string()))?,
             _ => (given.get_one::<String>(name).map_or(Ok(()), |text| settings.set_text(name, text)))
                 .map_err(|error| refused(error.to_string()))?,
         }

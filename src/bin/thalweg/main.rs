@@ -54,7 +54,7 @@ fn main() -> ExitCode {
     std::panic::set_hook(Box::new(|panic| log::debug!("{panic}")));
 
     let outcome = thalweg::catch_panic(|| match command {
-        Command::Field(arguments, settings) => field::run(arguments, &settings),
+        Command::Field(arguments, settings, companions) => field::run(arguments, &settings, &companions),
         Command::Track(arguments, settings, reading) => track::run(&arguments, &settings, &reading),
         Command::Devices(arguments) => devices::list(arguments.json),
     });

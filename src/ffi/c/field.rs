@@ -2,9 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
-use super::{optional, required, scalar_at, text_at};
+use super::{bytes_at, optional, required, scalar_at, text_at};
 use crate::Result;
-use crate::domain::{Grid, MeshCells, Placement};
+use crate::domain::{Companion, Grid, MeshCells, Placement};
 use crate::error::refuse;
 use crate::filters::fields::Piece;
 
@@ -20,7 +20,7 @@ pub struct ThalwegField {
     pub values: *const c_void,
     /// Points along x, y and z, where 0 stands for 1. A mesh has all of its points along x.
     pub dims: [usize; 3],
-    /// For `thalweg_detect`: up to 4 values for each point, as in RGB. 0 stands for 1.
+    /// For `thalweg_detect`, up to 4 values for each point, as in RGB; for a further array, any number. 0 stands for 1.
     pub components: usize,
     /// Optional: a byte for each point, which makes it a hole unless it is 0.
     pub hidden: *const u8,
@@ -51,6 +51,20 @@ pub struct ThalwegField {
 }
 
 impl ThalwegField {
+    /// As a further array of a piece.
+    ///
+    /// # Safety
+    /// As for the next.
+    pub(super) unsafe fn beside<'a>(&self, piece: &Piece) -> Result<Companion<'a>> {
+        // SAFETY: by the contract.
+        let (own, name) = unsafe { (self.view()?, bytes_at(self.name)) };
+        let [size, wanted] = [own.extent, piece.extent].map(|it| [0, 2, 4].map(|n| it[n + 1].abs_diff(it[n]) + 1));
+        if size != wanted {
+            refuse!("array {:?} has {size:?} points, and the field {wanted:?}", own.name);
+        }
+        Ok(Companion { name, scalar: own.scalar, components: self.components.max(1), bytes: own.bytes })
+    }
+
     /// # Safety
     /// The pointers are null, or valid for the sizes that the field gives.
     pub(super) unsafe fn view<'a>(&self) -> Result<Piece<'a>> {
@@ -93,6 +107,7 @@ impl ThalwegField {
                 cells,
                 ghosts: optional(self.ghosts, points, "ghosts")?,
                 global_ids: optional(self.global_ids, points, "global_ids")?,
+                companions: Vec::new(),
             })
         }
     }

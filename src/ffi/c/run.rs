@@ -53,6 +53,10 @@ pub struct ThalwegInput {
     pub user: *mut c_void,
     /// Optional: the engine of the filter on fields that feeds this one. The data sets are then that filter's input.
     pub upstream: *const ThalwegEngine,
+    /// Optional, beside a field: the further arrays that settings such as "Markers" name. There are `array_count` for
+    /// each piece, one piece after another. Only their name, type, values, dims and components count.
+    pub arrays: *const ThalwegField,
+    pub array_count: usize,
 }
 
 /// # Safety
@@ -81,7 +85,12 @@ impl ThalwegInput {
         unsafe {
             if !self.pieces.is_null() || self.piece_count > 0 {
                 let earlier = self.earlier.as_ref().and_then(|earlier| earlier.results.complex.clone());
-                return work(Input::Pieces(&pieces_at(self.pieces, self.piece_count)?, earlier));
+                let mut pieces = pieces_at(self.pieces, self.piece_count)?;
+                let arrays = required(self.arrays, self.array_count.saturating_mul(pieces.len()), "arrays")?;
+                for (piece, arrays) in pieces.iter_mut().zip(arrays.chunks(self.array_count.max(1))) {
+                    piece.companions = arrays.iter().map(|array| array.beside(piece)).collect::<Result<_>>()?;
+                }
+                return work(Input::Pieces(&pieces, earlier));
             }
             let upstream = self.upstream.as_ref().map(|engine| engine.enter().map(|it| it.0.kept.field.clone()));
             let (pipeline, upstream) = (self.pipeline.view()?, upstream.transpose()?);

@@ -115,6 +115,7 @@ impl Derived {
             cells: self.cells.as_ref().map_or(data.cells, Cells::view),
             ghosts: self.ghosts.as_deref().unwrap_or_default(),
             global_ids: self.global_ids.as_deref().unwrap_or_default(),
+            companions: Vec::new(),
         })
     }
 }

@@ -7,7 +7,7 @@ use crate::Result;
 use crate::device::HostBytes;
 use crate::device::lists::*;
 use crate::domain::weld::{Patch, weld};
-use crate::domain::{MeshCells, Placement, ScalarType};
+use crate::domain::{Companion, MeshCells, Placement, ScalarType};
 use crate::error::{fits_index, refuse};
 use crate::output::Array;
 use crate::team::{Message, Reader, Team};
@@ -32,7 +32,10 @@ impl<'a> Piece<'a> {
         message.put(&[Head { lattice, ghost_layers: self.ghost_layers, extent: self.extent, is_mesh, scalar }]);
         message.put(self.name.as_bytes()).put(self.bytes).put(self.hidden);
         message.put(self.coordinates).put(self.cells.types).put(self.cells.offsets).put(self.cells.connectivity);
-        message.put(self.ghosts).put(self.global_ids);
+        message.put(self.ghosts).put(self.global_ids).put(&[self.companions.len()]);
+        for array in &self.companions {
+            message.put(&[array.scalar as usize, array.components]).put(array.name).put(array.bytes);
+        }
     }
 
     fn unpack(reader: &mut Reader<'a>) -> Self {
@@ -52,6 +55,10 @@ impl<'a> Piece<'a> {
             cells: MeshCells { types: reader.take(), offsets: reader.take(), connectivity: reader.take() },
             ghosts: reader.take(),
             global_ids: reader.take(),
+            companions: Vec::from_iter((0..reader.take::<usize>()[0]).map(|_| {
+                let [scalar, components] = reader.take::<[usize; 2]>()[0];
+                Companion { scalar: ScalarType::ALL[scalar], components, name: reader.take(), bytes: reader.take() }
+            })),
         }
     }
 
@@ -89,15 +96,19 @@ impl Gathered {
                 ranks.push(rank);
             }
         }
-        let Some(first) = pieces.first() else { return Ok(Self::default()) };
-        for (number, piece) in pieces.iter().enumerate() {
+        let Some(first) = pieces.first().cloned() else { return Ok(Self::default()) };
+        for (number, piece) in pieces.iter_mut().enumerate() {
             for [usual, own] in [[first.kind(), piece.kind()], [first.scalar.name(), piece.scalar.name()]] {
                 if own != usual {
                     refuse!("piece 0 is {usual}, but piece {number} is {own}; apply Merge Blocks");
                 }
             }
-            if (piece.origin, piece.spacing, piece.direction) != (first.origin, first.spacing, first.direction) {
-                refuse!("pieces 0 and {number} of the image differ in origin or spacing; apply Resample To Image");
+            let forms = |piece: &Piece| Vec::from_iter(piece.companions.iter().map(|it| (it.scalar, it.components)));
+            if forms(piece) != forms(&first) {
+                refuse!("the further arrays of pieces 0 and {number} differ in type; apply Merge Blocks");
+            }
+            if !piece.move_onto(&first) {
+                refuse!("pieces 0 and {number} of the image lie on different lattices; apply Resample To Image");
             }
         }
         let mut whole = Message::default();
@@ -166,8 +177,21 @@ fn pack_joined(pieces: &[Piece], places: &[Places], count: usize, whole: Piece, 
     let bytes = &joined(pieces, places, count, |piece| piece.bytes)?;
     let hidden = &joined(pieces, places, count, |piece| piece.hidden)?;
     let coordinates = joined(pieces, places, count, |piece| piece.coordinates)?;
-    Piece { bytes, hidden, coordinates: &coordinates, ghost_layers: [0; 6], ghosts: &[], global_ids: &[], ..whole }
-        .pack(out);
+    let further = (0..whole.companions.len()).map(|n| joined(pieces, places, count, |piece| piece.companions[n].bytes));
+    let further = further.collect::<Result<Vec<_>>>()?;
+    let companions =
+        whole.companions.iter().zip(&further).map(|(&array, bytes)| Companion { bytes, ..array }).collect();
+    Piece {
+        bytes,
+        hidden,
+        companions,
+        coordinates: &coordinates,
+        ghost_layers: [0; 6],
+        ghosts: &[],
+        global_ids: &[],
+        ..whole
+    }
+    .pack(out);
     Ok(coordinates)
 }
 

@@ -30,10 +30,10 @@ impl Block {
         self.fingerprint == Some(fingerprint_of(pieces))
     }
 
-    /// `earlier` if that is of `pieces`, and otherwise an empty one for them.
-    pub(super) fn for_given(pieces: &[Piece], earlier: Option<Self>) -> Result<Self> {
-        let fingerprint = Some(fingerprint_of(pieces));
-        if let Some(earlier) = earlier.filter(|earlier| earlier.fingerprint == fingerprint) {
+    /// `earlier` if that is of `pieces`, and otherwise an empty one for them. Only one that `is_kept` can be reused.
+    pub(super) fn for_given(pieces: &[Piece], earlier: Option<Self>, is_kept: bool) -> Result<Self> {
+        let fingerprint = is_kept.then(|| fingerprint_of(pieces));
+        if let Some(earlier) = earlier.filter(|earlier| is_kept && earlier.fingerprint == fingerprint) {
             return Ok(earlier);
         }
         for piece in pieces.iter().filter(|piece| piece.is_mesh) {

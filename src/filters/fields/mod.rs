@@ -4,6 +4,7 @@
 mod blocks;
 mod cells;
 mod choice;
+mod companions;
 mod derived;
 pub(super) mod gathered;
 mod given;
@@ -19,7 +20,7 @@ use super::session::{Call, Connections, Input};
 use super::settings::Value;
 use super::tables::shared::{BORDER_MAXIMA, DEVICE, MEMORY_LIMIT, PERIODIC, REFINE_GEOMETRY, is_steered};
 use super::{Holds, Results, Settings, Takes};
-use crate::domain::{Field, Mesh};
+use crate::domain::{Companion, Field, Mesh};
 use crate::error::refuse;
 use crate::jobs::{Analysis, Engine, Pieces};
 use crate::progress::Monitor;
@@ -35,10 +36,18 @@ pub(super) struct FieldCall<'a> {
     pub engine: &'a mut Engine,
     pub team: &'a mut Team,
     pub pieces: &'a Pieces<'a>,
+    pub companions: &'a [Companion<'a>],
     pub settings: &'a Settings,
     pub monitor: &'a mut dyn Monitor,
     /// From the last job on the same values, and for the next.
     pub kept: &'a mut Option<Analysis>,
+}
+
+impl<'a> FieldCall<'a> {
+    /// For a filter that gives no complex, and so gets its field in one piece.
+    pub fn whole(&self) -> Result<Field<'a>> {
+        self.pieces.lone(self.team)?.ok_or_else(|| Error::Internal("the field is in pieces".into()))
+    }
 }
 
 type Job = fn(FieldCall) -> Result<Results>;
@@ -81,12 +90,12 @@ pub(super) fn run(call: Call, job: Job) -> Result<Results> {
     }
     let (mut results, block) = match input {
         Input::DataSets(connections) => return runner.on_data_sets(team, connections, &mut kept.field),
-        Input::Field(field, earlier) => {
+        Input::Field(field, companions, earlier) => {
             let mut block = earlier.unwrap_or_default();
-            (runner.on_fields(team, &[*field], &mut block.analysis)?, block)
+            (runner.on_fields(team, (&[*field], companions), &mut block.analysis)?, block)
         }
         Input::Pieces(pieces, earlier) => {
-            let mut block = Block::for_given(pieces, earlier)?;
+            let mut block = Block::for_given(pieces, earlier, settings.filter().gives_complex())?;
             (runner.on_pieces(team, pieces, &mut block)?, block)
         }
     };
@@ -178,8 +187,14 @@ impl Runner<'_> {
                 block.derived.insert(Arc::new(derived.collect::<Result<_>>()?)).clone()
             }
         };
-        let pieces = derived.iter().zip(&domain.pieces).map(|(derived, &(data, array))| derived.piece(data, array));
-        let mut results = self.on_pieces(team, &pieces.collect::<Result<Vec<_>>>()?, block)?;
+        let pieces = derived.iter().zip(&domain.pieces).map(|(derived, &(data, array))| {
+            Ok(Piece {
+                companions: companions::find(&self.settings, data, array.place)?,
+                ..derived.piece(data, array)?
+            })
+        });
+        let pieces = pieces.collect::<Result<Vec<_>>>()?;
+        let mut results = self.on_pieces(team, &pieces, block)?;
         for port in self.settings.filter().ports().filter(|port| port.holds == Holds::Input) {
             for output in results.outputs.iter_mut().filter(|output| output.port == port.index) {
                 let (data, array) = domain.pieces[output.piece];
@@ -190,9 +205,10 @@ impl Runner<'_> {
         Ok(results)
     }
 
-    /// Only an image can be worked on in pieces. Anything else is put together on rank 0.
+    /// Only the complex of an image can be computed in pieces. Anything else is put together on rank 0.
     fn on_pieces(&mut self, team: &mut Team, pieces: &[Piece], block: &mut Block) -> Result<Results> {
-        if (team.count(), pieces.len()) == (1, 1) || team.all(pieces.iter().all(Piece::is_image))? {
+        let gives_complex = self.settings.filter().gives_complex();
+        if (team.count(), pieces.len()) == (1, 1) || team.all(gives_complex && pieces.iter().all(Piece::is_image))? {
             return self.on_own(team, pieces, block);
         }
         let gathered = match (team.all(block.gathered.is_some())?, block.gathered.clone()) {
@@ -207,7 +223,10 @@ impl Runner<'_> {
             None => Results::plain("").of_helper(),
         };
         if team.count() > 1 && team.rank() == 0 {
-            results.remark += ". Only images are shared among ranks, so this input was gathered on rank 0";
+            results.remark += match gives_complex {
+                true => ". Only images are shared among ranks, so this input was gathered on rank 0",
+                false => ". The input was gathered on rank 0",
+            };
         }
         for port in self.settings.filter().ports().filter(|port| port.holds == Holds::Input) {
             let labels = results.outputs.extract_if(.., |it| (it.port, it.place) == (port.index, Place::PointData));
@@ -222,20 +241,28 @@ impl Runner<'_> {
             block.mesh = Some(Arc::new(Mesh::new(piece.coordinates.len() / 3, piece.cells)?));
         }
         let fields = pieces.iter().map(|piece| piece.field(block.mesh.as_deref())).collect::<Result<Vec<_>>>()?;
-        self.on_fields(team, &fields, &mut block.analysis)
+        let companions = pieces.first().map_or(&[][..], |piece| &piece.companions);
+        self.on_fields(team, (&fields, companions), &mut block.analysis)
     }
 
     /// A field's own boundary options count besides those of the settings.
-    fn on_fields(&mut self, team: &mut Team, fields: &[Field], kept: &mut Option<Analysis>) -> Result<Results> {
+    fn on_fields(
+        &mut self,
+        team: &mut Team,
+        (fields, companions): (&[Field], &[Companion]),
+        kept: &mut Option<Analysis>,
+    ) -> Result<Results> {
         let Self { engine, settings, monitor, job } = self;
         engine.set_memory_limit(settings.number(&MEMORY_LIMIT))?;
         engine.set_steered(is_steered(settings));
-        engine.set_refined(settings.is_on(&REFINE_GEOMETRY));
+        let is_on = |property| settings.filter().has(property) && settings.is_on(property);
+        engine.set_refined(is_on(&REFINE_GEOMETRY));
+        fields.iter().try_for_each(|field| companions::check(settings, field, companions))?;
         let repeats =
             |axis: usize| settings.axes(&PERIODIC)[axis] || fields.iter().any(|it| it.grid().periodic()[axis]);
-        let border_maxima = settings.is_on(&BORDER_MAXIMA) || fields.iter().any(|field| field.has_border_maxima);
+        let border_maxima = is_on(&BORDER_MAXIMA) || fields.iter().any(|field| field.has_border_maxima);
         let pieces = &Pieces { fields, periodic: [0, 1, 2].map(repeats), border_maxima };
-        let results = job(FieldCall { engine, team, pieces, settings, monitor: *monitor, kept })?;
+        let results = job(FieldCall { engine, team, pieces, companions, settings, monitor: *monitor, kept })?;
         Ok(if team.rank() == 0 { results } else { results.of_helper() })
     }
 }

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::detection::Picture;
-use crate::domain::{Field, Grid, Mesh, MeshCells, Placement, ScalarType};
+use crate::domain::{Companion, Field, Grid, Mesh, MeshCells, Placement, ScalarType};
 
 /// An array on a grid or a mesh, or on one piece of it. A camera's image has one to four values for each vertex.
 #[derive(Clone)]
@@ -26,11 +26,22 @@ pub(crate) struct Piece<'a> {
     /// For each point of a mesh, or empty: whether its value is another piece's, and what all pieces call it.
     pub ghosts: &'a [u8],
     pub global_ids: &'a [i64],
+    pub companions: Vec<Companion<'a>>,
 }
 
 impl Piece<'_> {
     pub fn is_image(&self) -> bool {
         self.coordinates.is_empty()
+    }
+
+    /// Counts the extent from the origin of `first`. Returns whether the two lie on one lattice.
+    pub(super) fn move_onto(&mut self, first: &Self) -> bool {
+        let lattice =
+            |it: &Self| Placement { start: [0; 3], origin: it.origin, spacing: it.spacing, direction: it.direction };
+        let Some(shift) = lattice(self).steps_from(&lattice(first)) else { return false };
+        let ends = self.extent.iter_mut().enumerate();
+        ends.map(|(n, end)| i32::try_from(i64::from(*end) + shift[n / 2]).map(|moved| *end = moved))
+            .all(|it| it.is_ok())
     }
 
     fn placed_grid(&self) -> Result<(Grid, Placement)> {

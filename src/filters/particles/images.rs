@@ -43,6 +43,7 @@ impl<'a> Exposure<'a> {
     pub fn piece(&self) -> Piece<'_> {
         let Placement { origin, spacing, direction, .. } = self.image.placement;
         Piece {
+            companions: Vec::new(),
             name: String::new(),
             scalar: self.scalar,
             bytes: self.bytes,

@@ -1,6 +1,6 @@
 //! GPU Morse-Smale Complex.
 
-use super::shared::{FIELD, MEMORY, REFINEMENT, RUN, device, gradient};
+use super::shared::{ARRAY, MEMORY, PAIRING, REFINEMENT, RUN, device, gradient};
 use super::simplify::SIMPLIFIED_FIELD;
 use crate::Result;
 use crate::filters::fields::{self, FieldCall};
@@ -17,7 +17,7 @@ pub(crate) static FILTER: Filter = Filter {
            GPU or on all CPU cores, with the same result.",
     command: "complex",
     icon: "complex.svg",
-    groups: &[&FIELD, &REFINEMENT, &GEOMETRY, &LABELS, &RUN, &MEMORY],
+    groups: &[&ARRAY, &PAIRING, &REFINEMENT, &GEOMETRY, &LABELS, &RUN, &MEMORY],
     shortcuts: &[&WALL_KINDS, &NO_LABELS],
     port_lists: &[PORTS],
     // Lines of noise are slow to draw, and would stay in front of those of Persistence Simplify.
@@ -111,7 +111,7 @@ pub(super) fn complete(
     (ports, summary, counts_saddle_arcs): (Ports, Summary, bool),
     analysis: Analysis,
 ) -> Result<Results> {
-    let FieldCall { engine, team, pieces, settings, monitor, kept } = call;
+    let FieldCall { engine, team, pieces, settings, monitor, kept, .. } = call;
     results.put_poly_data(&CRITICAL_POINTS, ports.critical_points);
     results.put_poly_data(&SEPARATRICES, ports.separatrices);
     let [ascending, descending] = [&ASCENDING_WALLS, &DESCENDING_WALLS].map(|switch| settings.is_on(switch));

@@ -4,12 +4,15 @@ pub(crate) mod complex;
 pub(crate) mod reader;
 pub(crate) mod shared;
 pub(crate) mod simplify;
+mod skeleton;
 pub(crate) mod tracker;
+mod watershed;
 
 use super::Filter;
 
 /// Those that ParaView, C++ and Python have a class for.
-pub static FILTERS: &[&Filter] = &[&complex::FILTER, &simplify::FILTER, &tracker::FILTER, &reader::FILTER];
+pub static FILTERS: &[&Filter] =
+    &[&complex::FILTER, &simplify::FILTER, &watershed::FILTER, &skeleton::FILTER, &tracker::FILTER, &reader::FILTER];
 
 /// Those that only run by name.
 pub(super) static JOBS: &[&Filter] = &[&tracker::LINK];

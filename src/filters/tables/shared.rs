@@ -9,7 +9,7 @@ use crate::morse::GradientMethod;
 const NO_FIELD: &str = "vtkTable";
 const NO_GRID: &str = "vtkPolyData vtkUnstructuredGrid vtkTable";
 
-properties! { FIELD, "Field":
+properties! { ARRAY, "Field":
     SCALAR_FIELD = array("ScalarField", "input_array", "").not_for(NO_FIELD).no_flag().help(
         "The array to work on: on points, or on the cells of a grid. By default it is the active scalars. NaN and \
          hidden points are holes.");
@@ -21,9 +21,11 @@ properties! { FIELD, "Field":
     PERIODIC = axes("Periodic").of_input().not_for(NO_GRID).help(
         "Which of a grid's x, y and z axes repeat. The last point of such an axis comes just before its first, so the \
          data must not hold the first twice.");
+}
+
+properties! { PAIRING, "Field":
     BORDER_MAXIMA = switch("BorderMaxima", false).of_input().not_for(NO_FIELD).help(
-        "Count peaks on the border, and at holes, as maxima. Every point then belongs to one, so switch this on to \
-         segment bright objects.");
+        "Count peaks on the border, and at holes, as maxima. Every point then belongs to one.");
     GRADIENT = choice("Gradient", &["Lower Star", "Two Pass", "Steered"]).by_default(2).of_input().not_for(NO_GRID).help(
         "How cells are paired. Steered follows the flow, and leaves the fewest critical points possible. Lower Star \
          leaves as few, but its paths keep to the axes. Two Pass is the pairing of gMSC and pyms3d: choose it to compare \
@@ -45,8 +47,8 @@ properties! { RUN, "Run":
 
 properties! { MEMORY, "Run":
     MEMORY_LIMIT = size("MemoryLimit", 0.0).advanced().help(
-        "The most device memory to use, in GiB, or 0 for what is free. An image that needs more is taken in bricks, \
-         with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the \
+        "The most device memory to use, in GiB, or 0 for what is free. A job that needs more takes an image in bricks, \
+         or works in host memory, with the same results. The limit holds for each rank. With 0, a filter that reuses a complex keeps to the \
          limit of the filter before it.");
 }
 
@@ -59,7 +61,7 @@ pub(super) fn gradient(settings: &Settings) -> GradientMethod {
 }
 
 pub(in crate::filters) fn is_steered(settings: &Settings) -> bool {
-    settings.meaning(&GRADIENT, [false, false, true])
+    settings.filter().gives_complex() && settings.meaning(&GRADIENT, [false, false, true])
 }
 
 impl Shortcut {

@@ -1,11 +1,12 @@
 //! Persistence Simplify.
 
 use super::complex::{self, GEOMETRY, HAS_ARCS, LABELS, NO_LABELS, WALL_KINDS};
-use super::shared::{FIELD, MEMORY, REFINEMENT, RUN};
+use super::shared::{ARRAY, MEMORY, PAIRING, REFINEMENT, RUN};
 use crate::Result;
+use crate::error::refuse;
 use crate::filters::fields::{self, FieldCall};
 use crate::filters::table::{choice, count, port, ports, properties, size, switch};
-use crate::filters::{Fact, Filter, Holds, Results, Settings, Shortcut, Takes, View};
+use crate::filters::{Fact, Filter, Holds, Property, Results, Settings, Shortcut, Takes, View};
 use crate::jobs::{SimplifyOptions, SimplifyResult};
 use crate::persistence::{Cancellation, Method, PairKinds, Simplification, Slicing, Threshold};
 
@@ -20,7 +21,7 @@ pub(crate) static FILTER: Filter = Filter {
     takes: Takes::FieldOrComplex,
     input_help: "Any output of GPU Morse-Smale Complex or of Persistence Simplify, whose Field settings and complex are \
                  then reused; or anything that GPU Morse-Smale Complex takes.",
-    groups: &[&GOAL, &SIMPLIFICATION, &FIELD, &REFINEMENT, &GEOMETRY, &LABELS, &RUN, &MEMORY],
+    groups: &[&GOAL, &SIMPLIFICATION, &ARRAY, &PAIRING, &REFINEMENT, &GEOMETRY, &LABELS, &RUN, &MEMORY],
     shortcuts: &[&UP_TO, &KEEP_MAXIMA, &KEEP_MINIMA, &PAIR_KINDS, &WALL_KINDS, &NO_LABELS],
     port_lists: &[complex::PORTS, PORTS],
     job: |call| fields::run(call, job),
@@ -64,7 +65,7 @@ fn with_mode(mode: f64, digits: &str, divisor: f64, advice: &str) -> std::result
     digits.trim().parse().map(|number: f64| vec![mode, number / divisor]).map_err(|_| advice.into())
 }
 
-static UP_TO: Shortcut = Shortcut {
+pub(super) static UP_TO: Shortcut = Shortcut {
     flag: "threshold",
     value: "VALUE",
     help: "Cancel pairs with at most this persistence: a value, or a share of the range [default: 5%]",
@@ -75,7 +76,7 @@ static UP_TO: Shortcut = Shortcut {
     },
 };
 
-static KEEP_MAXIMA: Shortcut = Shortcut {
+pub(super) static KEEP_MAXIMA: Shortcut = Shortcut {
     flag: "keep-maxima",
     value: "N",
     help: "Cancel pairs until this many maxima are left",
@@ -83,7 +84,7 @@ static KEEP_MAXIMA: Shortcut = Shortcut {
     read: |digits| with_mode(2.0, digits, 1.0, "give a number"),
 };
 
-static KEEP_MINIMA: Shortcut = Shortcut {
+pub(super) static KEEP_MINIMA: Shortcut = Shortcut {
     flag: "keep-minima",
     help: "Cancel pairs until this many minima are left",
     read: |digits| with_mode(3.0, digits, 1.0, "give a number"),
@@ -105,7 +106,7 @@ ports! { PORTS:
         "How many pairs are left at each threshold.");
 }
 
-fn simplification(settings: &Settings) -> Simplification {
+fn threshold(settings: &Settings) -> Threshold {
     let (size, count) = (settings.number(&THRESHOLD), settings.number(&COUNT) as usize);
     let thresholds = [
         Threshold::FractionOfRange(size),
@@ -113,6 +114,23 @@ fn simplification(settings: &Settings) -> Simplification {
         Threshold::KeepMaxima(count),
         Threshold::KeepMinima(count),
     ];
+    settings.meaning(&THRESHOLD_MODE, thresholds)
+}
+
+/// For a filter in which a choice of `kind` says whether maxima count, or minima.
+pub(super) fn threshold_for(settings: &Settings, kind: &Property) -> Result<Threshold> {
+    match (threshold(settings), settings.meaning(kind, [true, false])) {
+        (Threshold::KeepMinima(_), true) => {
+            refuse!("Keep Minima needs {} to be Valleys; or choose Keep Maxima", kind.name)
+        }
+        (Threshold::KeepMaxima(_), false) => {
+            refuse!("{} is Valleys, so choose Keep Minima and not Keep Maxima", kind.name)
+        }
+        (threshold, _) => Ok(threshold),
+    }
+}
+
+fn simplification(settings: &Settings) -> Simplification {
     let cancellation = Cancellation {
         slicing: settings.meaning(&SLICING, [Slicing::AxisByAxis, Slicing::TwoSweeps, Slicing::Serial]),
         conservative: settings.is_on(&CONSERVATIVE),
@@ -120,7 +138,7 @@ fn simplification(settings: &Settings) -> Simplification {
     };
     let [minimum, saddle, maximum] = [&MINIMUM_PAIRS, &SADDLE_PAIRS, &MAXIMUM_PAIRS].map(|it| settings.is_on(it));
     Simplification {
-        threshold: settings.meaning(&THRESHOLD_MODE, thresholds),
+        threshold: threshold(settings),
         kinds: PairKinds { minimum, saddle, maximum },
         method: settings.meaning(&METHOD, [Method::Exact, Method::Cancellation(cancellation)]),
         smoothing: settings.number(&SMOOTHING) as u32,
@@ -149,10 +167,10 @@ fn job(call: FieldCall) -> Result<Results> {
 }
 
 impl Settings {
-    /// The same with the threshold a step of the slider away, if the filter has one.
+    /// The same with the threshold a step of the slider away, if the filter reuses its work for that.
     pub fn at_nearby_threshold(&self) -> Option<Self> {
         let (mut nearby, mode) =
-            (self.clone(), self.filter().has(&THRESHOLD_MODE).then(|| self.number(&THRESHOLD_MODE))?);
+            (self.clone(), (self.filter().takes == Takes::FieldOrComplex).then(|| self.number(&THRESHOLD_MODE))?);
         let (mode, goal, value) = match (mode < 2.0, self.number(&THRESHOLD)) {
             (true, 0.0) => (0.0, &THRESHOLD, 0.01),
             (true, size) => (mode, &THRESHOLD, 0.9 * size),

@@ -6,7 +6,7 @@
 //! Nothing here changes the graph. A mesh has no slopes.
 
 mod basins;
-mod kernels;
+pub(crate) mod kernels;
 mod lines;
 
 use super::Complex;
@@ -31,13 +31,17 @@ impl<'a> Terrain<'a> {
     /// `field` only places the domain.
     pub fn new(run: &mut Run, domain: &'a Domain, field: &Field<'a>, values: &'a Values) -> Result<Self> {
         run.stage("slopes", 0.0, |run| {
-            let (device, vertices) = (run.device, domain.grid.vertices());
-            let (space, mut slopes) = (Space::new(device, domain, field)?, device.alloc(8 * vertices)?);
-            let measure = MeasureSlopes { space: space.view(), field: values.view(), slopes: slopes.write() };
-            device.launch(vertices.div_ceil(device.batch()), measure)?;
-            Ok(Self { space, values, slopes })
+            let space = Space::new(run.device, domain, field)?;
+            Ok(Self { slopes: slopes_of(run.device, &space, values)?, space, values })
         })
     }
+}
+
+pub(crate) fn slopes_of(device: &Device, space: &Space, values: &Values) -> Result<Buffer<u8>> {
+    let vertices = space.domain.grid.vertices();
+    let mut slopes = device.alloc(8 * vertices)?;
+    let measure = MeasureSlopes { space: space.view(), field: values.view(), slopes: slopes.write() };
+    device.launch(vertices.div_ceil(device.batch()), measure).map(|()| slopes)
 }
 
 /// What does not depend on a threshold.

@@ -6,7 +6,6 @@ use crate::domain::kernels::{FieldView, SpaceView};
 kernels![WeighAxes, Steer, MendSteering];
 
 /// In place of a direction, where the flow gives none.
-#[allow(dead_code, reason = "only kernels use it")]
 pub const UNSTEERED: u8 = 6;
 
 /// How many slices one thread steers.

@@ -15,7 +15,7 @@ use super::extrema::Extremum;
 use crate::Result;
 use crate::device::{Buffer, Device};
 use crate::domain::{Domain, Field, Grid, Space, Values};
-pub(crate) use kernels::Centring;
+pub(crate) use kernels::{Centring, UNSTEERED};
 use kernels::{MendSteering, STEERED_SLICES, Steer, SteeringView, WeighAxes};
 
 impl Centring {

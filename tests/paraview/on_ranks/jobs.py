@@ -1,6 +1,7 @@
 """For pvbatch --symmetric: runs jobs on the files in a folder, and leaves there what each rank has got."""
 
 import pickle
+import re
 import sys
 from pathlib import Path
 
@@ -31,16 +32,18 @@ def labels(data):
     found = {}
     for kind in (data.POINT, data.CELL):
         arrays = columns(data.GetAttributes(kind)) if data.GetNumberOfPoints() else {}
-        arrays = [np.nan_to_num(values) for name, values in arrays.items() if "Manifold" in name or "Simpl" in name]
+        arrays = [
+            np.nan_to_num(values) for name, values in arrays.items() if re.search("Manifold|Simpl|Region|Dist", name)
+        ]
         for n, row in enumerate(zip(*arrays, strict=True)):
             found[data.GetPoint(n) if kind == data.POINT else data.GetCell(n).GetBounds()] = row
     return found
 
 
-def result(proxy):
+def result(proxy, labelled=3):
     ports = [port_of(proxy, port) for port in range(proxy.SMProxy.GetNumberOfOutputPorts())]
     return {
-        "labels": labels(ports.pop(3)) if len(ports) > 3 else {},
+        "labels": labels(ports.pop(labelled)) if len(ports) > labelled else {},
         "ports": [content(port) for port in ports],
         "sizes": [port.GetNumberOfElements(port.ROW if port.IsA("vtkTable") else port.POINT) for port in ports],
         "status": status_of(proxy),
@@ -53,6 +56,19 @@ def topology(source, **properties):
     results = [result(full), result(simplified)]
     simplified.Threshold = 0.1
     return [*results, result(simplified)]
+
+
+def objects(source, **properties):
+    source = simple.Calculator(Input=source, Function="f > 2", ResultArrayName="mask")
+    field = {"Input": source, "ScalarField": ["POINTS", "f"], **properties}
+    marked = simple.PersistenceWatershed(**field, Markers=["POINTS", "mask"], Background=0)
+    split = simple.PersistenceWatershed(**field, MeasuredArrays=["mask"], MinimumVolume=3)
+    return [result(split, 0), result(marked, 0), result(simple.RidgeSkeleton(**field))]
+
+
+def pores():
+    mask = simple.Calculator(Input=opened("smooth.vti"), Function="f > 0.2", ResultArrayName="mask")
+    return [result(simple.PersistenceWatershed(Input=mask, ScalarField=["POINTS", "mask"], DistanceTransform=1), 0)]
 
 
 def tracks(source, **properties):
@@ -167,6 +183,9 @@ JOBS = {
     "bent grid": lambda: topology(simple.Transform(Input=opened("plateaus.vti")), Periodic=[0, 1, 0]),
     "mesh on one rank": lambda: topology(opened("mesh.vtu")),
     "mesh with ids": lambda: topology(spread(opened("mesh.vtu")), ScalarField=["POINTS", "f"]),
+    "objects": lambda: objects(opened("plateaus.vti"), Periodic=[1, 0, 0]),
+    "objects on a mesh": lambda: objects(spread(opened("mesh.vtu"))),
+    "pores": pores,
     "sphere": sphere,
     "table": lambda: tracks(simple.ParticleTableReader(FileName=str(FOLDER / "particles.csv")), MaximumGap=1),
     "spread particles": lambda: tracks(spread(opened("cloud*.vtp"))),
