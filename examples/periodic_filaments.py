@@ -13,7 +13,7 @@ SIZE = 64
 
 def main(picture: Path) -> Proxy:
     shape = (SIZE, SIZE, SIZE)
-    box = as_source(waves(shape, 24, seed=2) + 0.03 * waves(shape, 6, seed=3), "density")
+    box = as_source(waves(shape, 18, seed=2) + 0.03 * waves(shape, 6, seed=3), "density")
     web = simple.RidgeSkeleton(Input=box, Periodic=[1, 1, 1], Threshold=0.04, Background=0)
     voids = simple.PersistenceWatershed(Input=box, Objects="Valleys", Periodic=[1, 1, 1], Threshold=0.04)
 
@@ -21,7 +21,7 @@ def main(picture: Path) -> Proxy:
     tubes = simple.Tube(Input=web, Radius=0.55, NumberofSides=12)
     simple.Show(tubes, filaments, ColorArrayName=[None, ""], DiffuseColor=TEAL)
     show_balls(with_value(simple.OutputPort(web, 1), "IsExtremum", 1), filaments, 1.8, RED)
-    show_regions(voids, regions, "RegionId", Representation="Surface", Ambient=0.2)
+    show_regions(voids, regions, "RegionId", Representation="Surface", Ambient=0.35)
     for view in (filaments, regions):
         simple.Show(box, view, Representation="Outline", AmbientColor=INK, DiffuseColor=INK)
         look_across(view, box, [3.5, 1.7, 1.35])

@@ -28,33 +28,7 @@ const COLLECTIVE: &str = r#"<IntVectorProperty name="Collective" command="SetCol
 </IntVectorProperty>
 "#;
 
-/// No hint sets the width of lines. So this is the usual representation, with one more type.
-const TUBES: &str = r#"<ProxyGroup name="representations">
-  <RepresentationProxy name="ThalwegTubeSurface" class="vtkGeometryRepresentationWithFaces" base_proxygroup="representations" base_proxyname="SurfaceRepresentation" processes="client|renderserver|dataserver">
-    <DoubleVectorProperty name="LineWidth" command="SetLineWidth" number_of_elements="1" default_values="5" override="1">
-      <DoubleRangeDomain name="range" min="1"/>
-      <Documentation>The width of the tubes, in pixels.</Documentation>
-    </DoubleVectorProperty>
-    <IntVectorProperty name="RenderLinesAsTubes" command="SetRenderLinesAsTubes" number_of_elements="1" default_values="1" override="1"/>
-  </RepresentationProxy>
-  <PVRepresentationProxy name="ThalwegTubes" class="vtkPVCompositeRepresentation" base_proxygroup="representations" base_proxyname="GeometryRepresentation" processes="client|renderserver|dataserver">
-    <RepresentationType text="Tubes" subproxy="TubeRepresentation" subtype="Surface"/>
-    <SubProxy>
-      <Proxy name="TubeRepresentation" proxygroup="representations" proxyname="ThalwegTubeSurface"/>
-      <ShareProperties subproxy="SurfaceRepresentation">
-        <Exception name="Input"/>
-        <Exception name="Visibility"/>
-        <Exception name="Representation"/>
-        <Exception name="LineWidth"/>
-        <Exception name="RenderLinesAsTubes"/>
-      </ShareProperties>
-      <ExposedProperties>
-        <Property name="LineWidth" exposed_name="TubeWidth" label="Tube Width" panel_visibility="default"/>
-      </ExposedProperties>
-    </SubProxy>
-  </PVRepresentationProxy>
-</ProxyGroup>
-"#;
+const REPRESENTATIONS: &str = include_str!("representations.xml");
 
 const FIELD_LISTS: &str = r#"<InputArrayDomain name="input_array" attribute_type="any" number_of_components="1" optional="1"/>
 <InputArrayDomain name="input_vectors" attribute_type="any" number_of_components="2,3,4,5,6,7,8,9" optional="1"/>
@@ -217,7 +191,9 @@ fn hints(filter: &Filter) -> String {
             View::Hidden => shown("None"),
             View::Chart => shown("XYChartView"),
             View::Dots => drawn + &drawn_as("RepresentationType", "Point Gaussian"),
-            View::Regions => drawn + &drawn_as("RepresentationType", "Surface"),
+            View::Regions => {
+                drawn + &drawn_as("Representation", "ThalwegRegions") + &drawn_as("RepresentationType", "Surface")
+            }
             View::Tubes => {
                 drawn + &drawn_as("Representation", "ThalwegTubes") + &drawn_as("RepresentationType", "Tubes")
             }
@@ -258,7 +234,7 @@ pub fn proxies() -> String {
         let members = FILTERS.iter().filter(|filter| (filter.takes == Takes::Files) == has_readers);
         element(&format!(r#"ProxyGroup name="{group}""#), &each(members, |filter| proxy(filter)))
     });
-    format!("<!-- {BANNER} -->\n{}", element("ServerManagerConfiguration", &(groups + TUBES)))
+    format!("<!-- {BANNER} -->\n{}", element("ServerManagerConfiguration", &(groups + REPRESENTATIONS)))
 }
 
 pub fn icons() -> String {

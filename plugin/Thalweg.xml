@@ -135,7 +135,7 @@
       </IntVectorProperty>
       <IntVectorProperty name="BorderMaxima" label="Border Maxima" command="SetBorderMaxima" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
-        <Documentation>Count peaks on the border, and at holes, as maxima. Every point then belongs to one, so switch this on to segment bright objects.</Documentation>
+        <Documentation>Count peaks on the border, and at holes, as maxima. Every point then belongs to one.</Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
         </Hints>
@@ -397,7 +397,7 @@
       </IntVectorProperty>
       <IntVectorProperty name="BorderMaxima" label="Border Maxima" command="SetBorderMaxima" number_of_elements="1" default_values="0">
         <BooleanDomain name="bool"/>
-        <Documentation>Count peaks on the border, and at holes, as maxima. Every point then belongs to one, so switch this on to segment bright objects.</Documentation>
+        <Documentation>Count peaks on the border, and at holes, as maxima. Every point then belongs to one.</Documentation>
         <Hints>
           <PropertyWidgetDecorator type="InputDataTypeDecorator" mode="visibility" exclude="1" name="vtkTable"/>
         </Hints>
@@ -562,9 +562,6 @@
         <BooleanDomain name="bool"/>
         <Documentation>Take the points that are not 0 as the objects, and their distance from the rest as the field. This splits a binary image at its necks. It needs an image whose axes are at right angles.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="Background" label="Background" command="AddBackground" clean_command="RemoveAllBackgrounds" repeat_command="1" number_of_elements="0">
-        <Documentation>Points at or beyond this value belong to no region. That is below it for peaks, and above it for valleys.</Documentation>
-      </DoubleVectorProperty>
       <IntVectorProperty name="ThresholdMode" label="Threshold Mode" command="SetThresholdMode" number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Fraction of Range"/>
@@ -599,6 +596,9 @@
       <DoubleVectorProperty name="MinimumVolume" label="Minimum Volume" command="SetMinimumVolume" number_of_elements="1" default_values="0">
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>A smaller region joins its neighbour across its highest pass. One without a neighbour stays.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Background" label="Background" command="AddBackground" clean_command="RemoveAllBackgrounds" repeat_command="1" number_of_elements="0">
+        <Documentation>Points at or beyond this value belong to no region. That is below it for peaks, and above it for valleys.</Documentation>
       </DoubleVectorProperty>
       <StringVectorProperty name="ScalarField" label="Scalar Field" command="SetInputArrayToProcess" number_of_elements="5" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="input_array" attribute_type="Scalars">
@@ -689,7 +689,6 @@
       <PropertyGroup label="Objects">
         <Property name="Objects"/>
         <Property name="DistanceTransform"/>
-        <Property name="Background"/>
       </PropertyGroup>
       <PropertyGroup label="Simplification">
         <Property name="ThresholdMode"/>
@@ -697,6 +696,9 @@
         <Property name="Count"/>
         <Property name="Markers"/>
         <Property name="MinimumVolume"/>
+      </PropertyGroup>
+      <PropertyGroup label="Background">
+        <Property name="Background"/>
       </PropertyGroup>
       <PropertyGroup label="Field">
         <Property name="ScalarField"/>
@@ -720,6 +722,7 @@
       <OutputPort index="3" name="Merge Tree"/>
       <Hints>
         <ShowInMenu category="Thalweg" icon=":/Thalweg/icons/watershed.svg" show_in_toolbar="1"/>
+        <Representation view="RenderView" type="ThalwegRegions" port="0"/>
         <RepresentationType view="RenderView" type="Surface" port="0"/>
         <View type="None" port="1"/>
         <View type="None" port="2"/>
@@ -747,9 +750,6 @@
         </EnumerationDomain>
         <Documentation>Whether the lines join maxima or minima.</Documentation>
       </IntVectorProperty>
-      <DoubleVectorProperty name="Background" label="Background" command="AddBackground" clean_command="RemoveAllBackgrounds" repeat_command="1" number_of_elements="0">
-        <Documentation>Filaments whose saddle is at or beyond this value are left out. That is below it for ridges, and above it for valleys.</Documentation>
-      </DoubleVectorProperty>
       <IntVectorProperty name="ThresholdMode" label="Threshold Mode" command="SetThresholdMode" number_of_elements="1" default_values="0">
         <EnumerationDomain name="enum">
           <Entry value="0" text="Fraction of Range"/>
@@ -776,6 +776,9 @@
       <DoubleVectorProperty name="MinimumSpurLength" label="Minimum Spur Length" command="SetMinimumSpurLength" number_of_elements="1" default_values="0">
         <DoubleRangeDomain name="range" min="0"/>
         <Documentation>Dead ends shorter than this are pruned. So are shorter lines that stand alone, and lone extrema.</Documentation>
+      </DoubleVectorProperty>
+      <DoubleVectorProperty name="Background" label="Background" command="AddBackground" clean_command="RemoveAllBackgrounds" repeat_command="1" number_of_elements="0">
+        <Documentation>Filaments whose saddle is at or beyond this value are left out. That is below it for ridges, and above it for valleys.</Documentation>
       </DoubleVectorProperty>
       <StringVectorProperty name="ScalarField" label="Scalar Field" command="SetInputArrayToProcess" number_of_elements="5" element_types="0 0 0 0 2">
         <ArrayListDomain name="array_list" input_domain_name="input_array" attribute_type="Scalars">
@@ -846,13 +849,15 @@
       </StringVectorProperty>
       <PropertyGroup label="Filaments">
         <Property name="Lines"/>
-        <Property name="Background"/>
       </PropertyGroup>
       <PropertyGroup label="Simplification">
         <Property name="ThresholdMode"/>
         <Property name="Threshold"/>
         <Property name="Count"/>
         <Property name="MinimumSpurLength"/>
+      </PropertyGroup>
+      <PropertyGroup label="Background">
+        <Property name="Background"/>
       </PropertyGroup>
       <PropertyGroup label="Field">
         <Property name="ScalarField"/>
@@ -1104,6 +1109,7 @@
     </SourceProxy>
   </ProxyGroup>
   <ProxyGroup name="representations">
+    <!-- No hint sets the width of lines. So the branches have the usual representation, with one more type. -->
     <RepresentationProxy name="ThalwegTubeSurface" class="vtkGeometryRepresentationWithFaces" base_proxygroup="representations" base_proxyname="SurfaceRepresentation" processes="client|renderserver|dataserver">
       <DoubleVectorProperty name="LineWidth" command="SetLineWidth" number_of_elements="1" default_values="5" override="1">
         <DoubleRangeDomain name="range" min="1"/>
@@ -1126,6 +1132,21 @@
           <Property name="LineWidth" exposed_name="TubeWidth" label="Tube Width" panel_visibility="default"/>
         </ExposedProperties>
       </SubProxy>
+    </PVRepresentationProxy>
+    <!-- A volume starts as an outline, and ParaView takes the colours off that before it reads any hint. This starts as a surface. -->
+    <PVRepresentationProxy name="ThalwegRegions" class="vtkPVCompositeRepresentation" base_proxygroup="representations" base_proxyname="UniformGridRepresentation" processes="client|renderserver|dataserver">
+      <StringVectorProperty name="Representation" command="SetActiveRepresentation" number_of_elements="1" default_values="Surface" panel_visibility="default" panel_widget="display_representation_selector" override="1">
+        <RepresentationTypeDomain name="list">
+          <RequiredProperties>
+            <Property name="RepresentationTypesInfo" function="StringList"/>
+            <Property name="Input" function="Input"/>
+          </RequiredProperties>
+        </RepresentationTypeDomain>
+        <Documentation>How the regions are drawn. Slice and Volume need an image.</Documentation>
+        <Hints>
+          <NoDefault/>
+        </Hints>
+      </StringVectorProperty>
     </PVRepresentationProxy>
   </ProxyGroup>
 </ServerManagerConfiguration>

@@ -7,10 +7,13 @@ import importlib.util
 import sys
 import time
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from numpy.typing import NDArray
 
 
-def volume(path: str, *description: str) -> Any:
+def volume(path: str, *description: str) -> "NDArray[Any]":
     import numpy as np
 
     *sizes, scalar = description

@@ -7,7 +7,7 @@ namespace thalweg {
 
 constexpr u64 NO_VERTEX = ~u64(0);
 
-// The vertex up to two steps away from one with this coordinate, unless that is off the grid.
+// The vertex some steps away from one with this coordinate, unless that is off the grid. They may wrap only once.
 THALWEG_FN u64 step_along(const GridView& grid, u64 vertex, u32 coordinate, u32 axis, i32 steps) {
   const i64 size = grid.size[axis], to = i64(coordinate) + steps;
   const i64 wrapped = to < 0 ? to + size : to >= size ? to - size : to;

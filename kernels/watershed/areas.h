@@ -87,9 +87,33 @@ THALWEG_FN double true_share(const u32 (&counts)[6], const Frame<double>& faces,
 }
 
 // A contact is measured from both sides, and a wall from its region.
-THALWEG_FN void add_area(const MeasureAreas& a, i32 own, i32 other, double area) {
+THALWEG_FN void add_area(const MeasureAreas& a, i32 own, i32 other, double area, bool is_excess = false) {
   if (other == OUTSIDE) return add_term(a.sums, own, area);
-  add_term(a.sums, a.regions + a.contacts[slot_of_pair(a.pairs, own, other)], area / 2);
+  add_term(a.sums, a.regions + 2 * u64(a.contacts[slot_of_pair(a.pairs, own, other)]) + is_excess, area / 2);
+}
+
+// Where two round objects meet in a crease, the layers on both sides of their neck are wider than the neck. If the
+// crease is a cone, the excess is half of the lines that pass just two background vertices between the objects:
+//
+//   a a a . . b b b      such a line
+//   a a a a b b b b      a face of the contact
+//
+// Returns the label at the far end of one, or OUTSIDE. A wall that is flat round the vertex is that of a plate with a
+// hole.
+THALWEG_FN i32 across_crease(const GridView& grid, const In<i32>& labels, u64 vertex, const Coordinates& place,
+                             u32 direction) {
+  const auto label_at = [&](u32 towards, i32 steps) {
+    const u32 axis = towards / 2;
+    const u64 other = step_along(grid, vertex, pick_of_three(place.at, axis), axis, towards % 2 ? steps : -steps);
+    return other == NO_VERTEX ? labels[vertex] : labels[other];
+  };
+  const i32 beyond = label_at(direction, 2) == OUTSIDE ? label_at(direction, 3) : OUTSIDE;
+  if (beyond == OUTSIDE || beyond == labels[vertex]) return OUTSIDE;
+  THALWEG_ROLLED
+  for (u32 sideways = 0; sideways < 6; ++sideways) {
+    if (sideways / 2 != direction / 2 && label_at(sideways, 2) == OUTSIDE) return beyond;
+  }
+  return OUTSIDE;
 }
 
 THALWEG_FN void measure_on_grid(const MeasureAreas& a, u64 batch) {
@@ -100,33 +124,48 @@ THALWEG_FN void measure_on_grid(const MeasureAreas& a, u64 batch) {
   for_frontier<true>(space.domain, a.labels, batch, [&](u64 vertex, const Coordinates& place, i32 own) {
     i32 around[6] = {own, own, own, own, own, own};
     for_edges(space.domain, vertex, place, [&](u64 other, u32 direction) { around[direction % 6] = a.labels[other]; });
+    if (!knows_faces || is_bent(space)) {
+      faces = faces_at(space, vertex, place), knows_faces = true;
+      THALWEG_AXES(axis) areas[axis] = length_of(faces.steps[axis]);
+    }
+    u32 walls = 0;
+    THALWEG_UNROLL
+    for (u32 direction = 0; direction < 6; ++direction) walls |= u32(around[direction] == OUTSIDE) << direction;
+    // First each label round the vertex, and then each crease.
     while (true) {
       i32 other = own;
-      THALWEG_UNROLL
-      for (u32 direction = 0; direction < 6; ++direction) other = other == own ? around[direction] : other;
-      if (other == own) return;
-      if (!knows_faces || is_bent(space)) {
-        faces = faces_at(space, vertex, place), knows_faces = true;
-        THALWEG_AXES(axis) areas[axis] = length_of(faces.steps[axis]);
-      }
       double area = 0;
       THALWEG_UNROLL
       for (u32 direction = 0; direction < 6; ++direction) {
-        if (around[direction] == other) area += areas[direction / 2], around[direction] = own;
+        other = other == own ? around[direction] : other;
+        if (other != own && around[direction] == other) area += areas[direction / 2], around[direction] = own;
+      }
+      const bool is_crease = other == own;
+      if (is_crease && walls == 0) return;
+      if (is_crease) {
+        const u32 direction = lowest_bit(walls);
+        walls &= walls - 1;
+        other = across_crease(space.domain.grid, a.labels, vertex, place, direction);
+        if (other == OUTSIDE || slot_of_pair(a.pairs, own, other) == NO_PAIR) continue;
+        area = (direction < 2 ? areas[0] : direction < 4 ? areas[1] : areas[2]) / 2;
       }
       if (a.sums.is_second_pass) {
         u32 counts[6];
         count_faces(space.domain.grid, a.labels, vertex, place, own, other, counts);
         area *= true_share(counts, faces, areas, other == OUTSIDE);
       }
-      add_area(a, own, other, area);
+      add_area(a, own, other, area, is_crease);
     }
   });
 }
 
-// The window is the edges at the neighbours of both ends.
+// The window is the edges at the neighbours of both ends. The hub of a fan gives only some of its own.
 THALWEG_FN void measure_on_mesh(const MeasureAreas& a, u64 vertex) {
   const Simplicial mesh{a.dual.space.domain.mesh};
+  const auto for_some_edges = [&](u64 hub, auto visit) {
+    constexpr u32 MOST_EDGES = 64;
+    for (u32 n = 0; n < lesser(mesh.cofacets(hub), MOST_EDGES); ++n) visit(mesh.cofacet(hub, n));
+  };
   const auto face = [&](Cell edge) { return point_in(a.dual.faces, edge_number(mesh.mesh, edge)); };
   const i32 own = a.labels[vertex];
   if (own == OUTSIDE) return;
@@ -137,8 +176,8 @@ THALWEG_FN void measure_on_mesh(const MeasureAreas& a, u64 vertex) {
     double stairs = 0;
     for (u32 end = 0; end < 2 && a.sums.is_second_pass; ++end) {
       const u64 centre = mesh.side(edge, false, end);
-      mesh.for_cofacets(centre, [&](Cell spoke) {
-        mesh.for_cofacets(mesh.other_end(spoke, centre), [&](Cell near) {
+      for_some_edges(centre, [&](Cell spoke) {
+        for_some_edges(mesh.other_end(spoke, centre), [&](Cell near) {
           const i32 from = a.labels[mesh.side(near, false, 0)], to = a.labels[mesh.side(near, false, 1)];
           if (!(from == own && to == other) && !(from == other && to == own)) return;
           sum = sum + face(near) * (from == own ? 1.0 : -1.0), stairs += length_of(face(near));

@@ -62,8 +62,7 @@ public:
 
   ///@{
   /**
-   * Count peaks on the border, and at holes, as maxima. Every point then belongs to one, so switch this on to segment
-   * bright objects.
+   * Count peaks on the border, and at holes, as maxima. Every point then belongs to one.
    */
   vtkSetMacro(BorderMaxima, bool);
   vtkGetMacro(BorderMaxima, bool);

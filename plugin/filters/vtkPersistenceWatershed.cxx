@@ -17,13 +17,13 @@ vtkPersistenceWatershed::vtkPersistenceWatershed()
 void vtkPersistenceWatershed::Configure(thalweg::Filter& core) {
   core.set("Objects", this->Objects);
   core.set("DistanceTransform", this->DistanceTransform);
-  if (this->Backgrounds.size() > 1) throw std::invalid_argument("Background takes one value, or none");
-  core.set("Background", this->GetBackground());
   core.set("ThresholdMode", this->ThresholdMode);
   core.set("Threshold", this->Threshold);
   core.set("Count", this->Count);
   core.select("Markers", this->Markers, this->MarkersAssociation == vtkDataObject::CELL);
   core.set("MinimumVolume", this->MinimumVolume);
+  if (this->Backgrounds.size() > 1) throw std::invalid_argument("Background takes one value, or none");
+  core.set("Background", this->GetBackground());
   core.select("VectorField", this->VectorField, this->VectorFieldAssociation == vtkDataObject::CELL);
   core.set("Component", this->Component);
   core.set("PeriodicX", this->Periodic[0] != 0);
@@ -40,12 +40,12 @@ void vtkPersistenceWatershed::PrintSelf(ostream& os, vtkIndent indent) {
   this->Superclass::PrintSelf(os, indent);
   os << indent << "Objects: " << this->Objects << "\n";
   os << indent << "DistanceTransform: " << this->DistanceTransform << "\n";
-  os << indent << "Background: " << this->GetBackground() << "\n";
   os << indent << "ThresholdMode: " << this->ThresholdMode << "\n";
   os << indent << "Threshold: " << this->Threshold << "\n";
   os << indent << "Count: " << this->Count << "\n";
   os << indent << "Markers: " << this->Markers << "\n";
   os << indent << "MinimumVolume: " << this->MinimumVolume << "\n";
+  os << indent << "Background: " << this->GetBackground() << "\n";
   os << indent << "VectorField: " << this->VectorField << "\n";
   os << indent << "Component: " << this->Component << "\n";
   os << indent << "Periodic: " << this->Periodic[0] << ' ' << this->Periodic[1] << ' ' << this->Periodic[2] << "\n";

@@ -50,25 +50,6 @@ public:
   vtkBooleanMacro(DistanceTransform, bool);
   ///@}
 
-  ///@{
-  /**
-   * Points at or beyond this value belong to no region. That is below it for peaks, and above it for valleys.
-   */
-  void AddBackground(double value) {
-    this->Backgrounds.push_back(value);
-    this->Modified();
-  }
-  void RemoveAllBackgrounds() {
-    this->Backgrounds.clear();
-    this->Modified();
-  }
-  void SetBackground(double value) {
-    this->RemoveAllBackgrounds();
-    this->AddBackground(value);
-  }
-  double GetBackground() { return this->Backgrounds.empty() ? std::numeric_limits<double>::quiet_NaN() : this->Backgrounds[0]; }
-  ///@}
-
   enum ThresholdModes {
     FRACTION_OF_RANGE = 0,
     ABSOLUTE_VALUE = 1,
@@ -120,6 +101,25 @@ public:
    */
   vtkSetMacro(MinimumVolume, double);
   vtkGetMacro(MinimumVolume, double);
+  ///@}
+
+  ///@{
+  /**
+   * Points at or beyond this value belong to no region. That is below it for peaks, and above it for valleys.
+   */
+  void AddBackground(double value) {
+    this->Backgrounds.push_back(value);
+    this->Modified();
+  }
+  void RemoveAllBackgrounds() {
+    this->Backgrounds.clear();
+    this->Modified();
+  }
+  void SetBackground(double value) {
+    this->RemoveAllBackgrounds();
+    this->AddBackground(value);
+  }
+  double GetBackground() { return this->Backgrounds.empty() ? std::numeric_limits<double>::quiet_NaN() : this->Backgrounds[0]; }
   ///@}
 
   ///@{
@@ -211,13 +211,13 @@ protected:
 
   int Objects = 0;
   bool DistanceTransform = false;
-  std::vector<double> Backgrounds;
   int ThresholdMode = 0;
   double Threshold = 0.05;
   int Count = 10;
   std::string Markers;
   int MarkersAssociation = 0;
   double MinimumVolume = 0;
+  std::vector<double> Backgrounds;
   std::string VectorField;
   int VectorFieldAssociation = 0;
   int Component = -2;

@@ -16,12 +16,12 @@ vtkRidgeSkeleton::vtkRidgeSkeleton()
 
 void vtkRidgeSkeleton::Configure(thalweg::Filter& core) {
   core.set("Lines", this->Lines);
-  if (this->Backgrounds.size() > 1) throw std::invalid_argument("Background takes one value, or none");
-  core.set("Background", this->GetBackground());
   core.set("ThresholdMode", this->ThresholdMode);
   core.set("Threshold", this->Threshold);
   core.set("Count", this->Count);
   core.set("MinimumSpurLength", this->MinimumSpurLength);
+  if (this->Backgrounds.size() > 1) throw std::invalid_argument("Background takes one value, or none");
+  core.set("Background", this->GetBackground());
   core.select("VectorField", this->VectorField, this->VectorFieldAssociation == vtkDataObject::CELL);
   core.set("Component", this->Component);
   core.set("PeriodicX", this->Periodic[0] != 0);
@@ -34,11 +34,11 @@ void vtkRidgeSkeleton::Configure(thalweg::Filter& core) {
 void vtkRidgeSkeleton::PrintSelf(ostream& os, vtkIndent indent) {
   this->Superclass::PrintSelf(os, indent);
   os << indent << "Lines: " << this->Lines << "\n";
-  os << indent << "Background: " << this->GetBackground() << "\n";
   os << indent << "ThresholdMode: " << this->ThresholdMode << "\n";
   os << indent << "Threshold: " << this->Threshold << "\n";
   os << indent << "Count: " << this->Count << "\n";
   os << indent << "MinimumSpurLength: " << this->MinimumSpurLength << "\n";
+  os << indent << "Background: " << this->GetBackground() << "\n";
   os << indent << "VectorField: " << this->VectorField << "\n";
   os << indent << "Component: " << this->Component << "\n";
   os << indent << "Periodic: " << this->Periodic[0] << ' ' << this->Periodic[1] << ' ' << this->Periodic[2] << "\n";

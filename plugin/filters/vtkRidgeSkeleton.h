@@ -38,26 +38,6 @@ public:
   vtkGetMacro(Lines, int);
   ///@}
 
-  ///@{
-  /**
-   * Filaments whose saddle is at or beyond this value are left out. That is below it for ridges, and above it for
-   * valleys.
-   */
-  void AddBackground(double value) {
-    this->Backgrounds.push_back(value);
-    this->Modified();
-  }
-  void RemoveAllBackgrounds() {
-    this->Backgrounds.clear();
-    this->Modified();
-  }
-  void SetBackground(double value) {
-    this->RemoveAllBackgrounds();
-    this->AddBackground(value);
-  }
-  double GetBackground() { return this->Backgrounds.empty() ? std::numeric_limits<double>::quiet_NaN() : this->Backgrounds[0]; }
-  ///@}
-
   enum ThresholdModes {
     FRACTION_OF_RANGE = 0,
     ABSOLUTE_VALUE = 1,
@@ -97,6 +77,26 @@ public:
    */
   vtkSetMacro(MinimumSpurLength, double);
   vtkGetMacro(MinimumSpurLength, double);
+  ///@}
+
+  ///@{
+  /**
+   * Filaments whose saddle is at or beyond this value are left out. That is below it for ridges, and above it for
+   * valleys.
+   */
+  void AddBackground(double value) {
+    this->Backgrounds.push_back(value);
+    this->Modified();
+  }
+  void RemoveAllBackgrounds() {
+    this->Backgrounds.clear();
+    this->Modified();
+  }
+  void SetBackground(double value) {
+    this->RemoveAllBackgrounds();
+    this->AddBackground(value);
+  }
+  double GetBackground() { return this->Backgrounds.empty() ? std::numeric_limits<double>::quiet_NaN() : this->Backgrounds[0]; }
   ///@}
 
   ///@{
@@ -151,11 +151,11 @@ protected:
 #endif
 
   int Lines = 0;
-  std::vector<double> Backgrounds;
   int ThresholdMode = 0;
   double Threshold = 0.05;
   int Count = 10;
   double MinimumSpurLength = 0;
+  std::vector<double> Backgrounds;
   std::string VectorField;
   int VectorFieldAssociation = 0;
   int Component = -2;

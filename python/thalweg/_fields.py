@@ -53,7 +53,7 @@ def source_of(
 
 
 def goal_of(names: str, *goals: float | None) -> dict[str, Setting]:
-    """The settings for the one of these that is given. They are in the order of ThresholdMode, and have these `names`."""
+    """The settings for the one that is given. The goals are in the order of ThresholdMode, and have these `names`."""
     given = [(mode, goal) for mode, goal in enumerate(goals) if goal is not None]
     if len(given) > 1:
         raise ThalwegError(f"give only one of {names}")

@@ -73,8 +73,8 @@ def watershed(
     field's units; their `count`; or `markers`, an array whose labels above 0 each give a region. Points at or beyond
     the `background` belong to none. `measure` names further arrays to integrate over each region.
 
-    The array and its place are given as for `morse_smale`. `settings` are the other properties of Persistence Watershed,
-    as in `distance_transform=True` for a binary image, or `minimum_volume=20`.
+    The array and its place are given as for `morse_smale`. `settings` are the other properties of Persistence
+    Watershed, as in `distance_transform=True` for a binary image, or `minimum_volume=20`.
     """
     field, shape, chosen = source = source_of(
         array,

@@ -1,7 +1,5 @@
 //! The valley lines as one graph on the vertices that they pass, in which each edge stands once.
 
-use std::cmp::Reverse;
-
 use crate::device::lists::*;
 use crate::domain::Gap;
 
@@ -44,7 +42,7 @@ impl Branch {
 impl Network {
     /// Lines that have met go on together, so each is followed only until it meets one that lasts longer.
     pub fn new<L: Iterator<Item = u32>>(mut filaments: Vec<Filament<L>>, is_extremum: Vec<bool>) -> Self {
-        sort_by(&mut filaments, |a, b| Reverse(a.persistence).cmp(&Reverse(b.persistence)));
+        sort_by(&mut filaments, |a, b| b.persistence.cmp(&a.persistence));
         let (mut edges, mut is_passed) = (Vec::new(), filled(false, is_extremum.len()));
         for Filament { persistence, lines } in filaments {
             let edge = |ends, is_saddle| Edge { ends, persistence, is_saddle, is_pruned: false };
@@ -59,6 +57,10 @@ impl Network {
             });
             edges.add(edge(tops, true));
         }
+        Self::of_edges(edges, is_extremum)
+    }
+
+    pub fn of_edges(edges: Vec<Edge>, is_extremum: Vec<bool>) -> Self {
         let mut starts = filled(0, is_extremum.len() + 1);
         edges.iter().flat_map(|edge| edge.ends).for_each(|point| starts[point as usize] += 1);
         (1..starts.len()).for_each(|point| starts[point] += starts[point - 1]);

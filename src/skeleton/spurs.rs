@@ -9,24 +9,33 @@ use crate::device::lists::*;
 /// In noise, the highest point of a ridge lies a little beside the line along it. A dead end of up to so many edges that
 /// only leads there is no branch.
 const LONGEST_STUB: usize = 6;
+/// Lines that meet at an extremum come by its few edges, and so may share the last ones. That is no branch either.
+const LONGEST_APPROACH: usize = 2;
 
-/// Prunes each such stub, and makes its fork the extremum. Returns them, each from the fork to its extremum, by fork.
-pub(super) fn absorb_stubs(network: &mut Network) -> Vec<Vec<u32>> {
-    let mut stubs = Vec::new();
-    for peak in 0..network.is_extremum.len() as u32 {
-        let is_end = network.is_extremum[peak as usize] && network.degree(peak) == 1;
-        let Some(edge) = network.edges_at(peak).next().filter(|_| is_end) else { continue };
-        let mut stub = network.follow(peak, edge, |point| network.is_extremum[point as usize]);
-        let passes_saddle = stub.edges.iter().any(|&edge| network.edges[edge as usize].is_saddle);
-        if stub.edges.len() <= LONGEST_STUB && !passes_saddle {
-            network.prune(&stub);
-            network.is_extremum.swap(peak as usize, stub.ends()[1] as usize);
-            stub.points.reverse();
-            stubs.add(stub.points);
+/// Makes the forks that lie so near to an extremum one node with it. None moves by more than `most` edges.
+pub(super) fn absorb_forks(mut network: Network, most: usize) -> Network {
+    let (points, mut stack) = (0..network.is_extremum.len() as u32, Vec::new());
+    let mut moved_to = points.clone().listed();
+    for peak in points.filter(|&point| network.is_extremum[point as usize]).listed() {
+        stack.add((peak, 0));
+        while let Some((start, before)) = stack.pop() {
+            let is_end = before == 0 && network.degree(peak) == 1;
+            for edge in network.edges_at(start).listed() {
+                let way = network.follow(start, edge, |point| network.is_extremum[point as usize]);
+                let (fork, length) = (way.ends()[1], before + way.edges.len());
+                let passes_saddle = way.edges.iter().any(|&edge| network.edges[edge as usize].is_saddle);
+                if !passes_saddle && length <= most.min(if is_end { LONGEST_STUB } else { LONGEST_APPROACH }) {
+                    network.prune(&way);
+                    moved_to[fork as usize] = peak;
+                    stack.add((fork, length));
+                }
+            }
         }
     }
-    stubs.sort_unstable_by_key(|stub| stub[0]);
-    stubs
+    let Network { mut edges, is_extremum, .. } = network;
+    edges.retain(|edge| !edge.is_pruned);
+    edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| moved_to[end as usize]));
+    Network::of_edges(edges, is_extremum)
 }
 
 /// A spur runs from an end to the first fork, or to another end. The shortest goes first, since that may lengthen another.

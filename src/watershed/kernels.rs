@@ -413,7 +413,7 @@ pub struct MeasureAreas<'a> {
     /// For each slot, the number of its contact.
     pub contacts: In<'a, u32>,
     pub regions: u64,
-    /// For the wall of each region, and then for each contact.
+    /// For the wall of each region; and then for each contact, its area and the excess in that.
     pub sums: SumsView<'a>,
 }
 

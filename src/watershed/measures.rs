@@ -15,6 +15,9 @@ use crate::device::{Buffer, Device};
 use crate::domain::kernels::FieldView;
 use crate::domain::{Field, Space};
 
+/// A neck that would lose more than this share of its area to a crease is a few voxels wide, and no cone.
+const MOST_EXCESS: f64 = 0.25;
+
 pub(super) struct Gauge<'a> {
     device: &'a Device,
     space: &'a Space<'a>,
@@ -88,24 +91,28 @@ impl<'a> Gauge<'a> {
         })
     }
 
-    /// That of the wall of each of so many regions, where it meets none; and then that of the contact in each slot.
+    /// That of the wall of each of so many regions, where it meets none; and that of the contact in each slot.
     pub fn areas(
         &self,
         labels: &Buffer<i32>,
         count: usize,
         contacts: &Contacts,
         slots: &Buffer<u32>,
-    ) -> Result<Vec<f64>> {
+    ) -> Result<[Vec<f64>; 2]> {
         let (device, mut numbers) = (self.device, self.device.alloc(contacts.pairs.len())?);
         device.launch(slots.len(), NumberSlots { slots: slots.read(), numbers: numbers.write() })?;
-        add_up(device, (count + slots.len(), labels.len() + 2 * self.volumes.len()), |sums| {
+        let mut sums = add_up(device, (count + 2 * slots.len(), 6 * labels.len() + 2 * self.volumes.len()), |sums| {
             let (dual, pairs, contacts) = (self.view(), contacts.pairs.read(), numbers.read());
             let areas = MeasureAreas { dual, labels: labels.read(), pairs, contacts, regions: count as u64, sums };
             match self.space.domain.mesh {
                 Some(_) => device.launch(labels.len(), MeasureMeshAreas { areas }),
                 None => device.launch(labels.len().div_ceil(device.batch()), MeasureGridAreas { areas }),
             }
-        })
+        })?;
+        let necks = sums[count..].as_chunks().0.iter().map(|&[area, excess]| area - excess.min(MOST_EXCESS * area));
+        let necks = necks.listed();
+        sums.truncate(count);
+        Ok([sums, necks])
     }
 
     /// Where some vertices lie.

@@ -55,15 +55,14 @@ impl Partition<'_> {
         let (device, count) = (run.device, regions.len());
         let contacts = run.stage("contacts", 0.8, |_| Contacts::find(device, relief, labels, count))?;
         let slots = contacts.by_pair(device)?;
-        let mut areas = run.stage("areas", 0.9, |_| gauge.areas(&labels.ids, count, &contacts, &slots))?;
+        let [mut surfaces, areas] = run.stage("areas", 0.9, |_| gauge.areas(&labels.ids, count, &contacts, &slots))?;
         let shapes = run.stage("volumes", 0.95, |_| gauge.shapes(&labels.ids, self.bottoms))?;
 
         run.stage("tables", 0.97, |_| {
             let volumes = shapes.weights.iter().map(|weight| weight * gauge.unit).listed();
             let places = gauge.places(&regions.iter().map(|region| region.vertex).listed())?;
             let (tree, last_levels) = self.tree(device, &contacts, &places, volumes.copy())?;
-            let (surfaces, areas) = areas.split_at_mut(count);
-            let contacts = self.contacts(device, (&contacts, &slots), areas, surfaces)?;
+            let contacts = self.contacts(device, (&contacts, &slots), &areas, &mut surfaces)?;
 
             let gaps = regions.iter().zip(last_levels).map(|(region, last)| relief.gap(region.level, last)).listed();
             let centroids = places.iter().zip(shapes.centroids).map(|(&place, way)| moved(place, way)).listed();
@@ -75,7 +74,7 @@ impl Partition<'_> {
                 Array::of(names::PERSISTENCE, &gaps)?.retyped(relief.values.scalar.gap_type()),
                 Array::of(names::POINT_COUNT, &shapes.counts)?.retyped(ScalarType::Int64),
                 Array::of(names::VOLUME, &volumes)?,
-                Array::of(names::SURFACE_AREA, surfaces)?,
+                Array::of(names::SURFACE_AREA, &surfaces)?,
                 vectors(names::CENTROID, &centroids)?,
                 vectors(names::BOUNDS, &bounds.listed())?,
                 Array::of(names::TOUCHES_BORDER, &shapes.touch_border)?.retyped(ScalarType::Int8),

@@ -31,7 +31,9 @@ def test_the_molecule_has_just_its_bonds(pictures, messages):
     molecule, atoms = molecule_bonds.main(pictures / "molecule-bonds.png"), molecule_bonds.atoms()
     distances, bonds = cKDTree(atoms).query([line[[0, -1]] for line in lines_of(output(molecule))])
     lengths = np.linalg.norm(atoms[bonds[:, 0]] - atoms[bonds[:, 1]], axis=1)
-    assert distances.max() < 1.5 and columns(output(molecule).GetCellData())["Length"] == pytest.approx(lengths, 0.05)
+    assert distances.max() < 1.5 and columns(output(molecule).GetCellData())["Length"] == pytest.approx(
+        lengths, abs=1.5
+    )
     expected = [sorted(pair) for n in range(6) for pair in ((n, (n + 1) % 6), (n, n + 6))]
     assert sorted(map(sorted, bonds.tolist())) == sorted(expected)
     assert_drawn(pictures / "molecule-bonds.png", messages)

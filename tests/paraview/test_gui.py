@@ -138,6 +138,7 @@ SHOWN = "(lambda it: (it.SMProxy.GetProperty('Representation').GetElement(0), it
 SHOWN += "(GetDisplayProperties(last, GetRenderViews()[0]))"
 
 
+@pytest.mark.once
 @pytest.mark.parametrize(
     ("name", "shown"), [("PersistenceWatershed", ("Surface", "RegionColor")), ("RidgeSkeleton", ("Tubes", "RTData"))]
 )

@@ -32,11 +32,20 @@ def test_the_defaults_have_no_background_markers_or_further_arrays():
     assert list(regions)[-2:] == ["Integral", "Mean"] and regions["PointCount"].sum() == FIELD.size
 
 
+def test_regions_are_shown_in_colours_and_branches_as_tubes(messages):
+    regions, view = watershed(image()), simple.CreateRenderView()
+    shown = simple.Show(regions, view)
+    assert (shown.Representation, shown.ColorArrayName[1]) == ("Surface", "RegionColor")
+    shown = simple.Show(simple.RidgeSkeleton(Input=regions, ScalarField=["POINTS", "f"]), view)
+    assert (shown.Representation, shown.ColorArrayName[1], shown.TubeWidth) == ("Tubes", "f", 5)
+    assert all("X server" in message for message in messages.take())
+
+
 def test_markers_arrays_and_a_background_can_be_set_and_taken_away(messages):
     proxy = watershed(image(), Markers=["POINTS", "seeds"], MeasuredArrays=["=sum(A1)", "flow"], Background=-0.05)
     regions, labels = columns(output(proxy, 1).GetPointData()), columns(output(proxy).GetPointData())["RegionId"]
     assert regions["Marker"].tolist() == [2, 4, 9] and FIELD.ravel()[labels >= 0].min() > -0.05
-    assert (regions["=sum(A1)_Mean"] == 2 * regions["Mean"]).all() and (regions["flow_Mean"].T == regions["Mean"]).all()
+    assert (regions["=sum(A1)_Mean"] == 2 * regions["Mean"]).all() and (regions["Mean"] == regions["flow_Mean"].T).all()
     proxy.Markers, proxy.MeasuredArrays, proxy.Background = ["POINTS", "(none)"], [], []
     assert contents(proxy) == contents(watershed(image()))
 
@@ -74,7 +83,7 @@ def test_a_filter_after_the_watershed_takes_its_distances():
 
 
 def assert_is_table_of(path, arrays):
-    table = pandas.read_csv(path, float_precision="round_trip")
+    table = pandas.read_csv(path, dtype=str).astype(float)
     for name, values in columns(arrays).items():
         heading = "'" + name if name.startswith("=") else name
         found = table[heading] if values.ndim == 1 else table.filter(like=f"{heading}_")
@@ -85,7 +94,7 @@ def assert_is_table_of(path, arrays):
 def test_the_command_writes_the_same_tables(tmp_path):
     save(tmp_path / "in.vti", image())
     np.save(tmp_path / "labels.npy", MARKERS)
-    flags = "in.vti --array f --background -0.05 -o out".split()
+    flags = ["in.vti", "--array", "f", "--background", "-0.05", "-o", "out"]
     done = tool("watershed", *flags, "--markers", "labels.npy", "--measure", "=sum(A1)", cwd=tmp_path)
     assert (done.returncode, done.stderr) == (0, "") and "regions: 3" in done.stdout
     proxy = watershed(image(), Markers=["POINTS", "seeds"], MeasuredArrays=["=sum(A1)"], Background=-0.05)

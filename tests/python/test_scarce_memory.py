@@ -71,6 +71,7 @@ def test_the_tracker_gives_all_ports_after_a_result_was_lost(monkeypatch):
 SWEEPS = [
     *((job, "RLIMIT_AS", "warm") for job in ("noise", "ramp", "cancellation", "refined", "mesh", "table", "detection")),
     *((job, "RLIMIT_AS", "cold") for job in ("bricks", "cancellation", "tracking")),
+    *((job, "RLIMIT_AS", "warm") for job in ("watershed", "pores", "skeleton")),
     ("ramp", "RLIMIT_DATA", "cold"),
 ]
 

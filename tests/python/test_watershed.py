@@ -89,7 +89,7 @@ def test_sums_of_infinities_and_nan_are_numpys():
 
 @pytest.mark.parametrize("seed", range(5))
 def test_overlapping_balls_have_their_volumes_and_their_neck(seed):
-    """Half a layer of voxels is 0.7% of one of these, and a whole one can add 5% to the neck."""
+    """Half a layer of voxels is 0.7% of one of these."""
     rng, radius, apart, spacing = np.random.default_rng(100 + seed), 56, 78, np.array([2, 1, 1])
     axis = np.array([[1, 0, 0], [0, 0, 1], [1, 0, 1]][seed] if seed < 3 else rng.normal(size=3))
     points = places((98, 196, 196), spacing) - 96 - rng.uniform(0, 2, 3)
@@ -139,6 +139,21 @@ def test_cells_with_saturated_walls_are_as_right_as_scikit_images(shape, noise):
         labels = thalweg.watershed(image, objects="valleys", **options).labels["RegionId"]
         ours = (labels == labels[tuple(np.round(centres).astype(int).T)][cells[..., 0]]).mean()
         assert ours >= theirs > 0.9
+
+
+@pytest.mark.parametrize("offset", [0, 0.25, 0.5])
+def test_a_neck_between_two_layers_is_narrower_than_both(offset):
+    points = places((72, 44, 44)) - [35 + offset, 21.3, 21.6]
+    mask = np.linalg.norm(abs(points) - [13, 0, 0], axis=-1) < 17
+    area = thalweg.watershed(mask, distance_transform=True, count=2).contacts["Area"]
+    np.testing.assert_allclose(area, [np.pi * (17**2 - 13**2)], rtol=0.04)
+
+
+@pytest.mark.parametrize("thickness", [1, 2, 3])
+def test_a_hole_in_a_plate_has_its_own_area(thickness):
+    mask = np.pad(np.ones((24 + thickness, 20, 20)), 1)
+    mask[13 : 13 + thickness] = np.pad(np.ones((6, 6)), 8)
+    assert thalweg.watershed(mask, distance_transform=True).contacts["Area"].tolist() == pytest.approx([36], rel=0.03)
 
 
 def test_a_region_across_a_seam_has_its_own_centroid():

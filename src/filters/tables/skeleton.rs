@@ -16,7 +16,7 @@ pub(crate) static FILTER: Filter = Filter {
            smooth line between two nodes, with its length and its values.",
     command: "skeleton",
     icon: "skeleton.svg",
-    groups: &[&KIND, &GOAL, &PRUNING, &ARRAY, &RUN, &MEMORY],
+    groups: &[&KIND, &GOAL, &PRUNING, &LIMIT, &ARRAY, &RUN, &MEMORY],
     shortcuts: &[&UP_TO, &KEEP_MAXIMA, &KEEP_MINIMA],
     port_lists: &[PORTS],
     job: |call| fields::run(call, job),
@@ -25,6 +25,10 @@ pub(crate) static FILTER: Filter = Filter {
 
 properties! { KIND, "Filaments":
     LINES = choice("Lines", &["Ridges", "Valleys"]).help("Whether the lines join maxima or minima.");
+}
+
+// The panel gives a list no label but that of its group.
+properties! { LIMIT, "Background":
     BACKGROUND = level("Background").help(
         "Filaments whose saddle is at or beyond this value are left out. That is below it for ridges, and above it for \
          valleys.");

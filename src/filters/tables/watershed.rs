@@ -16,7 +16,7 @@ pub(crate) static FILTER: Filter = Filter {
            catchments. It measures each region, each contact between two, and the tree in which they merge.",
     command: "watershed",
     icon: "watershed.svg",
-    groups: &[&KIND, &GOAL, &CHOICE, &ARRAY, &MEASURES, &RUN, &MEMORY],
+    groups: &[&KIND, &GOAL, &CHOICE, &LIMIT, &ARRAY, &MEASURES, &RUN, &MEMORY],
     shortcuts: &[&UP_TO, &KEEP_MAXIMA, &KEEP_MINIMA],
     port_lists: &[PORTS],
     job: |call| fields::run(call, job),
@@ -29,6 +29,10 @@ properties! { KIND, "Objects":
     DISTANCE_TRANSFORM = switch("DistanceTransform", false).help(
         "Take the points that are not 0 as the objects, and their distance from the rest as the field. This splits a \
          binary image at its necks. It needs an image whose axes are at right angles.");
+}
+
+// The panel gives a list no label but that of its group.
+properties! { LIMIT, "Background":
     BACKGROUND = level("Background").help(
         "Points at or beyond this value belong to no region. That is below it for peaks, and above it for valleys.");
 }

@@ -1,0 +1,41 @@
+<ProxyGroup name="representations">
+  <!-- No hint sets the width of lines. So the branches have the usual representation, with one more type. -->
+  <RepresentationProxy name="ThalwegTubeSurface" class="vtkGeometryRepresentationWithFaces" base_proxygroup="representations" base_proxyname="SurfaceRepresentation" processes="client|renderserver|dataserver">
+    <DoubleVectorProperty name="LineWidth" command="SetLineWidth" number_of_elements="1" default_values="5" override="1">
+      <DoubleRangeDomain name="range" min="1"/>
+      <Documentation>The width of the tubes, in pixels.</Documentation>
+    </DoubleVectorProperty>
+    <IntVectorProperty name="RenderLinesAsTubes" command="SetRenderLinesAsTubes" number_of_elements="1" default_values="1" override="1"/>
+  </RepresentationProxy>
+  <PVRepresentationProxy name="ThalwegTubes" class="vtkPVCompositeRepresentation" base_proxygroup="representations" base_proxyname="GeometryRepresentation" processes="client|renderserver|dataserver">
+    <RepresentationType text="Tubes" subproxy="TubeRepresentation" subtype="Surface"/>
+    <SubProxy>
+      <Proxy name="TubeRepresentation" proxygroup="representations" proxyname="ThalwegTubeSurface"/>
+      <ShareProperties subproxy="SurfaceRepresentation">
+        <Exception name="Input"/>
+        <Exception name="Visibility"/>
+        <Exception name="Representation"/>
+        <Exception name="LineWidth"/>
+        <Exception name="RenderLinesAsTubes"/>
+      </ShareProperties>
+      <ExposedProperties>
+        <Property name="LineWidth" exposed_name="TubeWidth" label="Tube Width" panel_visibility="default"/>
+      </ExposedProperties>
+    </SubProxy>
+  </PVRepresentationProxy>
+  <!-- A volume starts as an outline, and ParaView takes the colours off that before it reads any hint. This starts as a surface. -->
+  <PVRepresentationProxy name="ThalwegRegions" class="vtkPVCompositeRepresentation" base_proxygroup="representations" base_proxyname="UniformGridRepresentation" processes="client|renderserver|dataserver">
+    <StringVectorProperty name="Representation" command="SetActiveRepresentation" number_of_elements="1" default_values="Surface" panel_visibility="default" panel_widget="display_representation_selector" override="1">
+      <RepresentationTypeDomain name="list">
+        <RequiredProperties>
+          <Property name="RepresentationTypesInfo" function="StringList"/>
+          <Property name="Input" function="Input"/>
+        </RequiredProperties>
+      </RepresentationTypeDomain>
+      <Documentation>How the regions are drawn. Slice and Volume need an image.</Documentation>
+      <Hints>
+        <NoDefault/>
+      </Hints>
+    </StringVectorProperty>
+  </PVRepresentationProxy>
+</ProxyGroup>
