@@ -138,10 +138,20 @@ pub(crate) fn compute(run: &mut Run, field: &Field, options: &Options) -> Result
 
 fn domain_of(device: &Device, field: &Field) -> Result<Domain> {
     let ([nx, ny, nz], limit) = (field.grid().dims(), LONGEST_LEAD.into());
+    // From a vertex to its furthest neighbour.
+    let stride = if nz > 1 {
+        nx * ny
+    } else if ny > 1 {
+        nx
+    } else {
+        1
+    } as u64;
     match field.is_image() {
-        true if nz > 1 && (nx * ny) as u64 > limit => {
-            Err(Error::TooLarge { what: "points in a slice of the image", size: (nx * ny) as u128, limit })
-        }
+        true if stride > limit => Err(Error::TooLarge {
+            what: "points in a slice of a volume, or a row of a picture",
+            size: stride.into(),
+            limit,
+        }),
         true => Domain::whole(device, field.grid()),
         false => Domain::of(device, field),
     }
