@@ -27,7 +27,7 @@ fn numbers<T: bytemuck::Pod>(array: Option<&Array>) -> &[T] {
 }
 
 impl<'a> Course<'a> {
-    pub fn of(field: &'a Field, ports: &Ports, options: &Options, gap: Gap) -> (Self, Network) {
+    pub fn of(field: &'a Field, ports: &Ports, options: &Options, gap: Gap, leash: &Leash) -> Result<(Self, Network)> {
         let (critical, lines) = (&ports.critical_points, &ports.separatrices);
         let of_critical = |name| find(&critical.point_data, name);
         let (indices, persistence) =
@@ -50,6 +50,7 @@ impl<'a> Course<'a> {
         let extrema = tops[..minima].iter().copied().zip(numbers::<Point>(Some(&critical.points)).iter().copied());
         let mut points = extrema.chain(on_lines).listed();
         points.par_sort_unstable_by_key(|point| point.0);
+        leash.check()?;
         points.dedup_by_key(|point| point.0);
         let (vertices, places) = points.into_iter().unzipped();
         let point_of = |vertex: u64| vertices.partition_point(|&other| other < vertex) as u32;
@@ -66,8 +67,8 @@ impl<'a> Course<'a> {
             persistence: persistence[saddle],
             lines: [0, 1].map(|side| line(2 * (saddle - minima) + side)),
         });
-        let network = Network::new(filaments.listed(), is_extremum);
-        (Self { field, periods: field.periods(), vertices, places }, network)
+        let network = Network::new(filaments.listed(), is_extremum, leash)?;
+        Ok((Self { field, periods: field.periods(), vertices, places }, network))
     }
 
     /// By how many edges each end of one may move, so that it still spans less than half of any period.

@@ -52,20 +52,19 @@ pub(crate) fn reversed(field: &Field, leash: &Leash) -> Result<HostBytes> {
 
 /// From the `ports` of the simplified complex, whose lines name their cells. No saddle counts that lasts at most the `gap`.
 pub(crate) fn build(field: &Field, ports: &Ports, options: &Options, gap: Gap, leash: &Leash) -> Result<Skeleton> {
-    let (course, network) = Course::of(field, ports, options, gap);
-    leash.check()?;
-    let mut network = spurs::absorb_forks(network, course.longest_shortcut());
+    let (course, network) = Course::of(field, ports, options, gap, leash)?;
+    let mut network = spurs::absorb_forks(network, course.longest_shortcut(), leash)?;
     if options.minimum_spur_length > 0.0 {
-        let (branches, mut lengths) = (network.branches().1, filled(0.0, network.edges.len()));
+        let (branches, mut lengths) = (network.branches(leash)?.1, filled(0.0, network.edges.len()));
         for (branch, line) in branches.iter().zip(course.lines(&branches, leash)?) {
             branch.edges.iter().zip(steps(&line)).for_each(|(&edge, step)| lengths[edge as usize] = step);
         }
-        spurs::prune_spurs(&mut network, &lengths, options.minimum_spur_length);
+        spurs::prune_spurs(&mut network, &lengths, options.minimum_spur_length, leash)?;
     }
-    let (nodes, branches) = network.branches();
+    let (nodes, branches) = network.branches(leash)?;
     let lines = course.lines(&branches, leash)?;
     Ok(Skeleton {
-        branches: course.branches(&network, &nodes, &branches, &lines)?,
+        branches: course.branches(&network, &nodes, (&branches, &lines), leash)?,
         nodes: course.nodes(&network, &nodes)?,
     })
 }

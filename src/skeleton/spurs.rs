@@ -4,6 +4,8 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use super::network::{Branch, Network};
+use crate::Result;
+use crate::device::Leash;
 use crate::device::lists::*;
 
 /// In noise, the highest point of a ridge lies a little beside the line along it. A dead end of up to so many edges that
@@ -13,10 +15,11 @@ const LONGEST_STUB: usize = 6;
 const LONGEST_APPROACH: usize = 2;
 
 /// Makes the forks that lie so near to an extremum one node with it. None moves by more than `most` edges.
-pub(super) fn absorb_forks(mut network: Network, most: usize) -> Network {
+pub(super) fn absorb_forks(mut network: Network, most: usize, leash: &Leash) -> Result<Network> {
     let (points, mut stack) = (0..network.is_extremum.len() as u32, Vec::new());
     let mut moved_to = points.clone().listed();
     for peak in points.filter(|&point| network.is_extremum[point as usize]).listed() {
+        leash.check()?;
         stack.add((peak, 0));
         while let Some((start, before)) = stack.pop() {
             let is_end = before == 0 && network.degree(peak) == 1;
@@ -35,12 +38,12 @@ pub(super) fn absorb_forks(mut network: Network, most: usize) -> Network {
     let Network { mut edges, is_extremum, .. } = network;
     edges.retain(|edge| !edge.is_pruned);
     edges.iter_mut().for_each(|edge| edge.ends = edge.ends.map(|end| moved_to[end as usize]));
-    Network::of_edges(edges, is_extremum)
+    Ok(Network::of_edges(edges, is_extremum))
 }
 
 /// A spur runs from an end to the first fork, or to another end. The shortest goes first, since that may lengthen another.
 /// `lengths` are those of the edges.
-pub(super) fn prune_spurs(network: &mut Network, lengths: &[f64], least: f64) {
+pub(super) fn prune_spurs(network: &mut Network, lengths: &[f64], least: f64, leash: &Leash) -> Result<()> {
     let spur_from = |network: &Network, end: u32| {
         let spur = network.follow(end, network.edges_at(end).next()?, |_| false);
         let length: f64 = spur.edges.iter().map(|&edge| lengths[edge as usize]).sum();
@@ -55,12 +58,14 @@ pub(super) fn prune_spurs(network: &mut Network, lengths: &[f64], least: f64) {
         }
     }
     while let Some(Reverse((known, end))) = queue.pop() {
+        leash.check()?;
         match spur_from(network, end) {
             Some((length, _)) if length > known => queue.room_for(1).push(Reverse((length, end))),
             Some((_, spur)) => remove(network, &spur),
             None => {}
         }
     }
+    Ok(())
 }
 
 fn remove(network: &mut Network, spur: &Branch) {
