@@ -1115,7 +1115,9 @@
         <DoubleRangeDomain name="range" min="1"/>
         <Documentation>The width of the tubes, in pixels.</Documentation>
       </DoubleVectorProperty>
-      <IntVectorProperty name="RenderLinesAsTubes" command="SetRenderLinesAsTubes" number_of_elements="1" default_values="1" override="1"/>
+      <IntVectorProperty name="RenderLinesAsTubes" command="SetRenderLinesAsTubes" number_of_elements="1" default_values="1" override="1">
+        <Documentation>Shade the lines as tubes.</Documentation>
+      </IntVectorProperty>
     </RepresentationProxy>
     <PVRepresentationProxy name="ThalwegTubes" class="vtkPVCompositeRepresentation" base_proxygroup="representations" base_proxyname="GeometryRepresentation" processes="client|renderserver|dataserver">
       <RepresentationType text="Tubes" subproxy="TubeRepresentation" subtype="Surface"/>
