@@ -40,11 +40,14 @@ pub(crate) struct Skeleton {
 /// The values in the opposite order, with the same gaps between them.
 pub(crate) fn reversed(field: &Field, leash: &Leash) -> Result<HostBytes> {
     const PIECE: usize = 1 << 20;
+    const ROW: usize = 256;
     let (scalar, mut bytes) = (field.scalar(), HostBytes::new(field.bytes().len())?);
     let mask = if scalar.is_float() { 1 << (8 * scalar.width() - 1) } else { u64::MAX };
-    let masks = scalar.bytes_of(&mask).repeat(PIECE.min(bytes.len()) / scalar.width());
+    let masks = scalar.bytes_of(&mask).repeat(ROW / scalar.width());
     bytes.par_chunks_mut(PIECE).zip(field.bytes().par_chunks(PIECE)).try_for_each(|(to, from)| {
-        to.iter_mut().zip(from).zip(&masks).for_each(|((to, from), mask)| *to = from ^ mask);
+        for (to, from) in to.chunks_mut(ROW).zip(from.chunks(ROW)) {
+            to.iter_mut().zip(from).zip(&masks).for_each(|((to, from), mask)| *to = from ^ mask);
+        }
         leash.check()
     })?;
     Ok(bytes)
