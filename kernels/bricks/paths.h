@@ -1,6 +1,7 @@
 // The stretches of gradient paths that lie in one brick.
 #pragma once
 
+#include "bricks/window.h"
 #include "morse/saddles.h"
 
 namespace thalweg {
@@ -11,16 +12,39 @@ THALWEG_FN void run(const AdmitEdges& a, u64 index) {
   if (!a.upward) a.edges[index] = partner_of(Cubical<true>{a.domain.grid}, a.gradient, edge);
 }
 
+THALWEG_FN Cell edge_at_entry(const In<u64>& entries, u64 number) {
+  return 8 * entries[number / 3] + (1 << number % 3);
+}
+
+THALWEG_FN void run(const MarkFreshEdges& a, u64 word) {
+  a.words[word] = word_where(word, 3 * a.entries.len, [&](u64 number) {
+    const Cell edge = edge_at_entry(a.entries, number);
+    return (a.gradient[edge] & ~(a.before[number / 3] >> 8 * axes_of(edge)) & a.mark) != 0;
+  });
+}
+
+THALWEG_FN void run(const ListFreshEdges& a, u64 index) {
+  const Cell slot = edge_at_entry(a.entries, a.numbers[index]);
+  const Coordinates place = place_in_image(a.window, anchor_of(slot));
+  a.edges[index] = {slot, {place.at[0], place.at[1], place.at[2]}};
+}
+
+THALWEG_FN void run(const MarkRelays& a, u64 word) {
+  a.words[word] = word_where(word, a.edges.len, [&](u64 n) { return !contains(a.junctions, a.edges[n]); });
+}
+
 THALWEG_FN void run(const LinkBrick& a, u64 node) {
   const Cubical<true> domain{a.domain.grid};
-  const Cell cell = a.nodes[node], entry = domain.dimension(cell) == 1 ? cell : NO_CELL;
+  const Cell cell = a.cells[node], entry = domain.dimension(cell) == 1 ? cell : NO_CELL;
   const Cell face = entry == NO_CELL ? cell : partner_of(domain, a.gradient, entry);
   const u32 ways = ways_on(domain, a.gradient, face, entry);
+  a.nodes[NODE_WORDS * node] = slot_in_image(a.window, cell);
   for (u32 n = 0; n < 4; ++n) {
     Cell end = NO_CELL;
     if (ways >> n & 1)
       end = follow(domain, a.gradient, face, n, [&](Cell next) { return !(a.gradient[next] & FOREIGN); });
-    a.ends[4 * node + n] = end != NO_CELL && is_critical(a.gradient[end]) ? end | AT_SADDLE : end;
+    if (end != NO_CELL) end = slot_in_image(a.window, end) | (is_critical(a.gradient[end]) ? AT_SADDLE : 0);
+    a.nodes[NODE_WORDS * node + 1 + n] = end;
   }
 }
 

@@ -4,20 +4,21 @@ use rayon::prelude::*;
 
 use super::drainage::{Basins, Crossings, Drainage, relabelled};
 use super::image::Image;
+use super::kernels::{ImagePoint, NodeKind};
 use super::layout::Layout;
-use super::site::{Point, Report, Source};
+use super::minor::Nodes;
+use super::site::{Report, Source};
 use super::stored::StoredGradient;
 use super::{Bricks, Plan, minor};
 use crate::Result;
 use crate::device::lists::*;
-use crate::device::{Buffer, Device, Pooled};
+use crate::device::{Buffer, Device};
 use crate::domain::kernels::LONE;
 use crate::domain::{Domain, Extremes, Survey};
 use crate::error::fits_index;
 use crate::morse::critical::CriticalPoints;
 use crate::morse::extrema::Extremum;
 use crate::morse::graph::Graph;
-use crate::morse::minor::Minor;
 use crate::morse::peaks::Passes;
 use crate::morse::segmentation::Segmentation;
 use crate::morse::{Complex, Gradient, gradient};
@@ -31,8 +32,6 @@ struct Joined {
     up: Drainage,
     /// If the maxima are peaks: those, with the ranks of maxima for labels, and the label at each maximum's vertex.
     peaks: Option<(Drainage, Vec<i32>)>,
-    children: Pooled<u32>,
-    junctions: usize,
 }
 
 impl Bricks {
@@ -47,6 +46,7 @@ impl Bricks {
     ) -> Result<(Self, Complex)> {
         let (device, layout) = (run.device, Layout::new(image, team.rank(), plan.most_vertices)?);
         let (source, mut message) = (Source::of(team, &layout, image)?, Message::default());
+        device.on_host(|| layout.own().par_iter().for_each(|brick| _ = (brick.window.exits(), brick.window.entries())));
         let (mut stored_gradients, mut saddles) = (Vec::new(), Vec::new());
         for (done, brick) in layout.own().iter().enumerate() {
             let site = run.stage("upload", 0.0, |_| source.site(device, &brick.window))?;
@@ -76,11 +76,13 @@ impl Bricks {
         let (crossings, joined) = run.stage("join", 0.36, |run| {
             run.on_host(0, |token| {
                 let crossings = Crossings::new(&layout)?;
-                Joined::new(image, &layout, &crossings, flows, nodes, token).map(|joined| (crossings, joined))
+                Joined::new(image, &layout, &crossings, flows, token).map(|joined| (crossings, joined))
             })
         })?;
-        let nodes = joined.by_index(image).iter().map(|points| points.len()).sum::<usize>() + joined.junctions;
-        let complex = plan.for_graph(nodes, joined.upload(device, image))?;
+        let nodes = Nodes::read(&layout, &nodes);
+        let count = joined.by_index(image).iter().map(|points| points.len()).sum::<usize>();
+        let complex = run.stage("join", 0.36, |run| joined.upload(run, image, &nodes));
+        let complex = plan.for_graph(count + nodes.count(NodeKind::Junction), complex)?;
         let Joined { down, up, peaks, .. } = joined;
         let basins = [down.basins, peaks.map_or(up.basins, |(peaks, _)| peaks.basins)];
         let used_entries = [down.used_entries, up.used_entries];
@@ -109,7 +111,6 @@ impl Joined {
         layout: &Layout,
         crossings: &Crossings,
         flows: Vec<Message>,
-        nodes: Vec<Message>,
         token: &CancellationToken,
     ) -> Result<Self> {
         let (mut survey, mut reports) = (Survey::EMPTY, [const { Vec::new() }; 3]);
@@ -119,18 +120,17 @@ impl Joined {
         });
         let extremes = if layout.rank == 0 { survey.extremes(image.scalar)? } else { Extremes::default() };
         let join = |kind: usize| Drainage::join(image.grid, layout, crossings, &reports[kind], token);
-        let with_minor = |down: Drainage| Ok((minor::join(image.grid, layout, &nodes, &down.saddles, token)?, down));
-        let (below, up) = rayon::join(|| join(0).and_then(with_minor), || join(1));
-        let (((children, junctions), mut down), mut up) = (below?, up?);
+        let (down, up) = rayon::join(|| join(0), || join(1));
+        let (mut down, mut up) = (down?, up?);
         let peaks = image.has_peaks().then(|| join(2)).transpose()?.map(|peaks| claim(peaks, &mut up.extrema));
         if image.grid.dimension() == 1 {
             down.sides.set_length(up.extrema.len(), [-1; 2]);
         }
-        Ok(Self { extremes, down, up, peaks, children, junctions })
+        Ok(Self { extremes, down, up, peaks })
     }
 
-    fn by_index(&self, image: &Image) -> [&[Point]; 4] {
-        let mut by_index: [&[Point]; 4] = [&self.down.extrema, &self.down.saddles, &[], &[]];
+    fn by_index(&self, image: &Image) -> [&[ImagePoint]; 4] {
+        let mut by_index: [&[ImagePoint]; 4] = [&self.down.extrema, &self.down.saddles, &[], &[]];
         if image.grid.dimension() == 3 {
             by_index[2] = &self.up.saddles;
         }
@@ -138,7 +138,8 @@ impl Joined {
         by_index
     }
 
-    fn upload(&self, device: &Device, image: &Image) -> Result<Complex> {
+    fn upload(&self, run: &mut Run, image: &Image, nodes: &Nodes) -> Result<Complex> {
+        let device = run.device;
         let (domain, by_index) = (Domain::whole(device, image.grid)?, self.by_index(image));
         let mut points = CriticalPoints::none(device, &domain, image.scalar)?;
         for (index, of_index) in by_index.iter().enumerate() {
@@ -149,8 +150,8 @@ impl Joined {
         points.vertices = column(device, &by_index, |point| point.vertex)?;
         points.values = column(device, &by_index, |point| point.value)?;
 
-        let sinks = points.connected_saddles()[0].len();
-        let minor = Minor { junctions: self.junctions, sinks, children: device.upload(&self.children)? };
+        let [sinks, _] = points.connected_saddles();
+        let minor = nodes.join(run, image.grid, points.cells_in(sinks))?;
         let passes = self.peaks.as_ref().map(|(peaks, summits)| {
             Ok::<_, crate::Error>(Passes {
                 sides: device.upload(peaks.sides.as_flattened())?,
@@ -172,7 +173,7 @@ impl Joined {
 }
 
 /// One number of each point of some lists.
-pub(super) fn column(device: &Device, lists: &[&[Point]], number: fn(&Point) -> u64) -> Result<Buffer<u64>> {
+pub(super) fn column(device: &Device, lists: &[&[ImagePoint]], number: fn(&ImagePoint) -> u64) -> Result<Buffer<u64>> {
     device.produce(lists.iter().map(|list| list.len()).sum(), |mut numbers: &mut [u64]| {
         for list in lists {
             let own = numbers.split_off_mut(..list.len()).unwrap_or_default();
@@ -182,8 +183,8 @@ pub(super) fn column(device: &Device, lists: &[&[Point]], number: fn(&Point) -> 
 }
 
 /// Each peak becomes the last of the critical `maxima` at its vertex, or else a lone one after those.
-fn claim(mut peaks: Drainage, maxima: &mut Vec<Point>) -> (Drainage, Vec<i32>) {
-    let peak_at = |maximum: &Point| peaks.extrema.binary_search_by_key(&maximum.vertex, |peak| peak.vertex).ok();
+fn claim(mut peaks: Drainage, maxima: &mut Vec<ImagePoint>) -> (Drainage, Vec<i32>) {
+    let peak_at = |maximum: &ImagePoint| peaks.extrema.binary_search_by_key(&maximum.vertex, |peak| peak.vertex).ok();
     let mut ranks = filled(-1, peaks.extrema.len());
     maxima
         .iter()
@@ -192,7 +193,7 @@ fn claim(mut peaks: Drainage, maxima: &mut Vec<Point>) -> (Drainage, Vec<i32>) {
         .for_each(|(peak, rank)| ranks[peak] = rank);
     for (rank, peak) in ranks.iter_mut().zip(&peaks.extrema).filter(|(rank, _)| **rank < 0) {
         *rank = maxima.len() as i32;
-        maxima.add(Point { cell: peak.cell | LONE, ..*peak });
+        maxima.add(ImagePoint { cell: peak.cell | LONE, ..*peak });
     }
     let summits = maxima.iter().map(|maximum| peak_at(maximum).map_or(-1, |peak| ranks[peak])).listed();
     peaks.sides.as_flattened_mut().iter_mut().for_each(|side| *side = relabelled(&ranks, *side));

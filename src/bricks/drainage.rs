@@ -1,9 +1,12 @@
 //! Joining the bricks' paths to extrema. A path that leaves one brick by an exit goes on in another from an entry.
 
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::Relaxed};
+
 use rayon::prelude::*;
 
+use super::kernels::ImagePoint;
 use super::layout::Layout;
-use super::site::{Point, Report};
+use super::site::Report;
 use crate::device::lists::*;
 use crate::domain::Grid;
 use crate::error::fits_index;
@@ -23,37 +26,42 @@ impl Crossings {
                 let &owner = brick.neighbours.iter().find(|&&other| bricks[other].window.owns(vertex))?;
                 Some([owner as u32, entries[owner].binary_search(&bricks[owner].window.inward(vertex)).ok()? as u32])
             };
-            brick.window.exits().into_par_iter().map(crossing).listed().into_iter().all_listed()
+            brick.window.exits().par_iter().copied().map(crossing).listed().into_iter().all_listed()
         });
         of_bricks.collect::<Option<_>>().map(Self).ok_or_else(|| Error::Internal("an exit leads into no brick".into()))
     }
 }
 
 /// As in `kernels/morse/extrema.h`: a label below -1 points at another. This also turns a pointer back.
-pub(super) fn pointer(place: i32) -> i32 {
+fn pointer(place: i32) -> i32 {
     -2 - place
 }
 
-/// Replaces every pointer by the label at the end of its chain.
-pub(super) fn settle(labels: &mut [i32]) {
-    for start in 0..labels.len() {
-        let mut label = labels[start];
-        while label < -1 {
-            label = labels[pointer(label) as usize];
-        }
-        let mut place = start;
-        while labels[place] < -1 {
-            place = pointer(std::mem::replace(&mut labels[place], label)) as usize;
+/// The label at the end of a chain of pointers, which those on the way get too.
+fn settled(labels: &[AtomicI32], mut start: i32) -> i32 {
+    let mut label = start;
+    while label < -1 {
+        label = labels[pointer(label) as usize].load(Relaxed);
+    }
+    while start < -1 {
+        let visited = &labels[pointer(start) as usize];
+        start = visited.load(Relaxed);
+        if start < -1 {
+            visited.store(label, Relaxed);
         }
     }
+    label
 }
+
+/// The fewest items that are worth a thread.
+const GRAIN: usize = 8192;
 
 /// The extrema of one kind in the whole image, and the saddles between them, both by cell id. Labels are ranks of
 /// extrema, or -1.
 #[derive(Default)]
 pub(super) struct Drainage {
-    pub extrema: Vec<Point>,
-    pub saddles: Vec<Point>,
+    pub extrema: Vec<ImagePoint>,
+    pub saddles: Vec<ImagePoint>,
     pub sides: Vec<[i32; 2]>,
     pub basins: Basins,
     /// For each brick, its entries that lie on a path from a saddle.
@@ -76,8 +84,8 @@ impl Drainage {
         reports: &[Report],
         token: &CancellationToken,
     ) -> Result<Self> {
-        let id = |point: &Point| grid.id_of(point.cell);
-        let owns = |brick: usize, point: &Point| layout.bricks[brick].window.owns(point.cell / 8);
+        let id = |point: &ImagePoint| grid.id_of(point.cell);
+        let owns = |brick: usize, point: &ImagePoint| layout.bricks[brick].window.owns(point.cell / 8);
         let owned = reports.par_iter().enumerate();
         let owned = owned.flat_map_iter(|(n, report)| report.extrema.iter().filter(move |it| owns(n, it)));
         let mut extrema = owned.copied().listed();
@@ -90,11 +98,12 @@ impl Drainage {
         let terminal = |brick: usize, label: i32| if label < 0 { -1 } else { pointer(starts[brick] as i32 + label) };
         let mut labels = with_room(starts[reports.len()]);
         for (brick, report) in reports.iter().enumerate() {
-            let rank = |point: &Point| ids.binary_search(&id(point)).map_or(-1, |rank| rank as i32);
+            let rank = |point: &ImagePoint| ids.binary_search(&id(point)).map_or(-1, |rank| rank as i32);
             let onward =
                 |&[owner, entry]: &[u32; 2]| terminal(owner as usize, reports[owner as usize].entries[entry as usize]);
             token.check()?;
-            labels.par_extend(report.extrema.par_iter().map(rank).chain(crossings.0[brick].par_iter().map(onward)));
+            let own = report.extrema.par_iter().map(rank).chain(crossings.0[brick].par_iter().map(onward));
+            labels.par_extend(own.map(AtomicI32::new));
         }
         let mut saddles = with_room(reports.iter().map(|report| report.saddles.len()).sum());
         for (brick, report) in reports.iter().enumerate() {
@@ -105,28 +114,36 @@ impl Drainage {
         // Several passes may be at one vertex, and keep their order.
         sort_by_key(&mut saddles, |(saddle, _)| id(saddle), token)?;
 
-        let (mut used_entries, mut is_used) = (filled(Vec::new(), reports.len()), filled(false, labels.len()));
-        for mut label in saddles.iter().flat_map(|(_, sides)| *sides) {
-            token.check()?;
-            while label < -1 && !std::mem::replace(&mut is_used[pointer(label) as usize], true) {
-                let place = pointer(label) as usize;
-                let brick = starts.partition_point(|&start| start <= place) - 1;
-                if let Some(exit) = (place - starts[brick]).checked_sub(reports[brick].extrema.len()) {
-                    let [owner, entry] = crossings.0[brick][exit];
-                    used_entries[owner as usize].add(entry);
-                }
-                label = labels[place];
+        let is_used = (0..labels.len()).map(|_| AtomicBool::new(false)).listed();
+        saddles.par_iter().with_min_len(GRAIN).flat_map_iter(|(_, sides)| *sides).try_for_each(|mut label| {
+            while label < -1 && !is_used[pointer(label) as usize].load(Relaxed) {
+                is_used[pointer(label) as usize].store(true, Relaxed);
+                label = labels[pointer(label) as usize].load(Relaxed);
             }
+            token.check()
+        })?;
+        let mut used_entries = filled(Vec::new(), reports.len());
+        for (brick, report) in reports.iter().enumerate() {
+            let exits = crossings.0[brick].iter().zip(&is_used[starts[brick] + report.extrema.len()..]);
+            let used = exits.filter(|(_, is_used)| is_used.load(Relaxed));
+            used.for_each(|(&[owner, entry], _)| used_entries[owner as usize].add(entry));
         }
 
-        settle(&mut labels);
-        let mut sizes = filled(0, extrema.len());
-        let counted = labels.iter().zip(reports.iter().flat_map(|report| report.sizes));
-        counted.filter(|(label, _)| **label >= 0).for_each(|(&label, &size)| sizes[label as usize] += size as u64);
-        let settled = |side: i32| if side < -1 { labels[pointer(side) as usize] } else { side };
-        let sides = saddles.par_iter().map(|(_, sides)| sides.map(settled)).listed();
+        let sides = saddles.par_iter().map(|(_, sides)| sides.map(|side| settled(&labels, side))).listed();
         let saddles = saddles.par_iter().map(|&(saddle, _)| saddle).listed();
-        let labels = starts.par_windows(2).map(|ends| labels[ends[0]..ends[1]].copy()).listed();
+        let sizes = (0..extrema.len()).map(|_| AtomicU64::new(0)).listed();
+        let of_brick = |(brick, report): (usize, &Report)| {
+            let settle = |(own, &size): (usize, &i32)| {
+                let label = settled(&labels, terminal(brick, own as i32));
+                if label >= 0 && size > 0 {
+                    sizes[label as usize].fetch_add(size as u64, Relaxed);
+                }
+                label
+            };
+            report.sizes.par_iter().enumerate().with_min_len(GRAIN).map(settle).listed()
+        };
+        let labels = reports.par_iter().enumerate().map(of_brick).listed();
+        let sizes = sizes.into_iter().map(AtomicU64::into_inner).listed();
         Ok(Self { extrema, saddles, sides, basins: Basins { labels, sizes }, used_entries })
     }
 }

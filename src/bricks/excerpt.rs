@@ -124,7 +124,7 @@ impl Bricks {
             cells.retain(|_| is_member.next() == Some(true));
             let saddles = self.layout.scatter(team, |brick, message| {
                 let window = &self.layout.bricks[brick].window;
-                let seen = cells.par_iter().filter(|&&cell| window.reaches(cell)).map(|&cell| window.slot_inward(cell));
+                let seen = cells.par_iter().filter_map(|&cell| window.reached_slot(cell));
                 message.put(&seen.listed());
             })?;
             let mut reader = saddles.reader();

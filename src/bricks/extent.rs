@@ -83,9 +83,10 @@ impl Extent {
         let offset = |frame: &Self, y: usize, z: usize| self.offset(width, frame, y, z);
         start_shared_threads();
         let slices = target[offset(to, 0, 0)..].par_chunks_mut(width * to_x * to_y).take(nz).enumerate();
-        let grain = |bytes: usize| (1 << 16) / bytes + 1;
-        slices.with_min_len(grain(width * nx * ny)).for_each(|(z, slice)| {
-            let rows = slice.par_chunks_mut(width * to_x).take(ny).enumerate().with_min_len(grain(width * nx));
+        // However short a row is, it misses the cache, which takes as long as to copy a kilobyte.
+        let grain = |rows: usize| (1 << 16) / (rows * (width * nx).max(1 << 10)) + 1;
+        slices.with_min_len(grain(ny)).for_each(|(z, slice)| {
+            let rows = slice.par_chunks_mut(width * to_x).take(ny).enumerate().with_min_len(grain(1));
             rows.for_each(|(y, row)| row[..width * nx].copy_from_slice(&source[offset(from, y, z)..][..width * nx]));
         });
     }

@@ -5,8 +5,9 @@ use super::Bricks;
 use super::complex::column;
 use super::drainage::{Drainage, relabelled};
 use super::image::Image;
+use super::kernels::ImagePoint;
 use super::mosaic::Canvas;
-use super::site::{Point, Report, Source};
+use super::site::{Report, Source};
 use crate::Result;
 use crate::device::HostBytes;
 use crate::device::lists::*;
@@ -75,7 +76,7 @@ impl Bricks {
         let drainage = run.on_host(0, |token| Drainage::join(image.grid, layout, &self.crossings, &reports, token))?;
         let (mut seeds, mut seed_labels) = (Vec::new(), Vec::new());
         for (brick, (values, terminals)) in probes.into_iter().enumerate() {
-            seeds.add_all(seeds_in(brick).zip(values).map(|(vertex, &value)| Point {
+            seeds.add_all(seeds_in(brick).zip(values).map(|(vertex, &value)| ImagePoint {
                 cell: 8 * vertex,
                 vertex,
                 value,
@@ -107,7 +108,7 @@ fn levels(
     image: &Image,
     kind: Extremum,
     drainage: &Drainage,
-    seeds: (&[Point], &[i32]),
+    seeds: (&[ImagePoint], &[i32]),
 ) -> Result<Vec<u64>> {
     let (device, nodes) = (run.device, [&drainage.saddles[..], &drainage.extrema, seeds.0]);
     let heights = (&column(device, &nodes, |node| node.value)?, &column(device, &nodes, |node| node.vertex)?);

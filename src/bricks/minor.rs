@@ -3,29 +3,21 @@
 //! A live edge at an entry is one more junction of its brick: a *relay*. Joining passes through the relays, which
 //! leaves the very minor that one piece has.
 
-use rayon::prelude::*;
-
-use super::directory::{Directory, Sorted};
-use super::drainage::{pointer, settle};
-use super::kernels::{AT_SADDLE, LinkBrick};
+use super::kernels::WindowPoints;
+use super::kernels::{JoinNodes, KeyNodes, LinkBrick, MarkRelays, MinorKeys, NODE_WORDS, NodeKind, PassRelays};
 use super::layout::Layout;
-use super::site::Point;
+use super::site::owned_among;
 use super::spread::spread;
 use super::stored::{Marks, StoredGradient};
-use crate::device::Pooled;
-use crate::device::lists::*;
+use crate::device::{Buffer, Device, In, IndexSet, bits_below};
 use crate::domain::{Domain, Grid};
 use crate::error::fits_index;
+use crate::morse::extrema::jump_in_columns;
 use crate::morse::kernels::{LIVE, REACHED};
-use crate::morse::minor::{Spread, junctions};
-use crate::progress::{CancellationToken, Run};
+use crate::morse::minor::{Minor, Spread, junctions};
+use crate::progress::Run;
 use crate::team::{Message, Team};
 use crate::{Error, Result};
-
-const NO_CELL: u64 = u64::MAX;
-
-/// Its slot, and the edges at which its four ways end.
-pub(super) type Node = [u64; 5];
 
 /// Marks the live edges. Rank 0 gets each brick's 2-saddles, junctions and relays, as nodes.
 pub(super) fn survey(
@@ -42,30 +34,25 @@ pub(super) fn survey(
     let (device, mut message) = (run.device, Message::default());
     for (((brick, stored), upper), relays) in layout.own().iter().zip(stored_gradients).zip(upper).zip(relays) {
         let (window, domain) = (&brick.window, Domain::whole(device, brick.window.grid)?);
-        let owned = upper.par_iter().copied().filter(|&face| window.owns(window.outward(face / 8)));
-        let work = |gradient: &mut crate::device::Buffer<u8>| {
-            let junctions = junctions(device, &domain, gradient, true)?.members(device)?.to_vec()?;
-            let relays = relays.into_par_iter().filter(|edge| junctions.binary_search(edge).is_err());
-            let (owned, relays) = device.on_host(|| (owned.listed(), relays.listed()));
-            for cells in [owned, junctions, relays] {
-                let (nodes, mut ends) = (device.upload(&cells)?, device.alloc(4 * cells.len())?);
+        let work = |gradient: &mut Buffer<u8>| {
+            let (upper, edges) = (device.upload(upper)?, device.upload(&relays)?);
+            let saddles = WindowPoints { cells: upper.read(), vertices: In::EMPTY, values: In::EMPTY };
+            let junctions = junctions(device, &domain, gradient, true)?;
+            let relays = IndexSet::select(device, edges.len(), |n, words| {
+                device.launch(n, MarkRelays { edges: edges.read(), junctions: junctions.view(), words })
+            })?;
+            let sources = owned_among(device, window, saddles)?.pick(device, &upper)?;
+            for cells in [sources, junctions.members(device)?, relays.pick(device, &edges)?] {
+                let mut nodes = device.alloc(NODE_WORDS * cells.len())?;
                 let link = LinkBrick {
                     domain: domain.view(),
+                    window: window.in_image(),
                     gradient: gradient.read(),
-                    nodes: nodes.read(),
-                    ends: ends.write(),
+                    cells: cells.read(),
+                    nodes: nodes.write(),
                 };
                 device.launch(cells.len(), link)?;
-                let outward = |end: u64| {
-                    if end == NO_CELL { end } else { window.slot_outward(end & !AT_SADDLE) | end & AT_SADDLE }
-                };
-                let node = |(&cell, &[a, b, c, d]): (&u64, &[u64; 4])| [cell, a, b, c, d].map(outward);
-                let ends = device.fetch(ends)?;
-                let found = cells.par_iter().zip(ends.as_chunks().0).map(node);
-                device.on_host(|| {
-                    let nodes: &mut [Node] = bytemuck::cast_slice_mut(message.room(cells.len() * size_of::<Node>()));
-                    nodes.par_iter_mut().zip(found).for_each(|(slot, node)| *slot = node);
-                });
+                message.attach(device.hand_over(nodes)?);
             }
             Ok(())
         };
@@ -74,47 +61,69 @@ pub(super) fn survey(
     team.gather(message)
 }
 
-/// The four children of each 2-saddle and junction, and the number of junctions. `sinks` are the 1-saddles.
-pub(super) fn join(
-    grid: Grid,
-    layout: &Layout,
-    gathered: &[Message],
-    sinks: &[Point],
-    token: &CancellationToken,
-) -> Result<(Pooled<u32>, usize)> {
-    let reports = layout.read(gathered, |reader| [(); 3].map(|()| reader.take::<Node>()));
-    let [sources, junctions, relays] = [0, 1, 2].map(|kind| {
-        let lists = Vec::from_iter(reports.iter().map(|report| report[kind]));
-        Sorted::new(&lists, |slot| if kind == 0 { grid.id_of(slot) } else { slot }, token)
-    });
-    let (sources, junctions, relays) = (sources?, junctions?, relays?);
-    let first_sink = fits_index(4 * (sources.len() + junctions.len()) as u64, "links between junctions")? / 4;
-    fits_index((first_sink + sinks.len() + relays.len()) as u64, "nodes of the junction minor")?;
+/// The nodes of each brick, by their kind.
+pub(super) struct Nodes<'a>(Vec<[&'a [u64]; 3]>);
 
-    let sinks = Directory::new(Pooled::from_fn(sinks.len(), |n| grid.id_of(sinks[n].cell))?)?;
-    let child = |end: u64| match end {
-        NO_CELL => Some(-1),
-        _ if end & AT_SADDLE != 0 => Some((first_sink + sinks.find(grid.id_of(end & !AT_SADDLE))?) as i32),
-        _ => junctions
-            .keys
-            .find(end)
-            .map(|n| (sources.len() + n) as i32)
-            .or_else(|| Some(pointer(relays.keys.find(end)? as i32))),
-    };
-    let broken = || Error::Internal("a path between saddles ends at the face of a brick".into());
-    let only_way = |n: usize| child(*relays.node(n)[1..].iter().min()?);
-    let mut onward =
-        (0..relays.len()).into_par_iter().map(only_way).listed().into_iter().all_listed().ok_or_else(broken)?;
-    settle(&mut onward);
-    let through = |child: i32| if child < -1 { onward[pointer(child) as usize] } else { child } as u32;
-    let mut children = Pooled::alloc(4 * first_sink)?;
-    children.par_chunks_mut(4).enumerate().try_for_each(|(n, links)| {
-        token.check()?;
-        let node = n.checked_sub(sources.len()).map_or_else(|| sources.node(n), |n| junctions.node(n));
-        links
-            .iter_mut()
-            .zip(&node[1..])
-            .try_for_each(|(link, &end)| child(end).map(|it| *link = through(it)).ok_or_else(broken))
-    })?;
-    Ok((children, junctions.len()))
+impl<'a> Nodes<'a> {
+    pub fn read(layout: &Layout, gathered: &'a [Message]) -> Self {
+        Self(layout.read(gathered, |reader| [(); 3].map(|()| reader.take())))
+    }
+
+    pub fn count(&self, kind: NodeKind) -> usize {
+        self.0.iter().map(|nodes| nodes[kind as usize].len() / NODE_WORDS).sum()
+    }
+
+    /// Hands `work` those of one brick at a time, so that they never take much room.
+    fn visit(&self, device: &Device, kind: NodeKind, mut work: impl FnMut(usize, In<u64>) -> Result<()>) -> Result<()> {
+        let mut lists = self.0.iter().map(|nodes| nodes[kind as usize]);
+        lists.try_for_each(|nodes| work(nodes.len() / NODE_WORDS, device.lend_values(nodes)?.read()))
+    }
+
+    fn sorted_keys(&self, device: &Device, grid: Grid, kind: NodeKind) -> Result<Buffer<u64>> {
+        let (mut keys, stride, are_saddles) =
+            (device.alloc(self.count(kind))?, NODE_WORDS as u64, kind == NodeKind::Source);
+        let mut rest = keys.write();
+        self.visit(device, kind, |count, slots| {
+            device
+                .launch(count, KeyNodes { grid: grid.view(), slots, stride, are_saddles, keys: rest.split_off(count) })
+        })?;
+        device.sort(&mut keys, bits_below(8 * grid.vertices() as u64))?;
+        Ok(keys)
+    }
+
+    /// `sinks` are the slots of the 1-saddles.
+    pub fn join(&self, run: &mut Run, grid: Grid, sinks: In<u64>) -> Result<Minor> {
+        let (device, kinds) = (run.device, [NodeKind::Source, NodeKind::Junction, NodeKind::Relay]);
+        let [sources, junctions, relays] = kinds.map(|kind| self.count(kind));
+        let links = fits_index(4 * (sources + junctions) as u64, "links between junctions")?;
+        fits_index((sources + junctions + sinks.len() + relays) as u64, "nodes of the junction minor")?;
+
+        let sorted = kinds.iter().map(|&kind| self.sorted_keys(device, grid, kind)).collect::<Result<Vec<_>>>()?;
+        let (mut ids, grid) = (device.alloc(sinks.len())?, grid.view());
+        device.launch(sinks.len(), KeyNodes { grid, slots: sinks, stride: 1, are_saddles: true, keys: ids.write() })?;
+        let keys = MinorKeys {
+            grid,
+            sources: sorted[0].read(),
+            junctions: sorted[1].read(),
+            relays: sorted[2].read(),
+            sinks: ids.read(),
+        };
+
+        let (mut children, mut onward, mut is_broken) = (device.alloc(links)?, device.alloc(relays)?, device.zeros(1)?);
+        for kind in kinds {
+            let found = if kind == NodeKind::Relay { &mut onward } else { &mut children };
+            self.visit(device, kind, |count, nodes| {
+                device.launch(
+                    count,
+                    JoinNodes { keys, kind, nodes, children: found.write(), is_broken: is_broken.write() },
+                )
+            })?;
+        }
+        if is_broken.get(0)? != 0 {
+            return Err(Error::Internal("a path between saddles ends at the face of a brick".into()));
+        }
+        jump_in_columns(run, &mut onward, [1, relays, 1], false)?;
+        device.launch(links, PassRelays { onward: onward.read(), children: children.write() })?;
+        Ok(Minor { junctions, sinks: sinks.len(), children: children.retyped() })
+    }
 }

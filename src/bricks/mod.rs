@@ -6,7 +6,6 @@
 //! takes a team is called by all of its ranks.
 
 mod complex;
-mod directory;
 mod drainage;
 mod excerpt;
 mod extent;

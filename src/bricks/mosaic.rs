@@ -1,6 +1,7 @@
 //! Arrays on the pieces of an image: from pieces into windows, and from windows back into pieces.
 
 use bytemuck::Pod;
+use rayon::prelude::*;
 
 use super::extent::Extent;
 use super::layout::Layout;
@@ -9,6 +10,9 @@ use crate::Result;
 use crate::device::{Buffer, Device, HostBytes, look_up};
 use crate::domain::Grid;
 use crate::team::{Message, Team};
+
+/// So many bytes are worth a thread.
+const CLEARED_AT_ONCE: usize = 1 << 20;
 
 fn put_tile(message: &mut Message, tile: Extent, width: usize, source: (&[u8], &Extent)) {
     tile.copy(width, source, (message.put(&[tile]).room(width * tile.vertices()), &tile));
@@ -60,7 +64,7 @@ impl<'a> Mosaic<'a> {
             let target: &mut [u8] = bytemuck::cast_slice_mut(target);
             // Only a mask has gaps.
             if self.width == 1 {
-                target.fill(0);
+                target.par_chunks_mut(CLEARED_AT_ONCE).for_each(|part| part.fill(0));
             }
             for (part, frame) in window.parts() {
                 let mut paste = |tile: Extent, source: (&[u8], &Extent)| {

@@ -2,17 +2,13 @@
 //!
 //! They end at a *terminal*: one of the window's extrema, or one of its exits, numbered in that order.
 
-use bytemuck::{Pod, Zeroable};
-
 use super::image::Image;
-use super::kernels::ClearForeign;
+use super::kernels::{ClearForeign, DescribePoints, ImagePoint, MarkOwned, WindowPoints};
 use super::layout::Layout;
 use super::mosaic::Mosaic;
 use super::window::Window;
 use crate::Result;
-use crate::device::lists::*;
-use crate::device::{Buffer, Device, In, Lent};
-use crate::domain::kernels::LONE;
+use crate::device::{Buffer, Device, In, IndexSet, Lent};
 use crate::domain::{Domain, Field, ScalarType, Survey, Values};
 use crate::morse::Gradient;
 use crate::morse::critical::{self, CriticalPoints};
@@ -51,25 +47,22 @@ impl<'a> Source<'a> {
         let (values, mut domain) = (self.values(device, window)?, Domain::whole(device, window.grid)?);
         let mask = self.mask.as_ref().map(|mask| mask.on::<u8>(device, window)).transpose()?;
         let survey = values.survey(device, &mut domain, mask.as_ref().map_or(In::EMPTY, Buffer::read))?;
-        Ok(Site { window, domain, values, survey, exits: device.upload(&window.exits())? })
+        Ok(Site { window, domain, values, survey, exits: device.upload(window.exits())? })
     }
 }
 
-/// A critical cell, a peak or a pass, in the image's indices. The last two have the slot of their vertex.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Point {
-    pub cell: u64,
-    pub vertex: u64,
-    pub value: u64,
+/// The numbers of the `points` that a brick owns.
+pub(super) fn owned_among(device: &Device, window: &Window, points: WindowPoints) -> Result<IndexSet> {
+    let (count, owned) = (points.cells.len().max(points.vertices.len()), window.view());
+    IndexSet::select(device, count, |n, words| device.launch(n, MarkOwned { owned, points, words }))
 }
 
 /// What a brick tells of its paths of one kind. Labels are terminals, or -1.
 pub(super) struct Report<'a> {
     /// With those of its ghosts, which no owned path reaches.
-    pub extrema: &'a [Point],
+    pub extrema: &'a [ImagePoint],
     /// Those that it owns, and two labels for each.
-    pub saddles: &'a [Point],
+    pub saddles: &'a [ImagePoint],
     pub sides: &'a [i32],
     pub entries: &'a [i32],
     /// For each terminal, how many owned vertices have its label.
@@ -116,17 +109,12 @@ impl Site<'_> {
     ) -> Result<Buffer<i32>> {
         let (device, flow) = (run.device, Flow::follow(run, &self.domain, gradient, points, kind, self.exits.read())?);
         let report = report.map(|message| {
-            let [extrema, saddles] = [points.extrema(kind), points.saddles_of(kind)].map(|range| {
-                let [cells, vertices, values] = [&points.cells, &points.vertices, &points.values];
-                let cells = cells.get_range(range.clone())?;
-                Ok::<_, crate::Error>(self.points(
-                    device,
-                    &cells,
-                    &vertices.get_range(range.clone())?,
-                    &values.get_range(range)?,
-                ))
+            let listed = [points.extrema(kind), points.saddles_of(kind)].map(|range| {
+                let [cells, vertices, values] =
+                    [&points.cells, &points.vertices, &points.values].map(|all| all.read().slice(range.clone()));
+                WindowPoints { cells, vertices, values }
             });
-            self.tell(device, message, [extrema?, saddles?], &flow.extrema_of_saddles, &flow.labels).map(|()| message)
+            self.tell(device, message, listed, &flow.extrema_of_saddles, &flow.labels).map(|()| message)
         });
         let report = report.transpose()?;
         let labels = match kind {
@@ -147,47 +135,42 @@ impl Site<'_> {
         let Peaks { labels, passes } =
             Peaks::find(run, &self.domain, (&self.values, steering), &mut peaks, self.exits.read())?;
         if let Some(message) = &mut report {
-            let [peaks, saddles] =
+            let listed =
                 [(&peaks.vertices, &peaks.values), (&passes.vertices, &passes.values)].map(|(vertices, values)| {
-                    let vertices = vertices.to_vec()?;
-                    Ok::<_, crate::Error>(self.points(
-                        device,
-                        &vertices.iter().map(|vertex| 8 * vertex).listed(),
-                        &vertices,
-                        &values.to_vec()?,
-                    ))
+                    WindowPoints { cells: In::EMPTY, vertices: vertices.read(), values: values.read() }
                 });
-            self.tell(device, message, [peaks?, saddles?], &passes.sides, &labels)?;
+            self.tell(device, message, listed, &passes.sides, &labels)?;
         }
         self.owned_labels(device, labels, peaks.len(), report)
-    }
-
-    fn points(&self, device: &Device, cells: &[u64], vertices: &[u64], values: &[u64]) -> Vec<Point> {
-        let window = self.window;
-        device.tabulate(cells.len(), |n| Point {
-            cell: window.slot_outward(cells[n] & !LONE),
-            vertex: window.outward(vertices[n]),
-            value: values[n],
-        })
     }
 
     fn tell(
         &self,
         device: &Device,
         message: &mut Message,
-        [extrema, saddles]: [Vec<Point>; 2],
+        [extrema, saddles]: [WindowPoints; 2],
         sides: &Buffer<i32>,
         labels: &Buffer<i32>,
     ) -> Result<()> {
-        let sides = sides.to_vec()?;
-        let window = self.window;
-        let is_owned = device.tabulate(saddles.len(), |n| window.owns(saddles[n].cell / 8));
-        let owned = (0..saddles.len()).filter(|&n| is_owned[n]).listed();
-        let saddles = device.tabulate(owned.len(), |n| saddles[owned[n]]);
-        let sides = device.tabulate(owned.len(), |n| sides.as_chunks::<2>().0[owned[n]]);
-        let entries = device.gather(labels, device.upload(&self.window.entries())?.read())?;
-        let entries = device.fetch(entries)?;
-        device.on_host_for(saddles.len(), || _ = message.put(&extrema).put(&saddles).put(&sides).put(&entries));
+        let owned = owned_among(device, self.window, saddles)?.members(device)?;
+        let mut owned_sides = device.alloc(2 * owned.len())?;
+        for (points, chosen, count) in
+            [(extrema, In::EMPTY, extrema.vertices.len()), (saddles, owned.read(), owned.len())]
+        {
+            let mut described = device.alloc(count)?;
+            let describe = DescribePoints {
+                window: self.window.in_image(),
+                points,
+                chosen,
+                sides: sides.read(),
+                described: described.write(),
+                chosen_sides: owned_sides.write(),
+            };
+            device.launch(count, describe)?;
+            message.attach(device.hand_over(described)?);
+        }
+        let entries = device.gather(labels, device.lend_values(self.window.entries())?.read())?;
+        message.attach(device.hand_over(owned_sides)?).attach(device.hand_over(entries)?);
         Ok(())
     }
 
@@ -203,7 +186,7 @@ impl Site<'_> {
         if let Some(message) = report {
             let mut sizes = device.zeros(extrema + self.exits.len())?;
             count_labels(device, &labels, 0, &mut sizes)?;
-            message.put(&device.fetch(sizes)?);
+            message.attach(device.hand_over(sizes)?);
         }
         Ok(labels)
     }

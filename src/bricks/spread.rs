@@ -5,12 +5,13 @@
 
 use rayon::prelude::*;
 
-use super::kernels::AdmitEdges;
+use super::kernels::{AdmitEdges, FreshEdge, GatherArrows, ListFreshEdges, MarkFreshEdges};
 use super::layout::Layout;
-use super::stored::{Marks, StoredGradient, arrows_at};
+use super::stored::{Marks, StoredGradient};
+use super::window::Window;
 use crate::Result;
-use crate::device::Pooled;
 use crate::device::lists::*;
+use crate::device::{Buffer, IndexSet, Pooled};
 use crate::domain::Domain;
 use crate::morse::minor::{Spread, flood};
 use crate::progress::Run;
@@ -18,8 +19,6 @@ use crate::team::{Message, Team};
 
 /// The fewest edges that are worth a thread.
 const GRAIN: usize = 8192;
-/// The three edges among the cells of a vertex.
-const EDGES: [u64; 3] = [1, 2, 4];
 
 /// Puts `mark`, afresh, on every edge that a path leads through from the `saddles` of each own brick. Those are the
 /// window's slots, and so are the marked edges at each brick's entries, which are returned.
@@ -31,9 +30,8 @@ pub(super) fn spread(
     (way, mark): (Spread, u8),
 ) -> Result<Vec<Vec<u64>>> {
     let (device, first, mut is_first_round) = (run.device, layout.first_own(), true);
-    let (mut inboxes, mut told) =
-        (vec![Vec::new(); stored_gradients.len()], Vec::from_iter(stored_gradients.iter().map(|_| None)));
-    let entries = device.on_host(|| layout.own().par_iter().map(|brick| brick.window.entries()).listed());
+    let (mut inboxes, mut told) = (vec![Vec::new(); stored_gradients.len()], vec![Vec::new(); stored_gradients.len()]);
+    let entries = layout.own().iter().map(|brick| device.ready_to_upload(brick.window.entries())).try_listed()?;
     loop {
         let mut outgoing = vec![Message::default(); team.count()];
         for (own, (brick, stored)) in layout.own().iter().zip(&mut *stored_gradients).enumerate() {
@@ -41,37 +39,21 @@ pub(super) fn spread(
                 continue;
             }
             let (window, marks) = (&brick.window, Marks::Change { stale: if is_first_round { mark } else { 0 } });
-            let (domain, entries) = (Domain::whole(device, window.grid)?, &entries[own]);
-            let inbox = std::mem::take(&mut inboxes[own]);
-            let admitted = device.on_host_for(inbox.len(), || {
-                inbox.par_iter().with_min_len(GRAIN).map(|&edge| window.slot_inward(edge)).listed()
-            });
-            let arrows = stored.visit(device, window, marks, |gradient| {
-                let (mut edges, upward) = (device.upload(&admitted)?, matches!(way, Spread::Up { .. }));
-                let admit = AdmitEdges {
-                    domain: domain.view(),
-                    gradient: gradient.write(),
-                    upward,
-                    mark,
-                    edges: edges.write(),
-                };
-                device.launch(admitted.len(), admit)?;
-                let seeds = device
-                    .upload(&joined_up(&[&edges.to_vec()?[..], if is_first_round { saddles[own] } else { &[] }]))?;
-                flood(run, &domain, gradient, seeds.read(), way, mark)?;
-                arrows_at(device, gradient, device.upload(entries)?)
+            let (inbox, saddles) = (std::mem::take(&mut inboxes[own]), if is_first_round { saddles[own] } else { &[] });
+            let seeds = joined_up(&[&inbox[..], saddles]);
+            let fresh = stored.visit(device, window, marks, |gradient| {
+                flood_brick(run, (window, &entries[own]), gradient, (&seeds, inbox.len()), (way, mark))
             })?;
 
-            let old = told[own].replace(arrows);
-            let seen = device.on_host(|| {
-                let mut fresh = marked_edges(entries, [&told[own], &old], mark);
-                fresh.par_iter_mut().with_min_len(GRAIN).for_each(|edge| *edge = window.slot_outward(*edge));
+            let seen = device.on_host_for(fresh.len(), || {
                 let seen_by = |&number: &usize| {
-                    let edges = fresh.par_iter().with_min_len(GRAIN).copied();
-                    edges.filter(|&edge| layout.bricks[number].window.reaches(edge)).listed()
+                    let other = &layout.bricks[number].window;
+                    let slot_of = |edge: &FreshEdge| other.reached_cell(edge.at.map(|at| at as usize), edge.slot % 8);
+                    fresh.iter().filter_map(slot_of).listed()
                 };
-                brick.neighbours.par_iter().map(seen_by).listed()
+                brick.neighbours.par_iter().with_min_len(GRAIN.div_ceil(fresh.len().max(1))).map(seen_by).listed()
             });
+            told[own].add_all(fresh.iter().map(|edge| edge.slot));
             for (&number, seen) in brick.neighbours.iter().zip(seen) {
                 let neighbour = &layout.bricks[number];
                 if neighbour.rank == layout.rank {
@@ -88,20 +70,35 @@ pub(super) fn spread(
             }
         }
         if team.all(inboxes.iter().all(Vec::is_empty))? {
-            let all =
-                entries.par_iter().zip(&told).map(|(entries, arrows)| marked_edges(entries, [arrows, &None], mark));
-            return Ok(device.on_host(|| all.listed()));
+            return Ok(told);
         }
         is_first_round = false;
     }
 }
 
-/// The edges at some vertices that have `mark` now, and did not before. Arrows are as `arrows_at` gives them.
-fn marked_edges(vertices: &[u64], arrows: [&Option<Pooled<u64>>; 2], mark: u8) -> Vec<u64> {
-    let marked_at = |(n, &vertex): (usize, &u64)| {
-        let [now, before] = arrows.map(|arrows| arrows.as_ref().map_or(0, |arrows| arrows[n]));
-        let is_marked = move |axes: &u64| ((now & !before) >> (8 * axes)) as u8 & mark != 0;
-        EDGES.into_iter().filter(is_marked).map(move |axes| 8 * vertex + axes)
-    };
-    vertices.par_iter().enumerate().with_min_len(GRAIN).flat_map_iter(marked_at).listed()
+/// Floods from `seeds`, of which the first so many are edges that other bricks have marked. Returns the edges at
+/// entries that this has marked.
+fn flood_brick(
+    run: &mut Run,
+    (window, entries): (&Window, &Pooled<u64>),
+    gradient: &mut Buffer<u8>,
+    (seeds, admitted): (&[u64], usize),
+    (way, mark): (Spread, u8),
+) -> Result<Pooled<FreshEdge>> {
+    let (device, upward) = (run.device, matches!(way, Spread::Up { .. }));
+    let (domain, entries) = (Domain::whole(device, window.grid)?, device.upload_pooled(entries)?);
+    let (mut before, mut seeds) = (device.resized(&entries, entries.len())?, device.upload(seeds)?);
+    device.launch(entries.len(), GatherArrows { gradient: gradient.read(), vertices: before.write() })?;
+    let admit = AdmitEdges { domain: domain.view(), gradient: gradient.write(), upward, mark, edges: seeds.write() };
+    device.launch(admitted, admit)?;
+    flood(run, &domain, gradient, seeds.read(), way, mark)?;
+
+    let (gradient, entries, before) = (gradient.read(), entries.read(), before.read());
+    let fresh = IndexSet::select(device, 3 * entries.len(), |n, words| {
+        device.launch(n, MarkFreshEdges { gradient, entries, before, mark, words })
+    })?;
+    let (numbers, mut edges) = (fresh.members(device)?, device.alloc(fresh.len())?);
+    let list = ListFreshEdges { window: window.in_image(), entries, numbers: numbers.read(), edges: edges.write() };
+    device.launch(numbers.len(), list)?;
+    device.fetch(edges)
 }

@@ -13,9 +13,10 @@
 //! ```
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use super::extent::Extent;
-use super::kernels::OwnedView;
+use super::kernels::{OwnedView, WindowView};
 use crate::Result;
 use crate::device::lists::*;
 use crate::domain::Grid;
@@ -69,12 +70,13 @@ impl Axis {
     }
 }
 
-#[derive(Clone)]
 pub(super) struct Window {
     pub owned: Extent,
     pub grid: Grid,
     whole: Grid,
     axes: [Axis; 3],
+    exits: OnceLock<Vec<u64>>,
+    entries: OnceLock<Vec<u64>>,
 }
 
 fn coordinates(grid: Grid, vertex: u64) -> [usize; 3] {
@@ -91,7 +93,7 @@ impl Window {
         let range = |axis: usize| owned.low[axis] as usize..owned.high[axis] as usize;
         let axes = [0, 1, 2].map(|axis| Axis::new(whole.dims()[axis], whole.periodic()[axis], range(axis)));
         let grid = Grid::new(axes.each_ref().map(Axis::len))?.wrapped(axes.each_ref().map(|axis| axis.wraps));
-        Ok(Self { owned, grid, whole, axes })
+        Ok(Self { owned, grid, whole, axes, exits: OnceLock::new(), entries: OnceLock::new() })
     }
 
     /// The image's index of one of the window's vertices.
@@ -100,32 +102,31 @@ impl Window {
         index(self.whole, [0, 1, 2].map(|axis| self.axes[axis].outward(at[axis])))
     }
 
-    pub fn slot_outward(&self, slot: u64) -> u64 {
-        8 * self.outward(slot / 8) + slot % 8
-    }
-
     /// The window's index of a vertex of the image that lies in it.
     pub fn inward(&self, vertex: u64) -> u64 {
         let at = coordinates(self.whole, vertex);
         index(self.grid, [0, 1, 2].map(|axis| self.axes[axis].inward(at[axis])))
     }
 
-    pub fn slot_inward(&self, slot: u64) -> u64 {
-        8 * self.inward(slot / 8) + slot % 8
-    }
-
-    /// For a vertex of the image, like the two below.
+    /// For a vertex of the image.
     pub fn owns(&self, vertex: u64) -> bool {
         self.axes.iter().zip(coordinates(self.whole, vertex)).all(|(axis, at)| axis.owned.contains(&at))
     }
 
-    /// Whether all vertices of a cell are owned or exits.
-    pub fn reaches(&self, slot: u64) -> bool {
-        let at = coordinates(self.whole, slot / 8);
-        (0..3).all(|axis| {
-            let far = (at[axis] + (slot >> axis & 1) as usize) % self.whole.dims()[axis];
-            self.axes[axis].reaches(at[axis]) && self.axes[axis].reaches(far)
-        })
+    /// The window's slot for one of the image, if all vertices of that cell are owned or exits.
+    pub fn reached_slot(&self, slot: u64) -> Option<u64> {
+        self.reached_cell(coordinates(self.whole, slot / 8), slot % 8)
+    }
+
+    /// The same for the cell that extends along some `axes` from a vertex.
+    #[inline]
+    pub fn reached_cell(&self, at: [usize; 3], axes: u64) -> Option<u64> {
+        let reaches = |axis: usize| {
+            let far = at[axis] + (axes >> axis & 1) as usize;
+            self.axes[axis].reaches(at[axis])
+                && self.axes[axis].reaches(if far == self.whole.dims()[axis] { 0 } else { far })
+        };
+        (0..3).all(reaches).then(|| 8 * index(self.grid, [0, 1, 2].map(|axis| self.axes[axis].inward(at[axis]))) + axes)
     }
 
     /// Whether `other` owns any of the exits.
@@ -137,13 +138,13 @@ impl Window {
     }
 
     /// In the window's indices, ascending, like the entries.
-    pub fn exits(&self) -> Vec<u64> {
-        self.shell(Axis::reaches, |axis| axis.exits)
+    pub fn exits(&self) -> &[u64] {
+        self.exits.get_or_init(|| self.shell(Axis::reaches, |axis| axis.exits))
     }
 
-    pub fn entries(&self) -> Vec<u64> {
+    pub fn entries(&self) -> &[u64] {
         let ends = |axis: &Axis| [axis.exits[0].map(|_| axis.owned.start), axis.exits[1].map(|_| axis.owned.end - 1)];
-        self.shell(|axis, at| axis.owned.contains(&at), ends)
+        self.entries.get_or_init(|| self.shell(|axis, at| axis.owned.contains(&at), ends))
     }
 
     /// The vertices whose coordinates are all `within`, and of which any is among the `ends`.
@@ -184,6 +185,17 @@ impl Window {
     pub fn centring(&self) -> Centring {
         let runs = |axis: &Axis| (axis.runs[0].len(), axis.runs.each_ref().map(|run| run.start));
         Centring::of_part(self.whole, self.axes.each_ref().map(runs))
+    }
+
+    pub fn in_image(&self) -> WindowView {
+        let of_runs = |number: fn(&[Range<usize>; 2]) -> usize| self.axes.each_ref().map(|it| number(&it.runs) as u32);
+        WindowView {
+            owned: self.view(),
+            image_size: self.whole.view().size,
+            first_start: of_runs(|runs| runs[0].start),
+            first_length: of_runs(|runs| runs[0].len()),
+            second_start: of_runs(|runs| runs[1].start),
+        }
     }
 
     pub fn view(&self) -> OwnedView {

@@ -215,3 +215,13 @@ impl Lent<'_> {
         }
     }
 }
+
+/// The same for values of any type.
+pub(crate) struct LentValues<'a, T>(pub(super) Lent<'a>, pub(super) PhantomData<T>);
+
+impl<T> LentValues<'_, T> {
+    pub fn read(&self) -> In<'_, T> {
+        let In { address, len, .. } = self.0.read();
+        In { address, len: len / size_of::<T>() as u64, _borrow: PhantomData }
+    }
+}

@@ -20,23 +20,24 @@ const MOST_THREADS: usize = 1024;
 /// Fewer keys are sorted by comparing them, which is soon over.
 const RADIX_FROM: usize = 1 << 21;
 
-pub(super) struct Threads(pub rayon::ThreadPool);
+/// A pool of its own, or else the shared threads.
+pub(super) struct Threads(pub Option<rayon::ThreadPool>);
 
 impl Threads {
     pub fn new(count: usize) -> Result<Self> {
         if count > MOST_THREADS {
             refuse!("{count} threads were asked for, and the limit is {MOST_THREADS}");
         }
-        threads::pool_of(count).map(Self)
+        threads::pool_of(count).map(Some).map(Self)
     }
 
     pub fn count(&self) -> usize {
-        self.0.current_num_threads()
+        self.0.as_ref().map_or_else(rayon::current_num_threads, rayon::ThreadPool::current_num_threads)
     }
 
     fn run(&self, work: impl FnOnce(&CancellationToken) -> Result<()> + Send) -> Result<()> {
         let token = &CancellationToken::default();
-        wait_for(Some(&self.0), token, || work(token)).and(token.check())
+        wait_for(self.0.as_ref(), token, || work(token)).and(token.check())
     }
 
     /// Calls `work` on ranges that together cover `0..count`.

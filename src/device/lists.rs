@@ -77,15 +77,11 @@ pub(crate) fn sort_by_key<T: Copy + Send + Sync>(
     token: &CancellationToken,
 ) -> crate::Result<()> {
     let mut keys = Pooled::from_fn(items.len(), |n| key_of(&items[n]))?;
-    *items = order_of(&mut keys, token)?.par_iter().map(|&place| items[place as usize]).listed();
-    Ok(())
-}
-
-/// The same for bare keys. It returns where each has stood.
-pub(crate) fn order_of(keys: &mut [u64], token: &CancellationToken) -> crate::Result<Pooled<u32>> {
     let mut places = Pooled::from_fn(keys.len(), |n| n as u32)?;
     let bits = u64::BITS - keys.iter().fold(0, |all, key| all | key).leading_zeros();
-    radix::sort(keys, &mut places, bits, token).map(|()| places)
+    radix::sort(&mut keys, &mut places, bits, token)?;
+    *items = places.par_iter().map(|&place| items[place as usize]).listed();
+    Ok(())
 }
 
 /// A collection that can make room.

@@ -37,7 +37,7 @@ pub(crate) use adjacency::Adjacency;
 pub(crate) use bit_trees::BitTreePool;
 pub use buffer::Buffer;
 use buffer::Memory;
-pub(crate) use buffer::{In, Lent, Out};
+pub(crate) use buffer::{In, Lent, LentValues, Out};
 pub(crate) use clock::Moment;
 pub(crate) use cuda::prefer_gpu;
 pub use cuda::{GpuInfo, list_gpus};
@@ -84,6 +84,13 @@ impl Device {
         let stream = cuda::Stream::new(card)?;
         threads::try_shared_threads()?;
         Ok(Self { backend: Backend::Cuda(Arc::new(stream)), meter: Arc::default() })
+    }
+
+    /// The threads that do this device's host work, as another device. Its buffers do not count as this one's.
+    pub(crate) fn host(&self) -> Self {
+        let threads =
+            if let Backend::Cpu(threads) = &self.backend { threads.clone() } else { cpu::Threads(None).into() };
+        Self { backend: Backend::Cpu(threads), meter: Arc::default() }
     }
 
     /// Whether this is `other` or a clone of it, so that each can use the other's buffers.
@@ -259,7 +266,7 @@ impl Device {
 
     /// Like [`on_host`](Self::on_host), for work that should end early when `token` is cancelled.
     pub(crate) fn on_host_with<T: Send>(&self, token: &CancellationToken, work: impl FnOnce() -> T + Send) -> T {
-        let pool = if let Backend::Cpu(threads) = &self.backend { Some(&threads.0) } else { None };
+        let pool = if let Backend::Cpu(threads) = &self.backend { threads.0.as_ref() } else { None };
         watch::wait_for(pool, token, work)
     }
 

@@ -1,12 +1,13 @@
 //! Copies between the host and a device.
 
+use std::marker::PhantomData;
 use std::time::Instant;
 
 use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::buffer::Memory;
-use super::{Backend, Buffer, Device, HostBytes, Lent, Pooled};
+use super::{Backend, Buffer, Device, HostBytes, Lent, LentValues, Pooled};
 use crate::Result;
 
 impl Device {
@@ -39,7 +40,14 @@ impl Device {
         if let Backend::Cuda(stream) = &self.backend { HostBytes::pinned(len, stream) } else { HostBytes::new(len) }
     }
 
-    /// Like [`upload`](Self::upload), for what [`fetch`](Self::fetch) gave.
+    /// A copy of `values` for many uploads.
+    pub(crate) fn ready_to_upload<T: Pod>(&self, values: &[T]) -> Result<Pooled<T>> {
+        let mut bytes = self.host_bytes(size_of_val(values))?;
+        bytes.copy_from_slice(bytemuck::cast_slice(values));
+        Ok(Pooled::new(bytes))
+    }
+
+    /// Like [`upload`](Self::upload), for that, or for what [`fetch`](Self::fetch) gave.
     pub(crate) fn upload_pooled<T: Pod>(&self, values: &Pooled<T>) -> Result<Buffer<T>> {
         self.upload_bytes(values.bytes())
     }
@@ -68,6 +76,11 @@ impl Device {
             Backend::Cpu(_) => Lent::Borrowed(bytes),
             Backend::Cuda(_) => Lent::Copied(self.upload(bytes)?),
         })
+    }
+
+    /// The same for values of any type.
+    pub(crate) fn lend_values<'a, T: Pod>(&self, values: &'a [T]) -> Result<LentValues<'a, T>> {
+        self.lend(bytemuck::cast_slice(values)).map(|bytes| LentValues(bytes, PhantomData))
     }
 
     /// A copy of `buffer` in pooled host memory.

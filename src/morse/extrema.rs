@@ -94,11 +94,20 @@ impl Flow {
 
 /// Replaces every pointer by the label at the end of its chain. Each round shortens a chain many times over.
 pub(crate) fn jump_pointers(run: &mut Run, domain: &Domain, labels: &mut Buffer<i32>, to: Extremum) -> Result<()> {
+    // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop. Those
+    // paths run along z first, so a CPU thread that takes whole columns of rows need not wait for another.
+    let columns = if domain.mesh.is_some() { [1, labels.len(), 1] } else { domain.grid.dims() };
+    jump_in_columns(run, labels, columns, to == Extremum::Maximum)
+}
+
+/// The same for labels that lie in a box of this size.
+pub(crate) fn jump_in_columns(
+    run: &mut Run,
+    labels: &mut Buffer<i32>,
+    columns: [usize; 3],
+    mut backwards: bool,
+) -> Result<()> {
     let (device, count) = (run.device, labels.len());
-    // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop.
-    let mut backwards = to == Extremum::Maximum;
-    // Those paths run along z first, so a CPU thread that takes whole columns of rows need not wait for another.
-    let columns = if domain.mesh.is_some() { [1, count, 1] } else { domain.grid.dims() };
     // On a GPU, a path is soon done if it leads to threads that have run. So it makes few hops, and sweeps both ways in turn.
     let (compress, most_hops, runs) = device.tuned((false, 8, [1, count, 1]), (true, 256, columns));
     let [run_length, runs_in_slice, slices] = runs.map(|size| size as u32);

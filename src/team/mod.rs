@@ -101,8 +101,10 @@ impl Team {
 
     /// Gives each rank its message, and returns that from each.
     pub(crate) fn exchange(&mut self, mut outgoing: Vec<Message>) -> Result<Vec<Message>> {
-        let mut incoming = self.swap(|rank| &outgoing[rank].0)?;
-        incoming[self.rank()] = outgoing.swap_remove(self.rank());
+        let own = self.rank();
+        outgoing.iter_mut().enumerate().filter(|(rank, _)| *rank != own).for_each(|(_, message)| message.seal());
+        let mut incoming = self.swap(|rank| &outgoing[rank].words)?;
+        incoming[own] = outgoing.swap_remove(own);
         Ok(incoming)
     }
 
@@ -118,8 +120,9 @@ impl Team {
     }
 
     /// The message of each rank.
-    pub(crate) fn all_gather(&mut self, own: Message) -> Result<Vec<Message>> {
-        let mut incoming = self.swap(|_| &own.0)?;
+    pub(crate) fn all_gather(&mut self, mut own: Message) -> Result<Vec<Message>> {
+        own.seal();
+        let mut incoming = self.swap(|_| &own.words)?;
         incoming[self.rank()] = own;
         Ok(incoming)
     }
@@ -136,12 +139,12 @@ impl Team {
         let sizes = self.roll_call(&Vec::from_iter((0..self.count()).map(|to| words_for(to).len() as u64)), None)?;
         let others = |rank: usize| (0..sizes.len()).filter(move |&other| other != rank);
         if (0..self.count()).any(|rank| others(rank).map(|other| sizes[other][rank]).sum::<u64>() > FEW_WORDS) {
-            others(own).for_each(|other| incoming[other].0 = with_room(sizes[other][own] as usize));
+            others(own).for_each(|other| incoming[other].words = with_room(sizes[other][own] as usize));
             self.roll_call(&[], None)?;
         }
         let Some(ranks) = &mut self.ranks else { return Ok(incoming) };
         for other in others(own) {
-            let (sent, received) = (words_for(other), &mut incoming[other].0);
+            let (sent, received) = (words_for(other), &mut incoming[other].words);
             received.resize(sizes[other][own] as usize, 0);
             for is_sending in [own < other, other < own] {
                 if is_sending && !sent.is_empty() {
@@ -190,13 +193,13 @@ fn words_of(error: &Error) -> Vec<u64> {
         Error::NoGpu(text) => ([4, 0, 0], text.clone()),
         other => ([5, 0, 0], other.to_string()),
     };
-    let mut words = Message::of(&head).put(&text.as_bytes()[..text.len().min(8 * (ERROR_WORDS - 5))]).0.clone();
+    let mut words = Message::of(&head).put(&text.as_bytes()[..text.len().min(8 * (ERROR_WORDS - 5))]).words.clone();
     words.resize(ERROR_WORDS, 0);
     words
 }
 
 fn error_in(words: &[u64]) -> Error {
-    let message = Message(words.to_vec());
+    let message = Message::from(words.to_vec());
     let mut reader = message.reader();
     let (head, text) = (reader.take::<usize>(), String::from_utf8_lossy(reader.take()).into_owned());
     match *head {

@@ -61,7 +61,7 @@ impl Shares {
             run.poll()?;
             let [pair, sizes] = reader.take::<[Pair; 2]>()[0];
             if let Some(report) = run_task(run, settings, sizes, &mut reader)? {
-                reports.put(&pair).nest(&report);
+                reports.put(&pair).nest(report);
             }
         }
         let mut done = FxHashMap::default();
