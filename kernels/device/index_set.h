@@ -34,10 +34,14 @@ THALWEG_FN u64 word_where(u64 word, u64 universe, Predicate is_member) {
 
 THALWEG_FN void run(const CountMembers& a, u64 word) { a.counts[word] = count_bits(a.words[word]); }
 
-THALWEG_FN void run(const ListMembers& a, u64 word) {
-  u64 rank = a.set.before[word];
-  for (u64 bits = a.set.words[word]; bits; bits &= bits - 1) a.members[rank++] = word * 64 + lowest_bit(bits);
+template <class Index>
+THALWEG_FN void list_members(const SetView& set, u64 word, const Out<Index>& members) {
+  u64 rank = set.before[word];
+  for (u64 bits = set.words[word]; bits; bits &= bits - 1) members[rank++] = Index(word * 64 + lowest_bit(bits));
 }
+
+THALWEG_FN void run(const ListMembers& a, u64 word) { list_members(a.set, word, a.members); }
+THALWEG_FN void run(const ListShortMembers& a, u64 word) { list_members(a.set, word, a.members); }
 
 THALWEG_FN void run(const Iota& a, u64 index) { a.values[index] = i32(index) * a.step; }
 

@@ -1,6 +1,7 @@
 // Chance makes small islands of links that lock. A real motion joins more evidence together than chance ever does.
 #pragma once
 
+#include "device/disjoint_sets.h"
 #include "tracking/neighbours.h"
 
 namespace thalweg {
@@ -10,24 +11,6 @@ namespace thalweg {
 constexpr float ISLAND_AGREEMENT = .1f, ISLAND_NOISES = 8, ISLAND_STRAIN = .04f;
 // Joining each link to this many neighbours connects all that more would.
 constexpr u32 JOINED = 6;
-
-// Parents only ever fall, so the root of an island is its first particle whatever the threads do.
-THALWEG_FN u32 island_of(const Out<u32>& parents, u32 particle) {
-  for (u32 parent; (parent = peek(parents[particle])) != particle;) {
-    const u32 next = peek(parents[parent]);
-    if (next != parent) atomic_min(parents[particle], next);
-    particle = parent;
-  }
-  return particle;
-}
-
-THALWEG_FN void join_islands(const Out<u32>& parents, u32 a, u32 b) {
-  while ((a = island_of(parents, a)) != (b = island_of(parents, b))) {
-    const u32 high = greater(a, b), low = lesser(a, b);
-    // If `high` has got a parent meanwhile, that is joined next.
-    a = atomic_min(parents[high], low), b = low;
-  }
-}
 
 template <int D>
 THALWEG_FN void run_in(const JoinIslands& a, u64 index) {
@@ -47,7 +30,7 @@ THALWEG_FN void run_in(const JoinIslands& a, u64 index) {
     if (squared(step_in<D>(theirs.step) - step_in<D>(link.step) - slope * offset) >
         tolerance + ISLAND_STRAIN * squared(offset))
       continue;
-    join_islands(a.parents, particle, other);
+    join_sets(a.parents, particle, other);
     joined += 1;
   }
 }
@@ -56,12 +39,12 @@ THALWEG_BY_DIMENSION(JoinIslands, a.map.cloud.tree.dimension)
 // A sum stops growing once it is enough, which spares a large island's word the traffic.
 THALWEG_FN void run(const WeighIslands& a, u64 index) {
   if (a.links[index].trust == 0) return;
-  u64& mass = a.masses[island_of(a.parents, u32(index))];
+  u64& mass = a.masses[first_in_set(a.parents, u32(index))];
   if (peek(mass) < to_fixed(a.enough)) atomic_add(mass, to_fixed(greater(0.f, a.evidence[index].log_odds)));
 }
 
 THALWEG_FN void run(const MarkSignificant& a, u64 index) {
-  a.is_significant[index] = a.masses[island_of(a.parents, u32(index))] >= to_fixed(a.enough);
+  a.is_significant[index] = a.masses[first_in_set(a.parents, u32(index))] >= to_fixed(a.enough);
 }
 
 // Off the significant islands, a particle stays locked only if it has no link and lies next to one, or is surrounded.

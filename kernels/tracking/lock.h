@@ -1,6 +1,7 @@
 // Which links the adaptive map trusts: those in places where it fits better than chance.
 #pragma once
 
+#include "device/group.h"
 #include "device/index_set.h"
 #include "tracking/candidates.h"
 
@@ -88,27 +89,50 @@ THALWEG_FN void run(const MarkStale& a, u64 index) {
   a.is_stale[index] = states & HAS_CHANGED;
 }
 
-THALWEG_FN void run(const TallyLinks& a, u64 chunk) {
-  u64 locked = 0, changed = 0, trusted = 0, in_view = 0, leaving = 0, frontier = 0;
-  float residual = 0, partners = 0, log_odds = 0;
-  for (u64 index = chunk * TALLIED; index < lesser<u64>(a.states.len, (chunk + 1) * TALLIED); ++index) {
-    const u8 state = a.states[index];
-    changed += (state & HAS_CHANGED) != 0, leaving += (state & (IS_LOCKED | LEAVES_VIEW)) == LEAVES_VIEW;
-    frontier += (state & (IS_LOCKED | STAYS_IN_VIEW)) == STAYS_IN_VIEW;
-    if (!(state & IS_LOCKED)) continue;
-    const Link link = a.links[index];
-    locked += 1, trusted += link.trust > 0, log_odds += a.evidence[index].log_odds;
-    if (state & STAYS_IN_VIEW) in_view += 1, partners += a.winners[index].has_partner;
-    if (link.trust > 0) residual += link.residual / a.spacings[index];
-  }
-  Tally& tally = a.tally[0];
-  if (changed) atomic_add(tally.changed, changed);
-  if (leaving) atomic_add(tally.leaving, leaving);
-  if (frontier) atomic_add(tally.frontier, frontier);
-  if (!locked) return;
-  atomic_add(tally.locked, locked), atomic_add(tally.in_view, in_view), atomic_add(tally.trusted, trusted);
-  atomic_add(tally.residual, to_fixed(residual)), atomic_add(tally.partners, to_fixed(partners));
-  atomic_add(tally.log_odds, to_fixed(log_odds));
+// Floats are summed over runs of so many particles, and those sums in fixed point.
+constexpr u32 TALLIED = 32;
+
+// What the particles of a group add to a tally.
+struct TallyTerms {
+  // A gap after each run keeps the threads that sum them out of one another's banks.
+  static constexpr u32 RUNS = LARGE_GROUP / TALLIED;
+  u8 states[RUNS][TALLIED + 4], is_trusted[RUNS][TALLIED + 4];
+  float residuals[RUNS][TALLIED + 1], partners[RUNS][TALLIED + 1], log_odds[RUNS][TALLIED + 1];
+  u64 sums[RUNS][sizeof(Tally) / sizeof(u64)];
+};
+
+THALWEG_FN void run(const TallyLinks& a, u64 index) {
+  const Group<LARGE_GROUP> group(index);
+  THALWEG_SHARED(TallyTerms, terms, LARGE_GROUP);
+  const u64 first = group.number * LARGE_GROUP;
+  group.for_each(LARGE_GROUP, [&](u32 n) {
+    const u64 particle = first + n;
+    const u32 run = n / TALLIED, place = n % TALLIED;
+    const u8 state = terms.states[run][place] = particle < a.states.len ? a.states[particle] : 0;
+    const bool is_locked = state & IS_LOCKED, is_trusted = is_locked && a.links[particle].trust > 0;
+    terms.is_trusted[run][place] = is_trusted;
+    terms.residuals[run][place] = is_trusted ? a.links[particle].residual / a.spacings[particle] : 0;
+    terms.partners[run][place] = is_locked && state & STAYS_IN_VIEW ? a.winners[particle].has_partner : 0;
+    terms.log_odds[run][place] = is_locked ? a.evidence[particle].log_odds : 0;
+  });
+  group.for_each(TallyTerms::RUNS, [&](u32 run) {
+    Tally tally = {};
+    float residual = 0, partners = 0, log_odds = 0;
+    for (u32 n = 0; n < TALLIED; ++n) {
+      const u8 state = terms.states[run][n], seen = state & (IS_LOCKED | STAYS_IN_VIEW);
+      tally.changed += (state & HAS_CHANGED) != 0, tally.leaving += (state & (IS_LOCKED | LEAVES_VIEW)) == LEAVES_VIEW;
+      tally.frontier += seen == STAYS_IN_VIEW, tally.in_view += seen == (IS_LOCKED | STAYS_IN_VIEW);
+      tally.locked += (state & IS_LOCKED) != 0, tally.trusted += terms.is_trusted[run][n];
+      residual += terms.residuals[run][n], partners += terms.partners[run][n], log_odds += terms.log_odds[run][n];
+    }
+    tally.residual = to_fixed(residual), tally.partners = to_fixed(partners), tally.log_odds = to_fixed(log_odds);
+    memcpy(terms.sums[run], &tally, sizeof(tally));
+  });
+  group.for_each(sizeof(Tally) / sizeof(u64), [&](u32 word) {
+    u64 sum = 0;
+    for (u32 run = 0; run < TallyTerms::RUNS; ++run) sum += terms.sums[run][word];
+    if (sum) atomic_add(reinterpret_cast<u64*>(&a.tally[0])[word], sum);
+  });
 }
 
 // Patches are nodes of the tree, so that a voter's neighbours vote too. Steps of the golden ratio spread them evenly.

@@ -229,6 +229,4 @@ THALWEG_FN void run(const ChooseFree& a, u64 word) {
   a.words[word] = word_where(word, a.marks.len, [&](u64 index) { return a.marks[index] == a.free; });
 }
 
-THALWEG_FN void run(const Narrow& a, u64 index) { a.narrow[index] = u32(a.wide[index]); }
-
 }  // namespace thalweg

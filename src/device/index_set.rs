@@ -1,6 +1,6 @@
 //! Selection: a set of indices as a bit vector with ranks, and what is built on it.
 
-use super::kernels::{CountMembers, Gather32, Gather64, Iota, ListMembers, MarkDistinct, SetView};
+use super::kernels::{CountMembers, Gather32, Gather64, Iota, ListMembers, ListShortMembers, MarkDistinct, SetView};
 use super::{Buffer, Device, In, Out};
 use crate::Result;
 
@@ -39,6 +39,13 @@ impl IndexSet {
     pub fn members(&self, device: &Device) -> Result<Buffer<u64>> {
         let mut members = device.alloc(self.len)?;
         device.launch(self.words.len(), ListMembers { set: self.view(), members: members.write() })?;
+        Ok(members)
+    }
+
+    /// The same for a universe that 32 bits hold.
+    pub fn short_members(&self, device: &Device) -> Result<Buffer<u32>> {
+        let mut members = device.alloc(self.len)?;
+        device.launch(self.words.len(), ListShortMembers { set: self.view(), members: members.write() })?;
         Ok(members)
     }
 

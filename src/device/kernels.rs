@@ -5,6 +5,7 @@ use super::{In, Out, kernels};
 kernels![
     CountMembers,
     ListMembers,
+    ListShortMembers,
     Iota,
     MarkDistinct,
     ListNeighbours,
@@ -149,4 +150,11 @@ pub struct HashBytes<'a> {
     pub bytes: In<'a, u8>,
     pub threads: u64,
     pub sum: Out<'a, u64>,
+}
+
+/// For each word.
+#[repr(C)]
+pub struct ListShortMembers<'a> {
+    pub set: SetView<'a>,
+    pub members: Out<'a, u32>,
 }

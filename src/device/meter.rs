@@ -100,9 +100,9 @@ impl Device {
     /// Runs work that makes results, which are bound for host memory anyway. Its buffers that do not fit the device go
     /// there at once, where kernels reach them more slowly, and do not count.
     pub(crate) fn overflowing<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.meter.overflows.store(true, Relaxed);
+        let before = self.meter.overflows.swap(true, Relaxed);
         let outcome = work();
-        self.meter.overflows.store(false, Relaxed);
+        self.meter.overflows.store(before, Relaxed);
         outcome
     }
 }

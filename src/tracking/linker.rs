@@ -1,5 +1,7 @@
 //! Linking one frame to the next, with what the frames before and after them show.
 
+use rayon::iter::Either::{self, Left, Right};
+
 use super::adaptive::{self, DECISIVE, FirstMotion, Memory, Pair};
 use super::gaps::Gaps;
 use super::history::History;
@@ -98,25 +100,37 @@ impl<'a> Linker<'a> {
         loop {
             while let wanted @ 1.. = (known.len() + ahead + width - 1).saturating_sub(window.len()).min(unread.len()) {
                 let read = helper.read(run, unread.split_off(..wanted).unwrap_or_default(), at_once > 0)?;
-                read.iter().for_each(|rows| self.warnings.add_frame(rows));
-                window.extend(read.into_iter().filter(|rows| !rows.rows.is_empty()));
+                self.admit(read, &mut window);
             }
             let pairs = window.len().saturating_sub(1);
             let (now, seeks_flow) = (known.len().min(pairs), memory.expects_flow());
             if now == 0 {
                 return Ok(());
             }
-            let prepare = |n: usize| Run::aside(device, |run| helper.prepare(run, &window[now + n..][..2], seeks_flow));
+            let (coming, later) =
+                (ahead.min(pairs - now), unread.split_off(..at_once.min(unread.len())).unwrap_or_default());
+            let look_ahead = |n: usize| match n.checked_sub(coming) {
+                None => Run::aside(device, |run| helper.prepare(run, &window[now + n..][..2], seeks_flow)).map(Left),
+                Some(n) => helper.read_small(device, &later[n]).map(Right),
+            };
             let link = || {
                 known.into_iter().take(now).enumerate().try_for_each(|(n, known)| {
                     self.take_turn(run, &window[n..window.len().min(n + width)], known, (&mut memory, &mut gaps))
                 })
             };
-            known = device.with_tasks((ahead.min(pairs - now), prepare), link)?.1;
+            let (prepared, read) =
+                device.with_tasks((coming + later.len(), look_ahead), link)?.1.into_iter().parted(Either::is_left);
+            known = prepared.into_iter().filter_map(Either::left).listed();
             known.resize_with(known.len().max(1), || None);
             window.drain(..now);
+            self.admit(read.into_iter().filter_map(Either::right), &mut window);
             ahead = at_once;
         }
+    }
+
+    fn admit(&mut self, read: impl IntoIterator<Item = FrameRows<'a>>, window: &mut Vec<FrameRows<'a>>) {
+        let noted = read.into_iter().inspect(|rows| self.warnings.add_frame(rows));
+        window.extend(noted.filter(|rows| !rows.rows.is_empty()));
     }
 
     /// How many pairs have their first motion sought side by side, while those before them are linked.
@@ -130,13 +144,16 @@ impl<'a> Linker<'a> {
     fn read(&self, run: &mut Run, frames: &'a [Frame], are_small: bool) -> Result<Vec<FrameRows<'a>>> {
         let (device, recording) = (run.device, &self.recording);
         run.stage("trees", 0.0, |_| match are_small {
-            true => device.side_by_side(frames.len(), |n| {
-                let rows = recording.rows_of(device, &frames[n])?;
-                (!rows.rows.is_empty()).then(|| recording.on_device(device, &rows)).transpose()?;
-                Ok(rows)
-            }),
+            true => device.side_by_side(frames.len(), |n| self.read_small(device, &frames[n])),
             false => frames.iter().map(|frame| recording.rows_of(device, frame)).try_listed(),
         })
+    }
+
+    /// Tasks side by side will share it, so it goes to the device at once.
+    fn read_small(&self, device: &Device, frame: &'a Frame) -> Result<FrameRows<'a>> {
+        let rows = self.recording.rows_of(device, frame)?;
+        (!rows.rows.is_empty()).then(|| self.recording.on_device(device, &rows)).transpose()?;
+        Ok(rows)
     }
 
     fn prepare(&self, run: &mut Run, frames: &[FrameRows], seeks_flow: bool) -> Result<Option<PairResult>> {
@@ -157,6 +174,9 @@ impl<'a> Linker<'a> {
     ) -> Result<()> {
         let (from, to) = (&frames[0], &frames[1]);
         run.advance(LINKING * to.frame.span.start as f64 / self.recording.timeline.rows.len().max(1) as f64)?;
+        if known.is_some() {
+            self.recording.prefetch(&to.rows);
+        }
         if self.are_paired(from.frame, to.frame) {
             let known = known.or(self.shares.done_for(run.device, from.frame, to.frame)?);
             self.link(run, frames, known, memory)?;

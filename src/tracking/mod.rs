@@ -1,16 +1,14 @@
 //! Particle tracking: from detections in frames to tracks. `docs/tracking-method.md` has the methods.
 //!
-//! Four frames at a time are on the device, or 19 small ones. The host keeps one link for each detection, and joins them at the end.
+//! Four frames at a time are on the device, or 27 small ones. The host keeps one link for each detection, and joins them at the end.
 
 mod adaptive;
-mod chains;
 mod columns;
 mod coverage;
 mod gaps;
 mod history;
 mod linker;
 mod matching;
-mod motion;
 mod recording;
 mod settings;
 mod shares;
@@ -95,8 +93,7 @@ pub(crate) fn lead(
 
     let Linker { recording: Recording { arrivals, .. }, warnings, .. } = linker;
     let messages = warnings.messages(&timeline, count, settings.pairing);
-    let mut tracks =
-        run.stage("tracks", 1.0, |_| device.on_host(|| Tracks::new(positions, timeline, &arrivals, settings)))?;
+    let mut tracks = run.stage("tracks", 1.0, |_| Tracks::new(device, positions, timeline, &arrivals, settings))?;
     (tracks.iterations, tracks.warnings) = (warnings.iterations, messages);
     Ok(tracks)
 }

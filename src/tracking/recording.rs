@@ -1,6 +1,5 @@
 //! The detections, frame by frame, and the links that have been made between them.
 
-use bytemuck::{Pod, Zeroable};
 use rayon::prelude::*;
 
 use super::Attributes;
@@ -9,9 +8,10 @@ use super::matching::kernels::{FEATURES, SPARSE};
 use super::matching::{Appearances, Links, NOBODY};
 use super::space::{Projection, Tree, length, minus, sample, times};
 use super::timeline::{Frame, Timeline};
+use super::tracks::kernels::Arrival;
 use crate::Result;
 use crate::device::lists::*;
-use crate::device::{Device, Pooled};
+use crate::device::{Device, Pooled, prefetch};
 
 /// The projection is fitted to at least this many frames and this many points, and to at most the third of each frame.
 const FITTED: (usize, usize, usize) = (4, 4096, 2048);
@@ -30,17 +30,6 @@ impl FrameRows<'_> {
         let from_first = &self.copies[self.copies.partition_point(|copy| copy.0 < row)..];
         from_first.iter().take_while(move |copy| copy.0 == row).map(|copy| copy.1)
     }
-}
-
-/// The link that leads to a detection.
-#[repr(C)]
-#[derive(Clone, Copy, Pod, Zeroable)]
-pub(super) struct Arrival {
-    /// The earlier row, or [`NOBODY`].
-    pub from: u32,
-    pub confidence: f32,
-    /// The time between the two.
-    pub interval: f64,
 }
 
 pub(super) struct Recording<'a> {
@@ -153,12 +142,22 @@ impl<'a> Recording<'a> {
         Ok(usable.uploaded.get_or_init(|| DeviceFrame { places, tree, appearances }))
     }
 
+    /// Other threads have read these rows, and this one is about to, in no order.
+    pub fn prefetch(&self, rows: &[u32]) {
+        for &row in rows {
+            prefetch(self.positions, row as usize);
+            prefetch(&self.arrivals, row as usize);
+        }
+    }
+
     /// A row's position, as kernels see it.
+    #[inline]
     pub fn place(&self, row: u32) -> [f64; 3] {
         self.projection.place(self.positions[row as usize])
     }
 
     /// The velocity with which a particle arrived at `row`, in the kernels' lengths.
+    #[inline]
     pub fn velocity(&self, row: u32) -> Option<[f64; 3]> {
         let Arrival { from, interval, .. } = self.arrivals[row as usize];
         (from != NOBODY).then(|| times(minus(self.place(row), self.place(from)), 1.0 / interval))

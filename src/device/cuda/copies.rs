@@ -3,16 +3,17 @@
 use cudarc::driver::{result, sys};
 use rayon::prelude::*;
 
-use super::Stream;
+use super::{Event, Stream};
 use crate::Result;
 use crate::device::kernels::CopyBytes;
 use crate::device::{HostBytes, In, Out};
 
 /// The longest copy that takes a lane's mailbox.
 const LETTER: usize = 256 << 10;
-/// What one thread stages at a time, and what all do before they wait for the card.
-const SHARE: usize = 1 << 20;
-const SLAB: usize = 64 << 20;
+/// What one thread stages at a time: in a copy that fits one slab, and in a longer one.
+const SHARES: (usize, usize) = (1 << 20, 2 << 20);
+/// The threads fill one slab while the card reads the other.
+const SLAB: usize = 32 << 20;
 
 /// Pinned memory for small copies: one letter from the card, and then those to it.
 #[derive(Default)]
@@ -70,17 +71,23 @@ impl Stream {
 
     /// The driver would stage it on one thread. Here each thread sends its share off as soon as it has copied it.
     unsafe fn write_staged(&self, to: sys::CUdeviceptr, source: &[u8]) -> Result<()> {
-        let (mut staging, lane) = (HostBytes::pinned(source.len().min(SLAB), self)?, self.lane().handle as usize);
-        source.chunks(SLAB).zip((to..).step_by(SLAB)).try_for_each(|(slab, to)| {
-            let shares = staging.par_chunks_mut(SHARE).zip(slab.par_chunks(SHARE)).enumerate();
-            let queued = shares.try_for_each(|(n, (staged, share))| {
-                let (staged, to) = (&mut staged[..share.len()], to + (n * SHARE) as u64);
-                staged.copy_from_slice(share);
-                // SAFETY: the card has room, and the lane is waited for before `staging` is written again or freed.
+        let (mut staging, lane) = (HostBytes::pinned(source.len().min(2 * SLAB), self)?, self.lane().handle as usize);
+        let (share, mut read) = (if source.len() > SLAB { SHARES.1 } else { SHARES.0 }, [None, None]);
+        let queued = source.chunks(SLAB).enumerate().try_for_each(|(number, slab)| {
+            read[number % 2].iter().try_for_each(Event::wait)?;
+            let shares = staging[number % 2 * SLAB..].par_chunks_mut(share).zip(slab.par_chunks(share)).enumerate();
+            shares.try_for_each(|(n, (staged, bytes))| {
+                let (staged, to) = (&mut staged[..bytes.len()], to + (number * SLAB + n * share) as u64);
+                staged.copy_from_slice(bytes);
+                // SAFETY: the card has room, and the copy is waited for before its slab is written again or freed.
                 self.context.inside(|| unsafe { result::memcpy_htod_async(to, staged, lane as sys::CUstream) })
-            });
-            self.wait().and(Ok(queued?))
-        })
+            })?;
+            if (number + 2) * SLAB < source.len() {
+                read[number % 2] = Some(Event::after(self.context, lane as sys::CUstream)?);
+            }
+            Ok(())
+        });
+        self.wait().and(queued)
     }
 
     /// Waits for the lane, and for the copy.

@@ -26,7 +26,8 @@ pub(in crate::device) struct Allocation {
 impl Allocation {
     pub fn new(stream: &Arc<Stream>, size: usize) -> Result<Self> {
         let spare_size = Spares::size_for(size).filter(|_| stream.keeps_spares());
-        let at_hand = if size == 0 { Some(0) } else { spare_size.and_then(|size| stream.lane().spares.take(size)) };
+        let spare = |size| stream.lane().spares.take(size).or_else(|| stream.spares.take(size));
+        let at_hand = if size == 0 { Some(0) } else { spare_size.and_then(spare) };
         // SAFETY: the pool and the stream are alive.
         let allocate = |handle| unsafe {
             match stream.context.pool {

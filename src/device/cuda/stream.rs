@@ -4,7 +4,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use cudarc::driver::{result, sys};
@@ -53,6 +53,10 @@ pub(in crate::device) struct Stream {
     pub(super) context: &'static Context,
     main: Lane,
     sides: [OnceLock<Lane>; SIDE_LANES],
+    /// How many of those have a thread.
+    sides_in_use: AtomicUsize,
+    /// For any lane.
+    pub(super) spares: Spares,
     pub(super) courier: Courier,
 }
 
@@ -67,7 +71,14 @@ impl Stream {
         let context = Context::shared(card)?;
         let main = Lane::new(context)?;
         context.add_user();
-        Ok(Self { context, main, sides: Default::default(), courier: Courier::default() })
+        Ok(Self {
+            context,
+            main,
+            sides: Default::default(),
+            sides_in_use: 0.into(),
+            spares: Spares::default(),
+            courier: Courier::default(),
+        })
     }
 
     pub fn gpu_name(&self) -> &str {
@@ -107,11 +118,13 @@ impl Stream {
             fn drop(&mut self) {
                 _ = self.0.wait();
                 SIDE_LANE.set(self.1);
+                self.0.sides_in_use.fetch_sub(1, Relaxed);
             }
         }
         if self.sides[number].get().is_none() {
             _ = self.sides[number].set(Lane::new(self.context)?);
         }
+        self.sides_in_use.fetch_add(1, Relaxed);
         let _leave = Leave(self, SIDE_LANE.replace((self, number)));
         work().and_then(|result| self.wait().map(|()| result))
     }
@@ -128,7 +141,11 @@ impl Stream {
         let lane = self.lane();
         lane.is_busy.store(false, Relaxed);
         // SAFETY: the lane lives as long as `self`.
-        Ok(self.context.inside(|| unsafe { result::stream::synchronize(lane.handle) })?)
+        self.context.inside(|| unsafe { result::stream::synchronize(lane.handle) })?;
+        if self.keeps_spares() {
+            lane.spares.pass_on(&self.spares);
+        }
+        Ok(())
     }
 
     /// The same, and for the results that are on their way to the host.
@@ -141,10 +158,12 @@ impl Stream {
         Ok(self.context.inside(result::ctx::synchronize)?)
     }
 
-    /// An event after the work so far on this thread's lane, unless that is known to be done.
+    /// An event after the work so far on this thread's lane, unless that is known to be done. Beside other lanes, the
+    /// stages are so short that an event would take longer than it could tell.
     pub fn mark(&self) -> Result<Option<Event>> {
         let lane = self.lane();
-        lane.is_busy.load(Relaxed).then(|| Event::timed(self.context, lane.handle)).transpose()
+        let is_wanted = lane.is_busy.load(Relaxed) && self.sides_in_use.load(Relaxed) == 0;
+        is_wanted.then(|| Event::timed(self.context, lane.handle)).transpose()
     }
 
     /// An event that has just been reached, after all work on this thread's lane.
@@ -185,7 +204,7 @@ impl Drop for Stream {
     fn drop(&mut self) {
         // At exit the driver may be gone already, and then there is nothing left to release.
         if self.synchronize().is_ok() {
-            for block in self.lanes().flat_map(|lane| lane.spares.take_all()) {
+            for block in self.lanes().flat_map(|lane| lane.spares.take_all()).chain(self.spares.take_all()) {
                 // SAFETY: it came from the pool, and all work on it is done.
                 _ = self.inside(|stream| unsafe { result::free_async(block, stream) });
             }

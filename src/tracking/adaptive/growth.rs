@@ -5,6 +5,7 @@ use super::map::{Map, from_fixed};
 use super::pooling::{FEW_PARTNERS, Pooling};
 use super::{histogram, search};
 use crate::Result;
+use crate::device::kernels::LARGE_GROUP;
 use crate::device::{Buffer, Device};
 use crate::progress::Run;
 use crate::tracking::matching::kernels::CandidateSearch;
@@ -276,7 +277,7 @@ impl<'a> Growth<'a> {
             spacings: self.map.cloud.spacings.read(),
             tally: tally.write(),
         };
-        device.launch(self.states.len().div_ceil(TALLIED as usize), count)?;
+        device.launch_groups(self.states.len().div_ceil(LARGE_GROUP as usize), LARGE_GROUP, count)?;
         self.tally = tally.get(0)?;
         let Tally { trusted, residual, partners, in_view, .. } = self.tally;
         if trusted > FEWEST_MEASURED {

@@ -36,8 +36,6 @@ kernels![
 pub const MOST_FITTED: u32 = 48;
 /// So many bins round a histogram only show what chance gives.
 pub const HISTOGRAM_RIM: u32 = 7;
-/// The particles that one thread counts.
-pub const TALLIED: u32 = 32;
 
 /// The bits of a particle's state. It has one of the last two if it has a prediction.
 pub const IS_LOCKED: u8 = 1;
@@ -329,7 +327,7 @@ pub struct MarkStale<'a> {
     pub is_stale: Out<'a, u8>,
 }
 
-/// For each `TALLIED` particles.
+/// A large group for as many particles.
 #[repr(C)]
 pub struct TallyLinks<'a> {
     pub states: In<'a, u8>,

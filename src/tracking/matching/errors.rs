@@ -4,6 +4,8 @@
 //! Student's t, and of targets that lie there by chance. The likeliest mixture gives the scale, the tails, the share of
 //! partners, and the odds against two unrelated frames.
 
+use std::array::from_fn;
+
 use super::kernels::{CANDIDATES, Misses, Prediction, SHARPEST, SampleMisses, StudentT};
 use super::partners::{likeliest_share, log_odds, prior_odds};
 use crate::Result;
@@ -69,10 +71,13 @@ impl Errors {
         let (peak, power) = (peak / per_spacing(dimension) as f32, self.freedom + dimension as u32);
         move |misses| {
             let squares = misses.distances.map(|distance| distance / (scale * scale));
+            if !squares.iter().any(|&miss| miss < gate * gate) {
+                return [0.0; CANDIDATES];
+            }
             let rooms = powers(misses.spacings.map(|spacing| (spacing / scale).min(SHARPEST)), dimension as u32);
             let falls = powers(squares.map(|miss| (1.0 + miss / freedom).sqrt()), power);
-            let all: [f32; CANDIDATES] = std::array::from_fn(|n| peak * rooms[n] / falls[n]);
-            std::array::from_fn(|n| if squares[n] < gate * gate { all[n] } else { 0.0 })
+            let all: [f32; CANDIDATES] = from_fn(|n| peak * rooms[n] / falls[n]);
+            from_fn(|n| if squares[n] < gate * gate { all[n] } else { 0.0 })
         }
     }
 }
@@ -83,11 +88,42 @@ fn powers(mut bases: [f32; CANDIDATES], mut exponent: u32) -> [f32; CANDIDATES] 
     let mut products = [1.0; CANDIDATES];
     while exponent > 0 {
         if exponent % 2 == 1 {
-            products = std::array::from_fn(|n| products[n] * bases[n]);
+            products = from_fn(|n| products[n] * bases[n]);
         }
         (bases, exponent) = (bases.map(|base| base * base), exponent / 2);
     }
     products
+}
+
+/// The misses of a few sources at a time, turned round: first the nearest target of each, then the second, and so on.
+/// The later ones are then mostly all beyond the gate, and cost next to nothing.
+struct ByRank {
+    blocks: Vec<[Misses; CANDIDATES]>,
+    sources: usize,
+}
+
+impl ByRank {
+    fn of(misses: &[Misses]) -> Self {
+        let turned = |some: &[Misses]| {
+            let source = |n: usize| &some[n.min(some.len() - 1)];
+            from_fn(|rank| Misses {
+                distances: from_fn(|n| source(n).distances[rank]),
+                spacings: from_fn(|n| source(n).spacings[rank]),
+            })
+        };
+        Self { blocks: misses.chunks(CANDIDATES).map(turned).collect(), sources: misses.len() }
+    }
+
+    /// For each source, the `likelihoods` of all its targets together.
+    fn summed(&self, likelihoods: impl Fn(&Misses) -> [f32; CANDIDATES], weight: f32) -> Vec<f32> {
+        let mut sums = vec![[0.0; CANDIDATES]; self.blocks.len()];
+        for (sums, block) in sums.iter_mut().zip(&self.blocks) {
+            for misses in block {
+                sums.iter_mut().zip(likelihoods(misses)).for_each(|(sum, likelihood)| *sum += likelihood);
+            }
+        }
+        sums.as_flattened()[..self.sources].iter().map(|sum| weight * sum).collect()
+    }
 }
 
 pub(in crate::tracking) struct MissSample {
@@ -135,22 +171,28 @@ impl MissSample {
 
     /// The likeliest errors with a scale of at most `widest` spacings, if they beat chance.
     pub fn search(&self, widest: f32) -> Option<Errors> {
-        let (widest, few) = (widest * self.spacing(), Vec::from_iter(sample(&self.misses, ROUGH_SAMPLES).copied()));
+        let few = ByRank::of(&Vec::from_iter(sample(&self.misses, ROUGH_SAMPLES).copied()));
+        let (widest, all) = (widest * self.spacing(), ByRank::of(&self.misses));
         let rough =
             (0..HALVINGS).filter(|_| widest > 0.0).map(|n| self.fit(&few, widest / 2f32.powi(n), USUAL_FREEDOM));
         let rough =
             rough.max_by(|a, b| a.log_odds.total_cmp(&b.log_odds)).filter(|rough| rough.log_odds > PROMISING)?;
-        let errors = self.likeliest(&FINE_SCALES.map(|factor| (factor * rough.scale).min(widest)), &FREEDOMS);
-        let cautious = self.fit_weighted(&self.misses, errors.scale, errors.freedom, self.weight / self.crowding);
+        let errors = self.likeliest_for(&all, &FINE_SCALES.map(|factor| (factor * rough.scale).min(widest)), &FREEDOMS);
+        let cautious = self.fit_weighted(&all, errors.scale, errors.freedom, self.weight / self.crowding);
         (cautious.log_odds > (SIGNIFICANT.0 + self.misses.len()).min(SIGNIFICANT.1) as f64).then_some(errors)
     }
 
-    /// Both lists ascend. Lighter tails need a wider scale, and the odds have one peak, so few pairs are tried.
+    /// Both lists ascend.
     pub fn likeliest(&self, scales: &[f32], freedoms: &[u32]) -> Errors {
+        self.likeliest_for(&ByRank::of(&self.misses), scales, freedoms)
+    }
+
+    /// Lighter tails need a wider scale, and the odds have one peak, so few pairs are tried.
+    fn likeliest_for(&self, misses: &ByRank, scales: &[f32], freedoms: &[u32]) -> Errors {
         let (mut best, mut place) = (Errors { log_odds: f64::NEG_INFINITY, ..Errors::USUAL }, 0);
         for &freedom in freedoms {
-            let mut errors = self.fit(&self.misses, scales[place], freedom);
-            let wider = scales[place + 1..].iter().map(|&scale| self.fit(&self.misses, scale, freedom));
+            let mut errors = self.fit(misses, scales[place], freedom);
+            let wider = scales[place + 1..].iter().map(|&scale| self.fit(misses, scale, freedom));
             for next in wider {
                 if next.log_odds <= errors.log_odds {
                     break;
@@ -165,14 +207,13 @@ impl MissSample {
         Errors { log_odds: best.log_odds * self.stride as f64, ..best }
     }
 
-    fn fit(&self, misses: &[Misses], scale: f32, freedom: u32) -> Errors {
+    fn fit(&self, misses: &ByRank, scale: f32, freedom: u32) -> Errors {
         self.fit_weighted(misses, scale, freedom, self.weight)
     }
 
-    fn fit_weighted(&self, misses: &[Misses], scale: f32, freedom: u32, weight: f32) -> Errors {
+    fn fit_weighted(&self, misses: &ByRank, scale: f32, freedom: u32, weight: f32) -> Errors {
         let errors = Errors { scale, freedom, ..Errors::USUAL };
-        let of = errors.likelihoods(self.dimension);
-        let likelihoods = Vec::from_iter(misses.iter().map(|misses| weight * of(misses).iter().sum::<f32>()));
+        let likelihoods = misses.summed(errors.likelihoods(self.dimension), weight);
         let partner_share = likeliest_share(&likelihoods);
         Errors { partner_share, log_odds: log_odds(&likelihoods, partner_share), ..errors }
     }

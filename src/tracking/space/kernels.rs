@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::device::{In, Out, kernels};
 
-kernels![ChooseCuts, KeyByCut, GatherPlaces, Enclose, FindOriginals, ChooseFree, Narrow, FindNeighbours, ListPatterns];
+kernels![ChooseCuts, KeyByCut, GatherPlaces, Enclose, FindOriginals, ChooseFree, FindNeighbours, ListPatterns];
 
 /// The bits of a sort key that order points along a cut.
 pub const CUT_BITS: u32 = 24;
@@ -97,13 +97,6 @@ pub struct ChooseFree<'a> {
     pub marks: In<'a, u32>,
     pub free: u32,
     pub words: Out<'a, u64>,
-}
-
-/// For each member.
-#[repr(C)]
-pub struct Narrow<'a> {
-    pub wide: In<'a, u64>,
-    pub narrow: Out<'a, u32>,
 }
 
 /// For each particle.

@@ -31,8 +31,9 @@ pub(crate) fn sample<T>(items: &[T], count: usize) -> impl Iterator<Item = &T> +
     items.iter().step_by(items.len().div_ceil(count).max(1))
 }
 
+#[inline]
 pub(crate) fn minus(a: [f64; 3], b: [f64; 3]) -> [f64; 3] {
-    [0, 1, 2].map(|axis| a[axis] - b[axis])
+    [a[0] - b[0], a[1] - b[1], a[2] - b[2]]
 }
 
 pub(super) fn times(a: [f64; 3], factor: f64) -> [f64; 3] {

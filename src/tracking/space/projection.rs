@@ -49,9 +49,12 @@ impl Projection {
     }
 
     /// The last coordinate is 0 for a plane.
+    #[inline]
     pub fn place(&self, point: [f64; 3]) -> [f64; 3] {
-        let offset = minus(point, self.origin).map(|length| (length * self.scale).clamp(-FARTHEST, FARTHEST));
-        self.axes.map(|axis| dot(axis, offset))
+        // Written out, because this runs for every row several times, and `map` is not always inlined.
+        let along = |axis: usize| ((point[axis] - self.origin[axis]) * self.scale).clamp(-FARTHEST, FARTHEST);
+        let offset = [along(0), along(1), along(2)];
+        [dot(self.axes[0], offset), dot(self.axes[1], offset), dot(self.axes[2], offset)]
     }
 
     /// Two axes along a sheet, if every frame lies in one that is thin beside the spacing of its particles.

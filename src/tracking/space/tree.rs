@@ -2,9 +2,7 @@
 //!
 //! Its size depends on the number of points alone, so an outlier or a tight cluster costs nothing.
 
-use super::kernels::{
-    CUT_BITS, ChooseCuts, ChooseFree, Enclose, FindOriginals, GatherPlaces, KeyByCut, Narrow, TreeView,
-};
+use super::kernels::{CUT_BITS, ChooseCuts, ChooseFree, Enclose, FindOriginals, GatherPlaces, KeyByCut, TreeView};
 use crate::Result;
 use crate::device::{Buffer, Device, IndexSet, bits_below};
 
@@ -32,12 +30,10 @@ impl Tree {
         let choose = |count, words: crate::device::Out<u64>| {
             device.launch(count, ChooseFree { marks: marks.read(), free, words })
         };
-        let members = IndexSet::select(device, marks.len(), choose)?.members(device)?;
-        if members.is_empty() {
+        let ids = IndexSet::select(device, marks.len(), choose)?.short_members(device)?;
+        if ids.is_empty() {
             return Ok(None);
         }
-        let mut ids = device.alloc(members.len())?;
-        device.launch(ids.len(), Narrow { wide: members.read(), narrow: ids.write() })?;
         Self::over(device, places, ids, places.len() / marks.len()).map(Some)
     }
 
