@@ -48,7 +48,50 @@ THALWEG_FN void run(const MeasureBlobs& a, u64 index) {
     if (!is_missing(ground)) sum += ground, count += 1;
   }
   const float contrast = count > 0 ? a.coarse[centre] + response - sum / count : 0;
-  a.blobs[index] = {response, noise_at(a.noise, scaled_pixel(pixel, a.stride)), shoulder, highest - lowest, contrast};
+  const float height = response / (a.gains[0] - a.gains[1]);
+  const Pixel place = scaled_pixel(pixel, a.stride);
+  a.blobs[index] = {{u32(place.at[0]), u32(place.at[1]), u32(place.at[2])},
+                    height,
+                    noise_at(a.noise, place),
+                    highest - lowest,
+                    shoulder < a.most_shoulder && contrast / (a.gains[0] * height) > a.least_contrast,
+                    false};
+}
+
+THALWEG_FN float along_cells(const BlobCells& cells, const BlobProbe& blob, int axis) {
+  return float(blob.place[axis]) / cells.side;
+}
+
+// The number of a cell, among those for the blob's shade; or NOBODY.
+template <class Along>
+THALWEG_FN u32 cell_for(const BlobCells& cells, const BlobProbe& blob, Along along) {
+  u32 cell = blob.height > 0;
+  for (int axis = 2; axis >= 0; --axis) {
+    if (u32(along(axis)) >= cells.counts[axis]) return NOBODY;
+    cell = cell * cells.counts[axis] + along(axis);
+  }
+  return cell;
+}
+
+THALWEG_FN void run(const EnterBlobs& a, u64 index) {
+  const BlobProbe& blob = a.blobs[index];
+  const auto along = [&](int axis) { return i32(along_cells(a.cells, blob, axis)); };
+  if (blob.is_blob) atomic_max(a.last_in_cell[cell_for(a.cells, blob, along)], i32(index));
+}
+
+THALWEG_FN void run(const CompareBlobs& a, u64 index) {
+  BlobProbe& blob = a.finer[index];
+  for (u32 corner = 0; blob.is_blob && corner < 8; ++corner) {
+    const auto along = [&](int axis) {
+      return i32(roundf(along_cells(a.cells, blob, axis))) - i32(corner >> axis & 1);
+    };
+    const u32 cell = cell_for(a.cells, blob, along);
+    if (cell == NOBODY || a.last_in_cell[cell] < 0) continue;
+    BlobProbe& other = a.wider[a.last_in_cell[cell]];
+    bool is_near = true;
+    THALWEG_EACH(axis, 3) is_near &= fabsf(along_cells(a.cells, other, axis) - along_cells(a.cells, blob, axis)) <= .5f;
+    if (is_near) poke(fabsf(other.height) > fabsf(blob.height) ? blob.is_beaten : other.is_beaten, 1u);
+  }
 }
 
 }  // namespace thalweg

@@ -132,7 +132,7 @@ THALWEG_FN void run(const SampleGreys& a, u64 index) {
 
 THALWEG_FN void run(const ProbePixels& a, u64 index) {
   const u32 pixel = a.pixels[index];
-  a.probes[index] = {a.response[pixel], noise_at(a.noise, pixel_at(a.grid, pixel)), float(a.drawing[pixel])};
+  a.probes[index] = {pixel, 0, a.response[pixel], noise_at(a.noise, pixel_at(a.grid, pixel)), float(a.drawing[pixel])};
 }
 
 }  // namespace thalweg

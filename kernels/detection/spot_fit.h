@@ -168,6 +168,7 @@ THALWEG_FN void run_in(const FitSpots& a, u64 index) {
   constexpr float HIGHEST = 8.f * WHITE;
 
   Spot spot = a.spots[index];
+  if (a.is_first) spot.is_settled = 0;
   if (spot.is_settled) {
     a.stepped[index] = spot;
     return;

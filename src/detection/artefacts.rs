@@ -3,10 +3,13 @@
 //! peaks are false, as decoys do in a search for targets.
 
 use super::blobs::Blob;
+use super::kernels::Spot;
 use super::neighbours::CellList;
 use super::raster::{Raster, Widths, scaled};
 use super::scales::Scale;
+use super::spots::Spots;
 use super::statistics::{Ranked, quantile};
+use crate::Result;
 use crate::device::lists::*;
 
 /// An image has artefacts if it has a blob of the wrong shade in so many pixels. White noise has a fifth as many.
@@ -69,13 +72,6 @@ impl Artefacts {
     }
 }
 
-/// An extremum of a response, or a spot.
-pub(super) struct Extremum {
-    pub place: [f64; 3],
-    pub height: f32,
-    pub score: f32,
-}
-
 /// The minima of a response that no peak accounts for.
 #[derive(Default)]
 pub(super) struct Troughs {
@@ -88,25 +84,24 @@ pub(super) struct Troughs {
 }
 
 impl Troughs {
-    pub fn among(extrema: Vec<Extremum>, raster: Raster, usual: Widths) -> Self {
-        let (peaks, mut troughs) = extrema.into_iter().parted(|extremum| extremum.height > 0.0);
-        let cells = CellList::of(raster.device, scaled(usual, LOBE_REACH), &peaks, |peak| peak.place);
-        let is_lobe = |it: &Extremum| cells.has_near(it.place, |peak, _| SIDE_LOBE * peaks[peak].height >= -it.height);
-        let mut are_lobes = raster.device.tabulate(troughs.len(), |n| is_lobe(&troughs[n])).into_iter();
-        troughs.retain(|_| are_lobes.next() == Some(false));
-        let (dims, mut deepest) = (raster.grid.dims(), [0f32; STRIPS * STRIPS]);
+    /// `extrema` are those of a response, whose noise is `gain` times theirs. Known `spots` have side lobes too.
+    pub fn among(extrema: &Spots, gain: f32, spots: &Spots, usual: Widths) -> Result<Self> {
+        let troughs =
+            CellList::of(&extrema.and(spots)?, scaled(usual, LOBE_REACH))?.deep_troughs(extrema, SIDE_LOBE)?;
+        let (troughs, depth_of) = (troughs.fetch()?, |trough: &Spot| -trough.height / (gain * trough.noise));
+        let (dims, mut deepest) = (extrema.raster.grid.dims(), [0f32; STRIPS * STRIPS]);
         let mut strips: [[Vec<f32>; STRIPS]; 2] = Default::default();
-        for trough in &troughs {
-            let [x, y] = [0, 1].map(|axis| trough.place[axis] as usize * STRIPS / dims[axis]);
-            deepest[x + STRIPS * y] = deepest[x + STRIPS * y].max(-trough.score);
-            strips[0][x].add(-trough.score);
-            strips[1][y].add(-trough.score);
+        for trough in troughs.iter() {
+            let [x, y] = [0, 1].map(|axis| trough.seed[axis] as usize * STRIPS / dims[axis]);
+            deepest[x + STRIPS * y] = deepest[x + STRIPS * y].max(depth_of(trough));
+            strips[0][x].add(depth_of(trough));
+            strips[1][y].add(depth_of(trough));
         }
-        Self {
-            depths: Ranked::new(troughs.iter().map(|it| -it.score)),
+        Ok(Self {
+            depths: Ranked::new(troughs.iter().map(depth_of)),
             widespread: quantile(&mut deepest, TILE_SHARE),
             strips,
-        }
+        })
     }
 
     /// The score down to which few `peaks` are artefacts, beside `known` spots; or 0 if the troughs are no deeper than

@@ -162,10 +162,13 @@ impl PixelStatistics {
         let pixels = |(spreads, noise, shift): (In<f32>, f32, f32), is_still: bool, least: [f32; 2]| {
             let ([least_spread, least_slope], slopes, is_still) =
                 (least.map(|it| it * noise), slopes.read(), is_still.into());
-            raster.select(|count, words| {
-                let mark = MarkStillness { spreads, slopes, noise, shift, least_spread, least_slope, is_still, words };
-                device.launch(count, mark)
-            })
+            raster
+                .select(|count, words| {
+                    let mark =
+                        MarkStillness { spreads, slopes, noise, shift, least_spread, least_slope, is_still, words };
+                    device.launch(count, mark)
+                })?
+                .to_vec()
         };
         let by_spread = (spreads.read(), quiet(&spreads)?, STILL_SHIFT);
         let moving = pixels(by_spread, false, [MOVING_SPREAD, 0.0])?;
@@ -222,7 +225,9 @@ fn won_by(raster: Raster, pixels: &[u32], others: &[u32]) -> Result<Vec<u32>> {
     raster.set(&mut marks, pixels, 1.0)?;
     raster.set(&mut marks, others, -1.0)?;
     let image = raster.blur(&marks, [MARGIN.0; 3], Missing::Zero)?;
-    raster.select(|count, words| raster.device.launch(count, MarkAbove { image: image.read(), level: MARGIN.1, words }))
+    raster
+        .select(|count, words| raster.device.launch(count, MarkAbove { image: image.read(), level: MARGIN.1, words }))?
+        .to_vec()
 }
 
 /// Gives these pixels the greys round them.

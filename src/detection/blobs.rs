@@ -4,13 +4,9 @@
 //! or ring is one, at the scale that blurs it into a spot.
 
 use std::f32::consts::{FRAC_1_SQRT_2, SQRT_2};
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::artefacts::ceiling;
-use super::kernels::{BlobProbe, MeasureBlobs, Missing};
+use super::kernels::{BlobCells, BlobProbe, CompareBlobs, EnterBlobs, MeasureBlobs, Missing};
 use super::noise::Noise;
 use super::raster::Raster;
 use super::statistics::{NORMAL_QUARTILE, median};
@@ -42,8 +38,6 @@ const FAR_RING: (f32, f32) = (5.0, 0.4);
 const PROMINENT: f32 = 6.0;
 /// The least radius of a ring, in pixels. It clears the four pixels of a particle that lies on their corner.
 const LEAST_RADIUS: f32 = 2.2;
-/// Fewer blobs are not worth a second thread.
-const FEW_BLOBS: usize = 8192;
 
 #[derive(Clone, Copy)]
 pub(super) struct Blob {
@@ -91,7 +85,7 @@ pub(super) fn find_blobs(
 ) -> Result<Blobs> {
     let longest = raster.grid.dims().into_iter().max().unwrap_or(1) as f32;
     let mut level = Level { whole: raster, raster, stride: 1, image: raster.device.resized(image, image.len())? };
-    let mut blobs = Blobs::default();
+    let (mut blobs, mut last) = (Blobs::default(), None::<Extrema>);
     for band in (0..BANDS).take_while(|&band| LEAST_ROOM * width_of(band, raster.dimension()) <= longest) {
         run.poll()?;
         let [narrower, wider] = blurs_of(band).map(|blur| blur / level.stride as f32);
@@ -99,7 +93,12 @@ pub(super) fn find_blobs(
             level.raster.blur(&level.image, [(wider * wider - narrower * narrower).sqrt(); 3], Missing::Line)?;
         if band >= first {
             level.raster.mix(&mut level.image, [1.0, -1.0], &coarse, f32::MIN)?;
-            level.add_blobs(band, &coarse, noise, &mut blobs)?;
+            let mut wider = level.extrema(band, &coarse, noise)?;
+            if let Some(mut finer) = last.take() {
+                finer.compare_with(&mut wider, raster)?;
+                finer.add_to(&mut blobs, raster, noise)?;
+            }
+            last = Some(wider);
         }
         if wider > HALVING_BLUR {
             (level.raster, level.image) = level.raster.halve(&coarse)?;
@@ -108,7 +107,44 @@ pub(super) fn find_blobs(
             level.image = coarse;
         }
     }
-    Ok(Blobs { list: highest_over_scales(&blobs.list, raster), ..blobs })
+    last.into_iter().try_for_each(|last| last.add_to(&mut blobs, raster, noise))?;
+    Ok(blobs)
+}
+
+/// Those of one band.
+struct Extrema {
+    band: usize,
+    clutter: f32,
+    probes: Buffer<BlobProbe>,
+}
+
+impl Extrema {
+    /// Of two blobs of one shade within a width or so, in this band and the next, only the higher counts.
+    fn compare_with(&mut self, wider: &mut Self, raster: Raster) -> Result<()> {
+        if self.probes.is_empty() || wider.probes.is_empty() {
+            return Ok(());
+        }
+        let (device, side) = (raster.device, 2.0 * width_of(wider.band, raster.dimension()).max(1.0));
+        let cells = BlobCells { side, counts: raster.grid.dims().map(|size| ((size - 1) as f32 / side) as u32 + 1) };
+        let mut last = device.all_ones(2 * cells.counts.iter().product::<u32>() as usize)?;
+        device
+            .launch(wider.probes.len(), EnterBlobs { cells, blobs: wider.probes.read(), last_in_cell: last.write() })?;
+        let (count, finer, wider) = (self.probes.len(), self.probes.write(), wider.probes.write());
+        device.launch(count, CompareBlobs { cells, last_in_cell: last.read(), finer, wider })
+    }
+
+    fn add_to(self, blobs: &mut Blobs, raster: Raster, noise: &Noise) -> Result<()> {
+        let (Self { band, clutter, probes }, rounding) = (self, noise.floor.rounding);
+        for &BlobProbe { place, height, noise, anisotropy, is_blob, is_beaten } in raster.device.fetch(probes)?.iter() {
+            if is_blob == 0 {
+                blobs.others += usize::from(height.abs() > PROMINENT * noise.max(clutter));
+            } else if is_beaten == 0 {
+                let is_clear = height.abs() > ceiling(noise, rounding).max(PROMINENT * clutter);
+                blobs.list.add(Blob { band, place, height, noise, clutter, anisotropy, is_clear });
+            }
+        }
+        Ok(())
+    }
 }
 
 /// An image of the pyramid.
@@ -122,44 +158,33 @@ struct Level<'a> {
 
 impl Level<'_> {
     /// `image` holds the band, from which `coarse` has been taken.
-    fn add_blobs(&self, band: usize, coarse: &Buffer<f32>, noise: &Noise, blobs: &mut Blobs) -> Result<()> {
+    fn extrema(&self, band: usize, coarse: &Buffer<f32>, noise: &Noise) -> Result<Extrema> {
         let (&Self { whole, raster, stride, .. }, device) = (self, self.raster.device);
         let (width, blurs) = (width_of(band, whole.dimension()), blurs_of(band).map(|blur| [blur; 3]));
         let found =
             noise.extrema_beyond(LEAST_SCORE * whole.noise_gain(blurs[0], blurs[1]), raster, stride, &self.image)?;
         let [near, far] = [NEAR_RING.0, FAR_RING.0].map(|radius| self.ring(radius * width / stride as f32));
-        let (pixels, near, far) = (device.upload(&found)?, device.upload(&near)?, device.upload(&far)?);
-        let mut probes = device.alloc(found.len())?;
+        let (near, far) = (device.upload(&near)?, device.upload(&far)?);
+        let (mut probes, gains) = (device.alloc(found.len())?, blurs.map(|blur| whole.spot_gain([width; 3], blur)));
         let measure = MeasureBlobs {
             grid: raster.grid.view(),
             stride,
-            pixels: pixels.read(),
+            pixels: found.read(),
             band: self.image.read(),
             coarse: coarse.read(),
             noise: noise.view(),
             near: near.read(),
             far: far.read(),
+            gains,
+            most_shoulder: NEAR_RING.1,
+            least_contrast: FAR_RING.1,
             blobs: probes.write(),
         };
         device.launch(found.len(), measure)?;
 
-        let gains = blurs.map(|blur| whole.spot_gain([width; 3], blur));
         let sample = if found.is_empty() { Vec::new() } else { raster.sample_greys(&self.image, 1)? };
         let clutter = median(sample.iter().map(|it| it.grey.abs())) / NORMAL_QUARTILE / (gains[0] - gains[1]);
-        let rounding = noise.floor.rounding;
-        for (pixel, BlobProbe { response, noise, shoulder, anisotropy, contrast }) in
-            found.into_iter().zip(probes.to_vec()?)
-        {
-            let place = raster.indices_of(pixel).map(|at| at * stride as u32);
-            let height = response / (gains[0] - gains[1]);
-            if shoulder < NEAR_RING.1 && contrast / (gains[0] * height) > FAR_RING.1 {
-                let is_clear = height.abs() > ceiling(noise, rounding).max(PROMINENT * clutter);
-                blobs.list.add(Blob { band, place, height, noise, clutter, anisotropy, is_clear });
-            } else if height.abs() > PROMINENT * noise.max(clutter) {
-                blobs.others += 1;
-            }
-        }
-        Ok(())
+        Ok(Extrema { band, clutter, probes })
     }
 
     /// Steps of about `radius` pixels: 16 in a plane, and 26 in space.
@@ -177,38 +202,4 @@ impl Level<'_> {
         }
         steps
     }
-}
-
-/// Drops a blob if the next band has a higher one of its shade within a width or so. `blobs` come by band.
-fn highest_over_scales(blobs: &[Blob], raster: Raster) -> Vec<Blob> {
-    let dimension = raster.dimension();
-    let sides: [f32; BANDS + 1] = std::array::from_fn(|band| 2.0 * width_of(band, dimension).max(1.0));
-    let in_cells = |blob: &Blob, band: usize| blob.place.map(|at| at as f32 / sides[band]);
-    let kind_of = |blob: &Blob, band: usize| 2 * band + usize::from(blob.height > 0.0);
-    let cells_of = |kind: usize| {
-        let [first, end] = [kind / 2, kind / 2 + 1].map(|band| blobs.partition_point(|blob| blob.band < band));
-        let own = (first..end).filter(|&number| kind_of(&blobs[number], kind / 2) == kind);
-        let mut cells = FxHashMap::default();
-        cells.room_for(own.clone().count());
-        cells.extend(own.map(|number| (in_cells(&blobs[number], kind / 2).map(|at| at as i32), number as u32)));
-        cells
-    };
-    // The first band is never the next.
-    let kinds = (2..2 * (BANDS + 1)).into_par_iter().with_min_len(if blobs.len() < FEW_BLOBS { usize::MAX } else { 1 });
-    let cells: Vec<_> = raster.device.on_host_for(blobs.len(), || kinds.map(cells_of).collect());
-    let is_highest = (0..blobs.len()).map(|_| AtomicBool::new(true)).listed();
-    raster.device.tabulate(blobs.len(), |number| {
-        let blob = &blobs[number];
-        let (band, place) = (blob.band + 1, in_cells(blob, blob.band + 1));
-        let last = place.map(|along| along.round() as i32);
-        let cell = |corner: usize| [0, 1, 2].map(|axis| last[axis] - (corner >> axis & 1) as i32);
-        let cells = &cells[kind_of(blob, band) - 2];
-        for other in (0..1 << dimension).filter_map(|corner| Some(*cells.get(&cell(corner))? as usize)) {
-            if in_cells(&blobs[other], band).iter().zip(place).all(|(a, b)| (a - b).abs() <= 0.5) {
-                is_highest[if blobs[other].height.abs() > blob.height.abs() { number } else { other }]
-                    .store(false, Relaxed);
-            }
-        }
-    });
-    blobs.iter().zip(is_highest).filter_map(|(&blob, is_highest)| is_highest.into_inner().then_some(blob)).listed()
 }

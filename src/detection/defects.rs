@@ -99,9 +99,9 @@ fn find_spikes(raster: Raster, image: &Buffer<f32>, noise: &Noise) -> Result<Spi
     let (device, grid, image, noise) = (raster.device, raster.grid.view(), image.read(), noise.view());
     let found = raster
         .select(|count, words| device.launch(count, MarkSpikes { grid, image, noise, most_spill: SUSPECT.0, words }))?;
-    let (pixels, mut spikes) = (device.upload(&found)?, device.alloc(found.len())?);
-    device.launch(found.len(), MeasureSpikes { grid, image, noise, pixels: pixels.read(), spikes: spikes.write() })?;
-    Ok(found.into_iter().zip(spikes.to_vec()?).listed())
+    let mut spikes = device.alloc(found.len())?;
+    device.launch(found.len(), MeasureSpikes { grid, image, noise, pixels: found.read(), spikes: spikes.write() })?;
+    Ok(found.to_vec()?.into_iter().zip(spikes.to_vec()?).listed())
 }
 
 /// The faults, and the others. One faint spike may be a small particle or a fault. But a lens spreads the light of all

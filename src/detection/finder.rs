@@ -9,9 +9,10 @@ use super::prune::{Pruning, prune, prune_on_slopes};
 use super::raster::{Raster, Widths};
 use super::search::{MATCHED, SHARP, Search, Threshold};
 use super::split::split_pairs;
+use super::spots::Spots;
+use super::spots::kernels::{SPOT_GOES, SPOT_STAYS};
 use crate::Result;
 use crate::device::Buffer;
-use crate::device::lists::*;
 use crate::progress::Run;
 
 /// The search starts again, at most so many times, if the particles' widths differ by more than this factor from those
@@ -45,7 +46,8 @@ impl<'a> Finder<'a> {
     /// blobs that chose their scale, among which are few merged pairs and no pieces of walls.
     pub fn clear_particles(&self, run: &mut Run, widths: Widths, examples: &[Blob]) -> Result<Model<'a>> {
         let (mut restarts, mut sought) = (0..RESTARTS.0, widths);
-        let examples = CellList::of(self.raster.device, widths, examples, |blob| blob.place.map(f64::from));
+        let examples = Spots::at(self.raster, examples.iter().map(|blob| blob.place))?;
+        let examples = CellList::of(&examples, widths)?;
         loop {
             let mut model = Model::new(self.raster, self.image, Population::guessed(sought))?;
             model.spots = Search::new(&model, self.noise, SHARP, self.threshold)?.run(run)?.spots;
@@ -55,7 +57,7 @@ impl<'a> Finder<'a> {
                 return Ok(model);
             }
             fit(run, &mut model)?;
-            model.population = self.population_of(&model, &examples);
+            model.population = self.population_of(&model, &examples)?;
             let found = model.population.widths;
             let is_near = |axis: usize| (1.0 / RESTARTS.1..RESTARTS.1).contains(&(found[axis] / sought[axis]));
             if self.raster.axes().all(is_near) || restarts.next().is_none() {
@@ -74,20 +76,16 @@ impl<'a> Finder<'a> {
         Ok(model)
     }
 
-    fn population_of(&self, model: &Model, examples: &CellList) -> Population {
+    fn population_of(&self, model: &Model, examples: &CellList) -> Result<Population> {
         let sought = model.population.widths;
-        let spots = &model.spots;
-        let is_example =
-            self.raster.device.tabulate(spots.len(), |n| examples.has_within(EXAMPLE_REACH, spots[n].place()));
-        let typical =
-            spots.iter().zip(is_example).filter_map(|(&spot, is_example)| is_example.then_some(spot)).listed();
+        let typical = model.spots.kept(&examples.are_within(EXAMPLE_REACH, &model.spots)?, SPOT_STAYS)?;
         let population = match (typical.is_empty(), model.spots.is_empty()) {
-            (false, _) => Population::measured(&typical, self.raster),
+            (false, _) => Population::measured(&typical.fetch()?, self.raster),
             // Spots that are no blobs may be pieces of an edge, whose misfit excuses nothing.
-            (true, false) => Population { misfit: 0.0, ..Population::measured(&model.spots, self.raster) },
+            (true, false) => Population { misfit: 0.0, ..Population::measured(&model.spots.fetch()?, self.raster) },
             (true, true) => Population { form: Form::Alike, ..model.population },
         };
-        if self.is_size_given { Population { widths: sought, ..population } } else { population }
+        Ok(if self.is_size_given { Population { widths: sought, ..population } } else { population })
     }
 
     /// Searches what the model leaves, where the noise shows plainly, until little changes. Returns how many peaks the
@@ -100,11 +98,12 @@ impl<'a> Finder<'a> {
         for round in 0..ROUNDS.0 {
             let (search, before) = (Search::new(model, &noise, MATCHED, self.threshold)?, model.spots.len());
             let found = search.run(run)?;
-            model.spots = search.with_noise(model.spots.copy())?;
-            prune(model, pruning);
-            let (kept, split) = (model.spots.len(), split_pairs(model));
+            model.spots = search.spots_with_noise()?;
+            prune(run, model, pruning)?;
+            let (kept, split) = (model.spots.len(), split_pairs(model)?);
             // A peak beside a spot that has been split is most likely one of the halves.
-            model.spots.add_all(found.spots.into_iter().filter(|spot| !split.has_near(spot.place(), |_, _| true)));
+            let are_halves = CellList::of(&split, model.population.widths)?.are_within(f32::MAX, &found.spots)?;
+            model.spots = model.spots.and(&found.spots.kept(&are_halves, SPOT_GOES)?)?;
             let changes = before + model.spots.len() - 2 * kept;
             artefacts = found.artefacts;
             let share = changes as f32 / before.max(1) as f32;
@@ -119,7 +118,7 @@ impl<'a> Finder<'a> {
                 break;
             }
         }
-        let mut misfits = prune(model, pruning);
+        let mut misfits = prune(run, model, pruning)?;
         if pruning == Pruning::Unsupported {
             misfits += prune_on_slopes(model)?;
         }
@@ -136,6 +135,6 @@ pub(super) fn fit(run: &mut Run, model: &mut Model) -> Result<()> {
 fn fit_within(run: &mut Run, model: &mut Model, steps: [usize; 2]) -> Result<()> {
     model.fit_spots(run, steps[0])?;
     model.fit_background()?;
-    prune(model, Pruning::Strays);
+    prune(run, model, Pruning::Strays)?;
     model.fit_spots(run, steps[1])
 }

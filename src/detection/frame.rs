@@ -13,6 +13,7 @@ use super::population::Population;
 use super::raster::{Raster, Widths};
 use super::scales::Scales;
 use super::search::Threshold;
+use super::spots::Spots;
 use super::streaks::join_streaks;
 use super::warning::LeftOut;
 use super::{Detection, Particles, Shade};
@@ -152,14 +153,16 @@ impl<'a> CleanFrame<'a> {
                 true => with_large_particles(run, finder, model),
             })?;
         if let Some(background) = self.background {
-            background.drop_remains((self.raster, self.unit), &mut spots, |spot| (spot.seed, spot.height))?;
+            let mut listed = spots.list.to_vec()?;
+            background.drop_remains((self.raster, self.unit), &mut listed, |spot| (spot.seed, spot.height))?;
+            spots = Spots::of(spots.raster, &listed)?;
         }
         if !is_full {
-            spots = join_streaks(spots, usual, self.raster);
+            spots = join_streaks(spots, usual)?;
         }
         (left_out.faults, left_out.are_slight) = (self.cleaned.faults, left_out.are_slight && !is_full);
         let warnings = left_out.warnings(spots.len());
-        let particles = Particles::of(self.raster, self.picture, &spots, self.unit, shade)?;
+        let particles = Particles::of(self.picture, &spots, self.unit, shade)?;
         Ok((Particles { warnings, ..particles }, has_large_particles))
     }
 }

@@ -24,6 +24,8 @@ kernels![
     HideGrey,
     MarkExtrema,
     MeasureBlobs,
+    EnterBlobs,
+    CompareBlobs,
     DrawSpots,
     FitSpots,
     StackFrame,
@@ -119,14 +121,27 @@ pub struct Spike {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct BlobProbe {
-    pub response: f32,
+    /// In the image's pixels.
+    pub place: [u32; 3],
+    /// That of the Gaussian that would give its response.
+    pub height: f32,
     pub noise: f32,
-    /// The largest share of the response that is left on the near ring.
-    pub shoulder: f32,
-    /// By how much that share varies round the ring, once opposite pixels have been averaged.
+    /// By how much the share of the response that is left varies round the near ring, once opposite pixels have been
+    /// averaged.
     pub anisotropy: f32,
-    /// How far the finer blur stands above its mean on the far ring.
-    pub contrast: f32,
+    /// Whether it falls off on all sides.
+    pub is_blob: u32,
+    /// Whether an adjacent band has a higher blob there.
+    pub is_beaten: u32,
+}
+
+/// A box of cells for each shade. Each has the last blob in it, or -1.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct BlobCells {
+    /// That of a cell, in pixels.
+    pub side: f32,
+    pub counts: [u32; 3],
 }
 
 /// What a blur makes of pixels that are NaN or lie outside.
@@ -144,6 +159,9 @@ pub enum Missing {
 #[repr(C)]
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct PixelProbe {
+    pub pixel: u32,
+    /// 0 until that of a peak is known.
+    pub persistence: f32,
     pub response: f32,
     pub noise: f32,
     pub drawn: f32,
@@ -341,7 +359,30 @@ pub struct MeasureBlobs<'a> {
     /// The steps along x, y and z to equally many pixels on two rings. The last lies opposite the first, and so on.
     pub near: In<'a, i32>,
     pub far: In<'a, i32>,
+    /// How much of a spot's height the finer and the coarser blur leave.
+    pub gains: [f32; 2],
+    /// The most that is left on the near ring, as a share of the response.
+    pub most_shoulder: f32,
+    /// The least by which the finer blur stands above its mean on the far ring, as a share of its height.
+    pub least_contrast: f32,
     pub blobs: Out<'a, BlobProbe>,
+}
+
+/// For each extremum.
+#[repr(C)]
+pub struct EnterBlobs<'a> {
+    pub cells: BlobCells,
+    pub blobs: In<'a, BlobProbe>,
+    pub last_in_cell: Out<'a, i32>,
+}
+
+/// For each extremum of the `finer` band: of it and a blob of the next within half a cell, the lower is beaten.
+#[repr(C)]
+pub struct CompareBlobs<'a> {
+    pub cells: BlobCells,
+    pub last_in_cell: In<'a, i32>,
+    pub finer: Out<'a, BlobProbe>,
+    pub wider: Out<'a, BlobProbe>,
 }
 
 /// For each spot: adds it to the drawing.
@@ -363,6 +404,8 @@ pub struct FitSpots<'a> {
     pub image: In<'a, f32>,
     pub drawing: In<'a, u32>,
     pub prior: ShapePrior,
+    /// Whether this step starts a fit, so that no spot has settled.
+    pub is_first: bool,
     pub spots: In<'a, Spot>,
     pub stepped: Out<'a, Spot>,
 }

@@ -10,8 +10,9 @@ use super::population::Population;
 use super::prune::{Pruning, prune};
 use super::scales::Scales;
 use super::search::{SHARP, Search};
+use super::spots::Spots;
+use super::spots::kernels::SPOT_STAYS;
 use crate::Result;
-use crate::device::lists::*;
 use crate::progress::Run;
 
 /// A spot with this many times the usual widths may be part of a large particle, and so stays in the image.
@@ -30,15 +31,19 @@ const LEAST_SHARE: f32 = 0.01;
 const PART_OF: (f32, f32) = (2.0, 0.3);
 
 /// The spots of `small`, with any large particles that they leave in the image; and whether there were blobs of such.
-pub(super) fn with_large_particles(run: &mut Run, finder: &Finder, mut small: Model) -> Result<(Vec<Spot>, bool)> {
-    let (raster, usual, median_height) = (finder.raster, small.population.widths, small.median_height());
+pub(super) fn with_large_particles<'a>(
+    run: &mut Run,
+    finder: &Finder,
+    mut small: Model<'a>,
+) -> Result<(Spots<'a>, bool)> {
+    let (raster, usual, median_height) = (finder.raster, small.population.widths, small.spots.median_height()?);
     let widest = small.population.widest(raster.dimension());
     let first = (0..BANDS).find(|&band| width_of(band, raster.dimension()) >= LEAST_RATIO * widest);
     let Some(first) = first else { return Ok((small.spots, false)) };
 
-    let all = small.spots.copy();
     let is_oversized = |spot: &Spot| raster.axes().all(|axis| spot.widths()[axis] > OVERSIZED * usual[axis]);
-    small.spots.retain(|spot| !is_oversized(spot));
+    let others = small.spots.filtered(|_, spot| !is_oversized(spot))?;
+    let all = std::mem::replace(&mut small.spots, others);
     if small.spots.len() < all.len() {
         small.fit_spots(run, 0)?;
     }
@@ -53,21 +58,21 @@ pub(super) fn with_large_particles(run: &mut Run, finder: &Finder, mut small: Mo
     }
     let widths = [scale.width; 3];
     blobs.retain(|blob| blob.height > 0.0);
-    let places = CellList::of(raster.device, widths, &blobs, |blob| blob.place.map(f64::from));
+    let places = Spots::at(raster, blobs.iter().map(|blob| blob.place))?;
     let mut large = Model::new(raster, &image, Population::guessed(widths))?;
     large.spots = Search::new(&large, finder.noise, SHARP, finder.threshold)?.run(run)?.spots;
-    large.spots.retain(|spot| places.has_within(EXAMPLE_REACH, spot.place()));
+    let are_blobs = CellList::of(&places, widths)?.are_within(EXAMPLE_REACH, &large.spots)?;
+    large.spots = large.spots.kept(&are_blobs, SPOT_STAYS)?;
     fit(run, &mut large)?;
     if large.spots.is_empty() {
         return Ok((all, false));
     }
-    large.population.misfit = Population::measured(&large.spots, raster).misfit;
-    prune(&mut large, Pruning::Unsupported);
-    large.spots.retain(is_oversized);
+    large.population.misfit = Population::measured(&large.spots.fetch()?, raster).misfit;
+    prune(run, &mut large, Pruning::Unsupported)?;
+    let large = large.spots.filtered(|_, spot| is_oversized(spot))?;
 
-    let (centres, height) = (CellList::of(raster.device, widths, &large.spots, Spot::place), large.median_height());
-    let is_part = |spot: &Spot| {
-        (is_oversized(spot) || spot.height < PART_OF.1 * height) && centres.has_within(PART_OF.0, spot.place())
-    };
-    Ok((all.into_iter().filter(|spot| !is_part(spot)).chain(large.spots).listed(), true))
+    let (are_near, height) =
+        (CellList::of(&large, widths)?.are_within(PART_OF.0, &all)?.to_vec()?, large.median_height()?);
+    let is_part = |n: usize, spot: &Spot| (is_oversized(spot) || spot.height < PART_OF.1 * height) && are_near[n] != 0;
+    Ok((all.filtered(|n, spot| !is_part(n, spot))?.and(&large)?, true))
 }

@@ -1,6 +1,6 @@
 //! Particle detection: from an image, or a series of them, to the places of its particles. `docs/detection.md` has the method.
 //!
-//! Images stay on the device. The host sees only lists of spots and samples, and makes every decision from those.
+//! Images and spots stay on the device. The host sees samples and lists, from which it sets the thresholds.
 
 mod artefacts;
 mod background;
@@ -25,6 +25,7 @@ mod series;
 mod shape;
 mod significance;
 mod split;
+mod spots;
 mod statistics;
 mod streaks;
 mod warning;
@@ -98,6 +99,6 @@ pub(crate) fn detect(run: &mut Run, picture: &Picture, settings: &Detection) -> 
     settings.validate()?;
     match CleanFrame::new(run, picture, settings, None)? {
         Some(frame) => Ok(frame.search(run, None)?.0),
-        None => Particles::none(picture, settings),
+        None => Particles::none(settings),
     }
 }

@@ -1,12 +1,9 @@
 //! An image as a smooth background and a sum of Gaussian spots, which are fitted together.
 
-use bytemuck::Zeroable;
-
 use super::kernels::{BinResidual, DrawSpots, FitSpots, Missing, RemoveSpots, Spot, StretchBins, SubtractBins};
 use super::population::Population;
 use super::raster::Raster;
-use super::shape::upright;
-use super::statistics::median;
+use super::spots::Spots;
 use crate::Result;
 use crate::device::{Buffer, In};
 use crate::domain::Grid;
@@ -33,7 +30,7 @@ pub(super) struct Model<'a> {
     /// The image less the background.
     flat: Buffer<f32>,
     pub population: Population,
-    pub spots: Vec<Spot>,
+    pub spots: Spots<'a>,
     /// The sum of the spots, as of the last fit.
     pub drawing: Buffer<u32>,
 }
@@ -42,15 +39,9 @@ impl<'a> Model<'a> {
     /// A background without spots.
     pub fn new(raster: Raster<'a>, image: &'a Buffer<f32>, population: Population) -> Result<Self> {
         let (flat, drawing) = (raster.device.resized(image, image.len())?, raster.device.zeros(image.len())?);
-        let mut model = Self { raster, image, flat, population, spots: Vec::new(), drawing };
+        let mut model = Self { raster, image, flat, population, spots: Spots::of(raster, &[])?, drawing };
         model.remove_smooth_residual()?;
         Ok(model)
-    }
-
-    /// A usual spot on a pixel.
-    pub fn seed(&self, pixel: u32, height: f32, persistence: f32) -> Spot {
-        let (seed, shape) = (self.raster.indices_of(pixel), upright(self.population.widths));
-        Spot { seed, shape, height: height.max(1.0), persistence, ..Spot::zeroed() }
     }
 
     /// What neither the background nor the spots explain. Unless it `is_patched`, a missing pixel is NaN.
@@ -109,33 +100,29 @@ impl<'a> Model<'a> {
     /// Each spot steps towards what the others left of the image before, so their order does not matter.
     pub fn fit_spots(&mut self, run: &mut Run, steps: usize) -> Result<()> {
         let (device, grid, count) = (self.raster.device, self.raster.grid.view(), self.spots.len());
-        self.spots.iter_mut().for_each(|spot| spot.is_settled = 0);
-        let (mut spots, mut stepped) = (device.upload(&self.spots)?, device.alloc(count)?);
+        let (spots, mut stepped) = (&mut self.spots.list, device.alloc(count)?);
         device.fill_bytes(&mut self.drawing, 0)?;
         let mut locks = device.zeros(device.tuned(0, ROW_LOCKS))?;
         let mut draw = |drawn: In<Spot>, spots: In<Spot>, drawing: &mut Buffer<u32>| {
             device.launch(count, DrawSpots { grid, drawn, spots, drawing: drawing.write(), locks: locks.write() })
         };
         draw(In::EMPTY, spots.read(), &mut self.drawing)?;
-        for _ in 0..if count > 0 { steps } else { 0 } {
+        for step in 0..if count > 0 { steps } else { 0 } {
             run.poll()?;
             let (image, drawing, prior) = (self.flat.read(), self.drawing.read(), self.population.prior());
-            let drawn = spots.read();
-            device.launch(count, FitSpots { grid, image, drawing, prior, spots: drawn, stepped: stepped.write() })?;
+            let (drawn, is_first) = (spots.read(), step == 0);
+            device.launch(
+                count,
+                FitSpots { grid, image, drawing, prior, is_first, spots: drawn, stepped: stepped.write() },
+            )?;
             draw(drawn, stepped.read(), &mut self.drawing)?;
-            std::mem::swap(&mut spots, &mut stepped);
+            std::mem::swap(spots, &mut stepped);
         }
-        self.spots = spots.to_vec()?;
         Ok(())
     }
 
     /// Whether the spots lie so close that fainter ones are likely to lie under most of them.
     pub fn is_full(&self) -> bool {
         self.spots.len() as f32 > FULL_DENSITY * self.raster.grid.vertices() as f32
-    }
-
-    /// 0 if there are no spots.
-    pub fn median_height(&self) -> f32 {
-        median(self.spots.iter().map(|spot| spot.height))
     }
 }

@@ -54,7 +54,7 @@ impl<'a> Noise<'a> {
     }
 
     /// The maxima and minima of `band` that pass `margin` times the noise. A pixel of `raster` is `stride` of ours.
-    pub fn extrema_beyond(&self, margin: f32, raster: Raster, stride: i32, band: &Buffer<f32>) -> Result<Vec<u32>> {
+    pub fn extrema_beyond(&self, margin: f32, raster: Raster, stride: i32, band: &Buffer<f32>) -> Result<Buffer<u32>> {
         let (grid, band, noise) = (raster.grid.view(), band.read(), self.view());
         raster.select(|count, words| {
             raster.device.launch(count, MarkExtrema { grid, stride, band, noise, margin, words })

@@ -3,9 +3,9 @@
 use std::f64::consts::{FRAC_PI_2, PI};
 
 use super::kernels::Spot;
-use super::raster::Raster;
 use super::shape::{Ellipsoid, NARROWEST, PIXEL_VARIANCE, WIDTHS_ACROSS};
-use super::statistics::ordered_by;
+use super::spots::Spots;
+use super::spots::kernels::SpotOrder;
 use super::{Detection, Picture, Shade, Warning};
 use crate::Result;
 use crate::device::lists::*;
@@ -28,27 +28,19 @@ pub struct Particles {
 }
 
 impl Particles {
-    pub(super) fn none(picture: &Picture, settings: &Detection) -> Result<Self> {
-        Self::new(&[], &[], picture, 0.0, settings.shade.unwrap_or(Shade::Bright))
+    pub(super) fn none(settings: &Detection) -> Result<Self> {
+        Self::new(&[], &[], 0.0, settings.shade.unwrap_or(Shade::Bright))
     }
 
     /// `unit` is the size of a grey. A spot whose centre lies outside has helped to fit the others, but is left out.
-    pub(super) fn of(raster: Raster, picture: &Picture, spots: &[Spot], unit: f64, shade: Shade) -> Result<Self> {
-        let dims = raster.grid.dims();
-        let is_inside =
-            |spot: &&Spot| (0..3).all(|axis| (-0.5..=dims[axis] as f64 - 0.5).contains(&spot.place()[axis]));
-        let ordered = ordered_by(raster.device, spots, |spot| raster.pixel_at(spot.seed));
-        let spots = ordered.into_iter().filter(is_inside).copied().listed();
-        Self::new(
-            &spots,
-            &raster.device.tabulate(spots.len(), |n| Outline::of(&spots[n], picture)),
-            picture,
-            unit,
-            shade,
-        )
+    pub(super) fn of(picture: &Picture, spots: &Spots, unit: f64, shade: Shade) -> Result<Self> {
+        let (device, dims) = (spots.raster.device, spots.raster.grid.dims());
+        let is_inside = |place: [f64; 3]| (0..3).all(|axis| (-0.5..=dims[axis] as f64 - 0.5).contains(&place[axis]));
+        let spots = spots.sorted(SpotOrder::Pixel)?.filtered(|_, spot| is_inside(spot.place()))?.fetch()?;
+        Self::new(&spots, &device.tabulate(spots.len(), |n| Outline::of(&spots[n], picture)), unit, shade)
     }
 
-    fn new(spots: &[Spot], outlines: &[Outline], picture: &Picture, unit: f64, shade: Shade) -> Result<Self> {
+    fn new(spots: &[Spot], outlines: &[Outline], unit: f64, shade: Shade) -> Result<Self> {
         let of_spots = |name, value: fn(&Spot) -> f32| {
             Array::of(name, &spots.iter().map(|spot| f64::from(value(spot)) * unit).listed())
         };
@@ -61,7 +53,7 @@ impl Particles {
             of_outlines(names::ANGLE, |outline| outline.angle)?,
         ];
         Ok(Self {
-            positions: spots.iter().map(|spot| picture.locate(spot.place())).listed(),
+            positions: outlines.iter().map(|outline| outline.centre).listed(),
             columns,
             shade,
             warnings: Vec::new(),
@@ -71,6 +63,7 @@ impl Particles {
 
 /// A particle's ellipse or ellipsoid in space, without the blur of the pixels.
 struct Outline {
+    centre: [f64; 3],
     size: f64,
     eccentricity: f64,
     angle: f64,
@@ -91,6 +84,7 @@ impl Outline {
         let [x, y] =
             [0, 1].map(|row| axes.clone().map(|axis| direction[axis] * steps[axis][row] / pitches[axis]).sum::<f64>());
         Self {
+            centre: picture.locate(spot.place()),
             size: WIDTHS_ACROSS * ellipsoid.mean(dimension).sqrt() * unit,
             eccentricity: if longest > 0.0 { (1.0 - shortest / longest).sqrt() } else { 0.0 },
             angle: FRAC_PI_2 - (FRAC_PI_2 - y.atan2(x)).rem_euclid(PI),

@@ -23,13 +23,9 @@ pub(super) fn persistent_maxima(
 ) -> Result<Peaks> {
     let values = Values { scalar: ScalarType::Float32, bytes: Lent::Resident(image.read().bytes()) };
     let (vertices, gaps) = all_peaks(run, &Domain::whole(run.device, grid)?, &values, floor)?;
-    let persistence = gaps.to_vec()?.into_iter().map(|gap| values.scalar.gap_as_double(gap) as f32);
-    let (vertices, persistence) = vertices
-        .to_vec()?
-        .into_iter()
-        .map(|vertex| vertex as u32)
-        .zip(persistence)
-        .filter(|peak| peak.1 > threshold)
-        .unzipped();
+    let (vertices, gaps) = (run.device.fetch(vertices)?, run.device.fetch(gaps)?);
+    let persistence = gaps.iter().map(|&gap| values.scalar.gap_as_double(gap) as f32);
+    let (vertices, persistence) =
+        vertices.iter().map(|&vertex| vertex as u32).zip(persistence).filter(|peak| peak.1 > threshold).unzipped();
     Ok(Peaks { vertices, persistence })
 }

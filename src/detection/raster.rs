@@ -36,12 +36,6 @@ impl Raster<'_> {
         self.grid.dimension()
     }
 
-    /// The indices of a pixel along the axes.
-    pub fn indices_of(self, pixel: u32) -> [u32; 3] {
-        let [nx, ny, _] = self.grid.dims().map(|size| size as u32);
-        [pixel % nx, pixel / nx % ny, pixel / nx / ny]
-    }
-
     pub fn pixel_at(self, [x, y, z]: [u32; 3]) -> u32 {
         let [nx, ny, _] = self.grid.dims().map(|size| size as u32);
         x + nx * (y + ny * z)
@@ -62,9 +56,8 @@ impl Raster<'_> {
     }
 
     /// The pixels that a kernel marks, given the number of words and their span.
-    pub fn select(self, mark: impl FnOnce(usize, Out<u64>) -> Result<()>) -> Result<Vec<u32>> {
-        let members = IndexSet::select(self.device, self.grid.vertices(), mark)?.members(self.device)?;
-        Ok(members.to_vec()?.into_iter().map(|pixel| pixel as u32).listed())
+    pub fn select(self, mark: impl FnOnce(usize, Out<u64>) -> Result<()>) -> Result<Buffer<u32>> {
+        IndexSet::select(self.device, self.grid.vertices(), mark)?.short_members(self.device)
     }
 
     pub fn blur(self, image: &Buffer<f32>, widths: Widths, missing: Missing) -> Result<Buffer<f32>> {
@@ -102,7 +95,9 @@ impl Raster<'_> {
 
     /// The greys of a sample that are not missing, each with those at `distance` pixels from it.
     pub fn sample_greys(self, image: &Buffer<f32>, distance: i32) -> Result<Vec<GreySample>> {
-        Ok(self.greys_at(&self.sample()?, image, distance)?.into_iter().filter(|it| !it.grey.is_nan()).listed())
+        let mut samples = self.greys_at(&self.sample()?, image, distance)?;
+        samples.retain(|it| !it.grey.is_nan());
+        Ok(samples)
     }
 
     /// The same for these pixels, missing or not.

@@ -3,6 +3,7 @@
 //! Noise and the artefacts of compression make bright and dark blobs alike, so only the surplus of one shade counts. No
 //! blob's vote passes a limit, so a few very bright ones cannot outvote many faint ones.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
 
 use super::Shade;
@@ -69,6 +70,7 @@ pub(super) struct Scales<'a> {
     dimension: usize,
     /// For the bright ones and the dark ones: those in each band or next to it, from the highest down.
     voters: [[Vec<Voter>; BANDS]; 2],
+    leading: [OnceCell<Scale>; 2],
 }
 
 #[derive(Clone, Copy)]
@@ -92,7 +94,7 @@ impl<'a> Scales<'a> {
             }
             near
         });
-        Self { blobs, dimension, voters }
+        Self { blobs, dimension, voters, leading: Default::default() }
     }
 
     pub fn shade(&self) -> Shade {
@@ -111,7 +113,7 @@ impl<'a> Scales<'a> {
 
     /// The scale with most votes.
     pub fn leading(&self, shade: Shade) -> Scale {
-        self.best_below(BANDS, shade, 1)
+        *self.leading[usize::from(shade == Shade::Dark)].get_or_init(|| self.best_below(BANDS, shade, 1))
     }
 
     /// The scale to begin with: the leading one, or that of many finer particles beside it.
@@ -154,7 +156,10 @@ impl<'a> Scales<'a> {
                 best = Scale { middle, level, surplus, votes, ..best };
             }
         }
-        let band = median(ours.take_while(|voter| voter.score >= best.level).map(|voter| voter.band.into())) as usize;
+        let mut in_band = [0; BANDS];
+        ours.take_while(|voter| voter.score >= best.level).for_each(|voter| in_band[usize::from(voter.band)] += 1);
+        let half = in_band.iter().sum::<usize>() / 2;
+        let band = (0..BANDS).find(|&band| in_band[..=band].iter().sum::<usize>() > half).unwrap_or(0);
         if best.surplus > 0 { Scale { band, width: width_of(band, self.dimension), ..best } } else { best }
     }
 }

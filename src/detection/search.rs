@@ -1,16 +1,18 @@
 //! Finding spots: the persistent maxima of a band of scales that noise cannot account for.
 
-use super::artefacts::{Artefacts, Extremum, Troughs, ceiling};
-use super::kernels::{Missing, PixelProbe, ProbePixels, Spot};
+use super::artefacts::{Artefacts, Troughs, ceiling};
+use super::kernels::{Missing, PixelProbe, ProbePixels};
 use super::model::Model;
 use super::noise::Noise;
 use super::peaks::persistent_maxima;
 use super::raster::{Widths, scaled};
 use super::significance::{LOWEST_SCORE, Spread, least_score};
+use super::spots::Spots;
+use super::spots::kernels::NoteNoise;
 use super::statistics::{Ranked, quantile};
 use crate::Result;
 use crate::device::lists::*;
-use crate::device::{Buffer, In};
+use crate::device::{Buffer, In, Pooled};
 use crate::progress::Run;
 
 /// Two blurs, in particle widths, whose difference is searched.
@@ -58,9 +60,9 @@ pub(super) enum Threshold {
 }
 
 /// A band of what the model leaves, scaled so that a usual particle keeps its height.
-pub(super) struct Search<'a> {
-    model: &'a Model<'a>,
-    noise: &'a Noise<'a>,
+pub(super) struct Search<'m, 'a> {
+    model: &'m Model<'a>,
+    noise: &'m Noise<'m>,
     band: Band,
     response: Buffer<f32>,
     /// From a pixel's noise to that of the response, were it independent from pixel to pixel.
@@ -72,14 +74,14 @@ pub(super) struct Search<'a> {
     troughs: Troughs,
 }
 
-pub(super) struct Found {
-    pub spots: Vec<Spot>,
+pub(super) struct Found<'a> {
+    pub spots: Spots<'a>,
     /// How many more peaks stood out from the noise, but not from the artefacts.
     pub artefacts: usize,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(model: &'a Model<'a>, noise: &'a Noise<'a>, band: Band, threshold: Threshold) -> Result<Self> {
+impl<'m, 'a> Search<'m, 'a> {
+    pub fn new(model: &'m Model<'a>, noise: &'m Noise<'m>, band: Band, threshold: Threshold) -> Result<Self> {
         let (raster, residual, usual) = (model.raster, model.residual(true)?, model.population.widths);
         let [fine, coarse] = [band.0, band.1].map(|factor| scaled(band.sought_in(model), factor));
         let scale = 1.0 / (raster.spot_gain(usual, fine) - raster.spot_gain(usual, coarse));
@@ -105,41 +107,33 @@ impl<'a> Search<'a> {
     fn find_troughs(&self) -> Result<Troughs> {
         let (raster, margin) = (self.model.raster, LOWEST_SCORE * self.spread.sure * self.gain);
         let pixels = self.noise.extrema_beyond(margin, raster, 1, &self.response)?;
-        let probes = self.probe(raster.device.upload(&pixels)?.read())?;
-        let extrema = pixels.into_iter().zip(probes).map(|(pixel, probe)| Extremum {
-            place: raster.indices_of(pixel).map(f64::from),
-            height: probe.response,
-            score: self.score(&probe),
-        });
-        let spots =
-            self.model.spots.iter().map(|spot| Extremum { place: spot.place(), height: spot.height, score: 0.0 });
-        Ok(Troughs::among(extrema.chain(spots).listed(), raster, self.model.population.widths))
+        let usual = self.model.population.widths;
+        let extrema = Spots::seeded(raster, self.probe_on_device(pixels.read())?.read(), usual)?;
+        Troughs::among(&extrema, self.gain, &self.model.spots, usual)
     }
 
-    pub fn run(&self, run: &mut Run) -> Result<Found> {
+    pub fn run(&self, run: &mut Run) -> Result<Found<'a>> {
         let [floor, least] = match self.threshold {
             Threshold::Given(persistence) => [0.0, persistence],
             _ => [LOWEST_PASS * self.deviation(), LEAST_PERSISTENCE * self.spread.sure]
                 .map(|it| it * self.gain * self.quiet),
         };
         if self.is_exhausted()? {
-            return Ok(Found { spots: Vec::new(), artefacts: 0 });
+            return Ok(Found { spots: Spots::of(self.model.raster, &[])?, artefacts: 0 });
         }
         let found = persistent_maxima(run, (&self.response, self.model.raster.grid), floor, least)?;
         let probes = self.probe(run.device.upload(&found.vertices)?.read())?;
-        let listed = found.vertices.into_iter().zip(found.persistence).zip(probes);
-        let peaks = listed.filter(|((_, persistence), probe)| {
-            *persistence > LEAST_RELIEF * probe.response && probe.response > LEAST_SHARES.0 * probe.drawn
-        });
-        let spot = |((pixel, persistence), probe): ((u32, f32), PixelProbe)| Spot {
-            noise: probe.noise,
-            ..self.model.seed(pixel, probe.response, persistence)
-        };
-        let mut spots = peaks.map(spot).listed();
+        let mut peaks = with_room(probes.len());
+        for (probe, persistence) in probes.iter().zip(found.persistence) {
+            if persistence > LEAST_RELIEF * probe.response && probe.response > LEAST_SHARES.0 * probe.drawn {
+                peaks.push(PixelProbe { response: probe.response.max(1.0), persistence, ..*probe });
+            }
+        }
         let artefacts =
-            if matches!(self.threshold, Threshold::Given(_)) { 0 } else { self.keep_significant(&mut spots) };
-        spots.iter_mut().for_each(|spot| spot.noise *= self.deviation());
-        Ok(Found { spots, artefacts })
+            if matches!(self.threshold, Threshold::Given(_)) { 0 } else { self.keep_significant(&mut peaks)? };
+        peaks.iter_mut().for_each(|peak| peak.noise *= self.deviation());
+        let (raster, usual) = (self.model.raster, self.model.population.widths);
+        Ok(Found { spots: Spots::seeded(raster, run.device.lend_values(&peaks)?.read(), usual)?, artefacts })
     }
 
     /// Whether no peak is left that could be taken. That is known sooner than the peaks' persistence.
@@ -149,7 +143,7 @@ impl<'a> Search<'a> {
         }
         let (raster, deviation) = (self.model.raster, self.spread.deviation);
         let pixels = self.noise.extrema_beyond(LOWEST_SCORE * deviation * self.gain, raster, 1, &self.response)?;
-        let probes = self.probe(raster.device.upload(&pixels)?.read())?;
+        let probes = self.probe(pixels.read())?;
         let peaks = probes.iter().filter(|probe| probe.response > LEAST_SHARES.0 * probe.drawn);
         let scores = Ranked::new(peaks.map(|probe| self.score(probe)));
         Ok(scores.reaching(deviation * least_score(self.model, self.blur(), &scores, deviation)) == 0)
@@ -166,54 +160,56 @@ impl<'a> Search<'a> {
     }
 
     /// Returns how many went as artefacts.
-    fn keep_significant(&self, spots: &mut Vec<Spot>) -> usize {
-        let (Spread { deviation, is_dense, .. }, model) = (self.spread, self.model);
-        let score = |spot: &Spot| spot.height / (self.gain * spot.noise);
-        let (scores, blur) = (Ranked::new(spots.iter().map(score)), self.blur());
+    fn keep_significant(&self, peaks: &mut Vec<PixelProbe>) -> Result<usize> {
+        let (Spread { deviation, is_dense, .. }, model, device) = (self.spread, self.model, self.model.raster.device);
+        let (scores, blur) = (Ranked::on(device, peaks.iter().map(|peak| self.score(peak)))?, self.blur());
         let white = least_score(model, blur, &scores, deviation.min(1.0));
         let high = deviation * least_score(model, blur, &scores, deviation);
         let low = high.min(deviation.min(1.0) * white);
         let bulk = match is_dense && self.band == SHARP {
-            true => DENSE_SHARE * prominent(spots.iter().map(|spot| spot.height)),
+            true => DENSE_SHARE * prominent(&Ranked::on(device, peaks.iter().map(|peak| peak.response))?),
             false => f32::INFINITY,
         };
         let has_ripples = matches!(self.threshold, Threshold::Measured(Artefacts::Present));
-        let faintest = model.median_height() * if has_ripples { RIPPLE_SHARE } else { LEAST_SHARES.1 };
-        spots.retain(|spot| {
-            let noise = self.gain * spot.noise;
+        let faintest = model.spots.median_height()? * if has_ripples { RIPPLE_SHARE } else { LEAST_SHARES.1 };
+        peaks.retain(|peak| {
+            let noise = self.gain * peak.noise;
             let least = bulk.clamp(low * noise, high * noise);
-            spot.height >= least.max(faintest) && spot.persistence * white >= LEAST_PERSISTENCE * least
+            peak.response >= least.max(faintest) && peak.persistence * white >= LEAST_PERSISTENCE * least
         });
-        let (significant, tail) = (spots.len(), self.troughs.least_score(&scores, model.spots.len(), high));
-        spots.retain(|spot| score(spot) >= tail || spot.height > ceiling(spot.noise, self.noise.floor.rounding));
-        significant - spots.len()
+        let (significant, tail) = (peaks.len(), self.troughs.least_score(&scores, model.spots.len(), high));
+        peaks.retain(|peak| self.score(peak) >= tail || peak.response > ceiling(peak.noise, self.noise.floor.rounding));
+        Ok(significant - peaks.len())
     }
 
-    /// Gives `spots` the noise that this search has measured at their seeds.
-    pub fn with_noise(&self, mut spots: Vec<Spot>) -> Result<Vec<Spot>> {
-        let pixels = spots.iter().map(|spot| self.model.raster.pixel_at(spot.seed)).listed();
-        let probes = self.probe(self.model.raster.device.upload(&pixels)?.read())?;
-        spots.iter_mut().zip(probes).for_each(|(spot, probe)| spot.noise = self.deviation() * probe.noise);
-        Ok(spots)
+    /// The model's spots, with the noise that this search has measured at their seeds.
+    pub fn spots_with_noise(&self) -> Result<Spots<'a>> {
+        let (raster, count) = (self.model.raster, self.model.spots.len());
+        let (mut list, grid) = (raster.device.resized(&self.model.spots.list, count)?, raster.grid.view());
+        let note = NoteNoise { grid, noise: self.noise.view(), factor: self.deviation(), spots: list.write() };
+        raster.device.launch(count, note).map(|()| Spots { raster, list })
     }
 
-    fn probe(&self, pixels: In<u32>) -> Result<Vec<PixelProbe>> {
+    fn probe(&self, pixels: In<u32>) -> Result<Pooled<PixelProbe>> {
+        self.model.raster.device.fetch(self.probe_on_device(pixels)?)
+    }
+
+    fn probe_on_device(&self, pixels: In<u32>) -> Result<Buffer<PixelProbe>> {
         let (device, grid, noise) = (self.model.raster.device, self.model.raster.grid.view(), self.noise.view());
         let (response, drawing) = (self.response.read(), self.model.drawing.read());
         let mut probes = device.alloc(pixels.len())?;
         device.launch(pixels.len(), ProbePixels { grid, pixels, response, noise, drawing, probes: probes.write() })?;
-        probes.to_vec()
+        Ok(probes)
     }
 }
 
 /// The median of heights that count by their squares, so that the many peaks of the noise count for little.
-fn prominent(heights: impl Iterator<Item = f32>) -> f32 {
-    let mut heights = heights.map(f64::from).listed();
-    heights.sort_unstable_by(f64::total_cmp);
-    let mut left = heights.iter().map(|height| height * height).sum::<f64>() / 2.0;
+fn prominent(heights: &Ranked) -> f32 {
+    let mut rising = heights.0.iter().rev().copied().map(f64::from);
+    let mut left = rising.clone().map(|height| height * height).sum::<f64>() / 2.0;
     let is_past_half = |height: &f64| {
         left -= height * height;
         left <= 0.0
     };
-    heights.into_iter().find(is_past_half).unwrap_or(0.0) as f32
+    rising.find(is_past_half).unwrap_or(0.0) as f32
 }

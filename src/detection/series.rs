@@ -173,7 +173,7 @@ impl Series {
         settled: Option<Settled>,
     ) -> Result<Particles> {
         let Some(frame) = CleanFrame::new(run, picture, &self.settings, background)? else {
-            return Particles::none(picture, &self.settings);
+            return Particles::none(&self.settings);
         };
         let Some((kind, usual)) = settled else { return Ok(frame.search(run, None)?.0) };
         let mut particles = frame.search_for(run, &kind)?;

@@ -1,5 +1,7 @@
 //! The geometry of a spot: its centre, its widths and its principal axes.
 
+use std::array::from_fn;
+
 use super::kernels::Spot;
 use super::raster::Widths;
 
@@ -13,6 +15,18 @@ pub(super) const NARROWEST: f32 = 0.4;
 const JACOBI_SWEEPS: usize = 5;
 
 pub(super) type Matrix = [[f64; 3]; 3];
+
+/// Nested calls of `map` are not inlined, and then take most of the time of what follows.
+#[inline(always)]
+fn matrix_of(entry: impl Fn(usize, usize) -> f64) -> Matrix {
+    let mut matrix = [[0.0; 3]; 3];
+    for (i, row) in matrix.iter_mut().enumerate() {
+        for (j, value) in row.iter_mut().enumerate() {
+            *value = entry(i, j);
+        }
+    }
+    matrix
+}
 
 /// The shape of a spot with these widths along the axes.
 pub(super) fn upright(widths: Widths) -> [[f32; 3]; 3] {
@@ -34,7 +48,7 @@ pub(super) fn shape_of(covariance: Matrix) -> [[f32; 3]; 3] {
 impl Spot {
     /// Its centre, in pixels.
     pub(super) fn place(&self) -> [f64; 3] {
-        [0, 1, 2].map(|axis| f64::from(self.seed[axis]) + f64::from(self.offset[axis]))
+        from_fn(|axis| f64::from(self.seed[axis]) + f64::from(self.offset[axis]))
     }
 
     /// Its standard deviation along each axis.
@@ -44,7 +58,7 @@ impl Spot {
 
     /// In pixels squared.
     pub(super) fn covariance(&self) -> Matrix {
-        self.shape.map(|a| self.shape.map(|b| a.iter().zip(b).map(|(&a, b)| f64::from(a) * f64::from(b)).sum()))
+        matrix_of(|i, j| (0..3).map(|k| f64::from(self.shape[i][k]) * f64::from(self.shape[j][k])).sum())
     }
 
     /// Its principal axes, with lengths in `usual` widths.
@@ -73,23 +87,17 @@ pub(super) struct Ellipsoid {
 impl Ellipsoid {
     /// Of the first `dimension` axes, after each has been stretched by its `scale`.
     pub fn new(covariance: Matrix, scales: [f64; 3], dimension: usize) -> Self {
-        let mut matrix = [0, 1, 2].map(|i| [0, 1, 2].map(|j| covariance[i][j] * scales[i] * scales[j]));
-        let mut vectors = upright([1.0; 3]).map(|row| row.map(f64::from));
-        let planes = [(0, 1), (0, 2), (1, 2)].into_iter().filter(|&(_, j)| j < dimension);
-        for (i, j) in planes.cycle().take(if dimension == 3 { 3 * JACOBI_SWEEPS } else { 1 }) {
-            if matrix[i][j] != 0.0 {
-                let cotangent = (matrix[i][i] - matrix[j][j]) / (2.0 * matrix[i][j]);
-                let tangent = cotangent.signum() / (cotangent.abs() + (cotangent * cotangent + 1.0).sqrt());
-                let cosine = 1.0 / (tangent * tangent + 1.0).sqrt();
-                let turn = |row: &mut [f64; 3]| {
-                    (row[i], row[j]) = (cosine * (row[i] + tangent * row[j]), cosine * (row[j] - tangent * row[i]));
-                };
-                matrix.iter_mut().for_each(turn);
-                matrix = [0, 1, 2].map(|column| matrix.map(|row| row[column]));
-                matrix.iter_mut().chain(&mut vectors).for_each(turn);
-            }
+        let mut matrix = matrix_of(|i, j| covariance[i][j] * scales[i] * scales[j]);
+        let mut vectors = matrix_of(|i, j| f64::from(u8::from(i == j)));
+        if dimension == 2 {
+            turn::<0, 1>(&mut matrix, &mut vectors);
         }
-        let variances = [0, 1, 2].map(|axis| matrix[axis][axis].max(0.0));
+        for _ in 0..if dimension == 3 { JACOBI_SWEEPS } else { 0 } {
+            turn::<0, 1>(&mut matrix, &mut vectors);
+            turn::<0, 2>(&mut matrix, &mut vectors);
+            turn::<1, 2>(&mut matrix, &mut vectors);
+        }
+        let variances = [matrix[0][0].max(0.0), matrix[1][1].max(0.0), matrix[2][2].max(0.0)];
         let own = variances.into_iter().take(dimension);
         let (axis, longest) = own.clone().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
         Self { direction: vectors.map(|row| row[axis]), longest, shortest: own.fold(longest, f64::min), variances }
@@ -104,4 +112,24 @@ impl Ellipsoid {
     pub fn stretch(&self) -> f32 {
         (self.longest / self.shortest - 1.0) as f32
     }
+}
+
+/// Jacobi's rotation in the plane of two axes, which clears their entry of the matrix.
+#[inline(always)]
+fn turn<const I: usize, const J: usize>(matrix: &mut Matrix, vectors: &mut Matrix) {
+    if matrix[I][J] == 0.0 {
+        return;
+    }
+    let cotangent = (matrix[I][I] - matrix[J][J]) / (2.0 * matrix[I][J]);
+    let tangent = cotangent.signum() / (cotangent.abs() + (cotangent * cotangent + 1.0).sqrt());
+    let cosine = 1.0 / (tangent * tangent + 1.0).sqrt();
+    let turn_rows = |rows: &mut Matrix| {
+        for row in rows {
+            (row[I], row[J]) = (cosine * (row[I] + tangent * row[J]), cosine * (row[J] - tangent * row[I]));
+        }
+    };
+    turn_rows(matrix);
+    *matrix = matrix_of(|i, j| matrix[j][i]);
+    turn_rows(matrix);
+    turn_rows(vectors);
 }

@@ -2,11 +2,12 @@
 
 use super::kernels::Spot;
 use super::model::Model;
-use super::neighbours::CellList;
 use super::population::Form;
 use super::raster::scaled;
 use super::shape::{NARROWEST, upright};
+use super::spots::Spots;
 use super::statistics::median;
+use crate::Result;
 use crate::device::lists::*;
 
 /// The least stretch that is split: that of two equal particles some 1.3 widths apart.
@@ -19,16 +20,16 @@ const NOISE_MARGIN: f32 = 18.0;
 const HALVES: (f64, f32) = (0.8, 0.7);
 
 /// Returns the spots that were split. Both halves keep the peak's persistence.
-pub(super) fn split_pairs(model: &mut Model) -> CellList {
-    let (usual, dimension) = (model.population.widths, model.raster.dimension());
+pub(super) fn split_pairs<'a>(model: &mut Model<'a>) -> Result<Spots<'a>> {
+    let (raster, usual, dimension) = (model.raster, model.population.widths, model.raster.dimension());
     if model.population.form == Form::Streaks {
-        return CellList::of(model.raster.device, usual, &[], Spot::place);
+        return Spots::of(raster, &[]);
     }
-    let stretches =
-        model.raster.device.tabulate(model.spots.len(), |n| model.spots[n].ellipsoid(usual, dimension).stretch());
-    let (least, mut parents) = (LEAST_STRETCH.max(MEDIAN_MARGIN * median(stretches.iter().copied())), Vec::new());
-    for (n, stretch) in stretches.into_iter().enumerate() {
-        let spot = model.spots[n];
+    let (mut spots, mut parents, mut second_halves) = (model.spots.fetch()?, Vec::new(), Vec::new());
+    let stretches = raster.device.tabulate(spots.len(), |n| spots[n].ellipsoid(usual, dimension).stretch());
+    let least = LEAST_STRETCH.max(MEDIAN_MARGIN * median(stretches.iter().copied()));
+    for (n, stretch) in stretches.into_iter().enumerate().filter(|&(_, stretch)| stretch > least) {
+        let spot = spots[n];
         if stretch > least.max(NOISE_MARGIN / spot.significance()) {
             let shape = spot.ellipsoid(usual, dimension);
             let step = shape.direction.map(|along| (HALVES.0 * (shape.longest - shape.shortest).sqrt() * along) as f32);
@@ -38,10 +39,12 @@ pub(super) fn split_pairs(model: &mut Model) -> CellList {
                 height: HALVES.1 * spot.height,
                 ..spot
             };
-            model.spots[n] = half(-1.0);
-            model.spots.add(half(1.0));
+            spots[n] = half(-1.0);
+            second_halves.add(half(1.0));
             parents.add(spot);
         }
     }
-    CellList::of(model.raster.device, usual, &parents, Spot::place)
+    model.spots =
+        Spots { raster, list: raster.device.upload_pooled(&spots)? }.and(&Spots::of(raster, &second_halves)?)?;
+    Spots::of(raster, &parents)
 }

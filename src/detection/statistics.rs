@@ -1,7 +1,6 @@
 //! Order statistics, which a few wild values cannot move.
 
-use rayon::prelude::*;
-
+use crate::Result;
 use crate::device::Device;
 use crate::device::lists::*;
 
@@ -28,19 +27,8 @@ pub(super) fn median(values: impl Iterator<Item = f32>) -> f32 {
     quantile(&mut values.listed(), 0.5)
 }
 
-/// Items with equal keys keep their order.
-pub(super) fn ordered_by<'a, T: Sync>(
-    device: &Device,
-    items: &'a [T],
-    key_of: impl Fn(&T) -> u32 + Sync,
-) -> Vec<&'a T> {
-    let mut keys = device.tabulate(items.len(), |place| u64::from(key_of(&items[place])) << 32 | place as u64);
-    device.on_host_for(keys.len(), || keys.par_sort_unstable());
-    keys.into_iter().map(|key| &items[key as u32 as usize]).listed()
-}
-
 /// It falls as the value rises.
-pub(super) fn descending(value: f32) -> u32 {
+fn descending(value: f32) -> u32 {
     if value.is_sign_negative() { value.to_bits() } else { value.to_bits() ^ u32::MAX >> 1 }
 }
 
@@ -53,6 +41,15 @@ impl Ranked {
         let mut values = values.listed();
         values.sort_unstable_by_key(|&value| descending(value));
         Self(values)
+    }
+
+    /// The same for very many.
+    pub fn on(device: &Device, values: impl Iterator<Item = f32>) -> Result<Self> {
+        let mut keys = device.upload(&values.map(|value| u64::from(descending(value))).listed())?;
+        device.sort(&mut keys, u32::BITS)?;
+        // A key, read as a value, has that value for its key.
+        let value_of = |&key: &u64| f32::from_bits(descending(f32::from_bits(key as u32)));
+        Ok(Self(device.fetch(keys)?.iter().map(value_of).listed()))
     }
 
     /// How many are `level` or more.

@@ -3,14 +3,13 @@
 use super::kernels::Spot;
 use super::neighbours::CellList;
 use super::population::WIDTH_RANGE;
-use super::raster::{Raster, Widths, scaled};
+use super::raster::{Widths, scaled};
 use super::shape::{Ellipsoid, Matrix, shape_of};
-use crate::device::DisjointSets;
+use super::spots::Spots;
+use super::spots::kernels::{FindStreaks, LinkStreaks};
+use crate::Result;
 use crate::device::lists::*;
 
-/// Two spots are links of a chain if they lie within this many times the sum of their widths towards each other.
-/// Further apart they leave a dip of half their height.
-const LINK: f64 = 1.8;
 /// Two linked round spots together have a stretch of up to 3.2.
 const PAIR_STRETCH: f32 = 5.0;
 /// The centres of a straight chain lie within so many widths of a line, as a standard deviation.
@@ -20,25 +19,19 @@ const MOST_BEND: f64 = 0.25;
 const LEAST_STRAIGHT: (usize, f32) = (4, 0.75);
 
 /// `spots`, with one for each straight chain if those are more common than chance makes them.
-pub(super) fn join_streaks(spots: Vec<Spot>, usual: Widths, raster: Raster) -> Vec<Spot> {
-    let dimension = raster.dimension();
-    let (cells, mut sets) =
-        (CellList::of(raster.device, scaled(usual, WIDTH_RANGE), &spots, Spot::place), DisjointSets::new(spots.len()));
-    for (n, spot) in spots.iter().enumerate() {
-        cells.for_near(spot.place(), |other, _| {
-            if other < n && are_linked(spot, &spots[other]) {
-                let (a, b) = (sets.root(n), sets.root(other));
-                sets.hang(a.max(b), a.min(b));
-            }
-        });
-    }
-    let mut members = spots.iter().enumerate().map(|(n, spot)| (sets.root(n), *spot)).listed();
+pub(super) fn join_streaks(spots: Spots, usual: Widths) -> Result<Spots> {
+    let (device, dimension, count) = (spots.raster.device, spots.raster.dimension(), spots.len());
+    let (mut parents, mut firsts) = (device.iota(count, 1)?.retyped(), device.alloc(count)?);
+    let cells = CellList::of(&spots, scaled(usual, WIDTH_RANGE))?;
+    device.launch(count, LinkStreaks { list: cells.view(), parents: parents.write() })?;
+    device.launch(count, FindStreaks { parents: parents.write(), firsts: firsts.write() })?;
+    let mut members = firsts.to_vec()?.into_iter().zip(spots.fetch()?.iter().copied()).listed();
     sort_by(&mut members, |a, b| a.0.cmp(&b.0));
     let chains = members.chunk_by(|a, b| a.0 == b.0).map(|chain| Chain { links: chain, dimension });
     let long = chains.clone().filter(|chain| chain.is_long(usual));
     let (all, straight) = (long.clone().count(), long.filter(|chain| chain.is_straight(usual)).count());
     if dimension < 2 || straight < LEAST_STRAIGHT.0 || (straight as f32) < LEAST_STRAIGHT.1 * all as f32 {
-        return spots;
+        return Ok(spots);
     }
     let mut joined = Vec::new();
     for chain in chains {
@@ -47,19 +40,11 @@ pub(super) fn join_streaks(spots: Vec<Spot>, usual: Widths, raster: Raster) -> V
             false => joined.add_all(chain.spots().copied()),
         }
     }
-    joined
-}
-
-fn are_linked(a: &Spot, b: &Spot) -> bool {
-    let step = [0, 1, 2].map(|axis| b.place()[axis] - a.place()[axis]);
-    let dot = |vector: [f64; 3]| (0..3).map(|axis| vector[axis] * step[axis]).sum::<f64>();
-    // A width along the step, times the step's length.
-    let reach = |spot: &Spot| dot(spot.covariance().map(dot)).sqrt();
-    dot(step) <= LINK * (reach(a) + reach(b))
+    Spots::of(spots.raster, &joined)
 }
 
 struct Chain<'a> {
-    links: &'a [(usize, Spot)],
+    links: &'a [(u32, Spot)],
     dimension: usize,
 }
 
