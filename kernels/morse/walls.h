@@ -109,4 +109,23 @@ THALWEG_FN void run(const NumberCorners& a, u64 index) {
   a.points[index] = i32(partition_point(0, a.distinct.len, [&](u64 n) { return a.distinct[n] < a.corners[index]; }));
 }
 
+THALWEG_FN void run(const MeasureWalls& a, u64 member) {
+  const u32 node = a.members.nodes[member];
+  a.polygons[member] = a.members.first_polygons[node + 1] - a.members.first_polygons[node];
+  a.corners[member] = a.members.first_corners[node + 1] - a.members.first_corners[node];
+}
+
+THALWEG_FN void run(const WriteWalls& a, u64 member) {
+  const u32 node = a.members.nodes[member];
+  const u64 wall = partition_point(0, a.wall_ends.len, [&](u64 n) { return a.wall_ends[n] <= member; });
+  u64 own = a.members.first_polygons[node], corner = a.first_corner + a.corners_before[member];
+  for (u64 n = a.polygons_before[member]; n < a.polygons_before[member + 1]; ++n, ++own) {
+    const u64 polygon = a.first_polygon + n;
+    for (u32 from = a.sheet_polygons[own]; from < a.sheet_polygons[own + 1]; ++from)
+      a.connectivity[corner++] = a.first_point + a.sheet_corners[from];
+    a.offsets[polygon + 1] = i32(corner);
+    a.types[polygon] = a.index, a.ids[polygon] = i64(a.first_id + wall), a.sources[polygon] = a.source_ids[wall];
+  }
+}
+
 }  // namespace thalweg

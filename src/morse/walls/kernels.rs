@@ -4,7 +4,17 @@ use crate::device::kernels::{AdjacencyView, SetView};
 use crate::device::{In, Out, kernels};
 use crate::domain::kernels::{DomainView, GridView};
 
-kernels![MarkWallEdges, MeasureSheet, ListLinks, ListPolygons, NumberCorners, KeySides, SmoothWalls];
+kernels![
+    MarkWallEdges,
+    MeasureSheet,
+    ListLinks,
+    ListPolygons,
+    NumberCorners,
+    MeasureWalls,
+    WriteWalls,
+    KeySides,
+    SmoothWalls
+];
 
 /// The nodes of a [`Sheet`](super::sheet::Sheet): `saddles`, and then `edges`.
 #[repr(C)]
@@ -58,6 +68,47 @@ pub struct NumberCorners<'a> {
     pub corners: In<'a, u64>,
     pub distinct: In<'a, u64>,
     pub points: Out<'a, i32>,
+}
+
+/// The nodes of some walls, one wall after another, and where the polygons and corners of each node start in its sheet.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct WallMembers<'a> {
+    pub nodes: In<'a, u32>,
+    pub first_polygons: In<'a, u64>,
+    pub first_corners: In<'a, u64>,
+}
+
+/// For each member.
+#[repr(C)]
+pub struct MeasureWalls<'a> {
+    pub members: WallMembers<'a>,
+    pub polygons: Out<'a, u64>,
+    pub corners: Out<'a, u64>,
+}
+
+/// For each member: copies its polygons from the sheet into the result, where those of other sheets may come first.
+#[repr(C)]
+pub struct WriteWalls<'a> {
+    pub members: WallMembers<'a>,
+    /// The sums of what `MeasureWalls` gives.
+    pub polygons_before: In<'a, u64>,
+    pub corners_before: In<'a, u64>,
+    pub sheet_polygons: In<'a, u32>,
+    pub sheet_corners: In<'a, i32>,
+    /// For each wall: where its members end, and its saddle.
+    pub wall_ends: In<'a, u64>,
+    pub source_ids: In<'a, i64>,
+    pub index: i8,
+    pub first_id: u64,
+    pub first_polygon: u64,
+    pub first_corner: u64,
+    pub first_point: i32,
+    pub offsets: Out<'a, i32>,
+    pub connectivity: Out<'a, i32>,
+    pub types: Out<'a, i8>,
+    pub ids: Out<'a, i64>,
+    pub sources: Out<'a, i64>,
 }
 
 /// For each polygon: an arc each way along each of its sides.

@@ -4,11 +4,12 @@
 //! of the edges on the paths up from it. After simplification a wall also takes in those of some cancelled saddles.
 //!
 //! Walls merge, so together they can be far larger than the domain. Host threads search each in a [`Sheet`], in an
-//! order that is part of the result. They then write the polygons of its nodes, a stretch at a time.
+//! order that is part of the result. The device then writes the polygons of its nodes.
 
 mod kernels;
 mod sheet;
 mod smoothing;
+mod surface;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -16,13 +17,11 @@ use rayon::prelude::*;
 
 use super::{Arrows, Complex, Outputs};
 use crate::Result;
-use crate::device::Pooled;
 use crate::device::lists::*;
 use crate::domain::{Field, Space};
-use crate::error::fits_index;
-use crate::output::{Array, Surface, names};
+use crate::output::Surface;
 use crate::progress::{CancellationToken, Run};
-use sheet::{Polygons, Search, Sheet};
+use sheet::{Search, Sheet};
 pub(crate) use smoothing::REFINING_ROUNDS;
 
 /// Which walls to draw. Only a volume has any.
@@ -85,18 +84,12 @@ struct Drawable {
     family: Family,
     sheet: Sheet,
     source_ids: Vec<i64>,
-    walls: Vec<Wall>,
+    /// The nodes of each wall.
+    walls: Vec<Vec<u32>>,
 }
 
-/// So many nodes of a wall are written by one thread.
+/// So many nodes of a wall are worth a thread.
 const STRETCH: usize = 1 << 13;
-
-#[derive(Default)]
-struct Wall {
-    nodes: Vec<u32>,
-    /// The polygons and the corners of each stretch of those.
-    sizes: Vec<[usize; 2]>,
-}
 
 impl Complex {
     /// The walls of this complex, which was computed from `field` on `run`'s device.
@@ -148,11 +141,9 @@ pub(crate) fn draw(
     let space = Space::new(run.device, &complex.domain, field)?;
     let polygons_of = |sheet| run.stage("polygons", 0.0, |run| Sheet::polygons(sheet, run, arrows, &space, smoothing));
     let shapes = drawables.iter().map(|drawable| &drawable.sheet).map(polygons_of).collect::<Result<Vec<_>>>()?;
-    let stretches = drawables.iter().flat_map(|drawable| &drawable.walls).map(|wall| wall.sizes.len()).sum();
-    Ok(Walls {
-        surface: run.stage("walls", 1.0, |run| run.on_host(stretches, |token| write(&drawables, &shapes, token)))?,
-        warnings,
-    })
+    let device = run.device;
+    let surface = run.stage("walls", 1.0, |_| device.overflowing(|| surface::write(device, &drawables, &shapes)))?;
+    Ok(Walls { surface, warnings })
 }
 
 impl Drawable {
@@ -173,73 +164,17 @@ impl Drawable {
 
     /// Adds to `polygons`, until that is past `most`.
     fn measure(&mut self, polygons: &AtomicU64, most: u64, token: &CancellationToken) -> Result<()> {
-        let add = |sum: [usize; 2], size: [usize; 2]| [sum[0] + size[0], sum[1] + size[1]];
-        let size = |nodes: &[u32]| nodes.iter().map(|&node| self.sheet.size_of(node)).fold([0; 2], add);
         let wall = |search: &mut Search, members: &Vec<u32>| {
-            let mut wall = Wall::default();
+            let mut nodes = Vec::new();
             if polygons.load(Relaxed) <= most {
-                wall.nodes = search.nodes(&self.sheet, members.iter().copied(), token).copy();
-                wall.sizes = wall.nodes.par_chunks(STRETCH).map(size).listed();
-                polygons.fetch_add(wall.sizes.iter().map(|size| size[0] as u64).sum(), Relaxed);
+                nodes = search.nodes(&self.sheet, members.iter().copied(), token).copy();
+                let sizes = nodes.par_iter().with_min_len(STRETCH).map(|&node| self.sheet.size_of(node) as u64);
+                polygons.fetch_add(sizes.sum(), Relaxed);
             }
-            token.check().map(|()| wall)
+            token.check().map(|()| nodes)
         };
         self.walls =
             self.family.members.par_iter().map_init(Search::default, wall).listed().into_iter().try_listed()?;
         Ok(())
     }
-}
-
-fn write(drawables: &[Drawable], shapes: &[Polygons], token: &CancellationToken) -> Result<Surface> {
-    let sizes = drawables.iter().flat_map(|drawable| &drawable.walls).flat_map(|wall| &wall.sizes);
-    let total = |n: usize| sizes.clone().map(|size| size[n]).sum::<usize>();
-    let (count, corners) = (total(0), fits_index(total(1) as u64, "corners of 2-separatrices")?);
-    let (mut offsets, mut connectivity) = (Pooled::<i32>::alloc(count + 1)?, Pooled::<i32>::alloc(corners)?);
-    let (mut types, mut ids, mut sources) =
-        (Pooled::<i8>::alloc(count)?, Pooled::<i64>::alloc(count)?, Pooled::<i64>::alloc(count)?);
-    let mut points = Pooled::alloc(shapes.iter().map(|shape| shape.points.len()).sum())?;
-    offsets[count] = corners as i32;
-
-    let mut rest = (&mut offsets[..], &mut connectivity[..], &mut types[..], &mut ids[..], &mut sources[..]);
-    let (mut first_corner, mut first_point) = (0, 0);
-    for (Drawable { family, source_ids, walls, .. }, shape) in drawables.iter().zip(shapes) {
-        let own_points = points[3 * first_point..][..shape.points.len()].par_chunks_mut(STRETCH);
-        own_points.zip(shape.points.par_chunks(STRETCH)).for_each(|(to, from)| to.copy_from_slice(from));
-        let room = |&[polygons, corners]: &[usize; 2]| {
-            first_corner += corners;
-            let columns = (take(&mut rest.2, polygons), take(&mut rest.3, polygons), take(&mut rest.4, polygons));
-            (first_corner - corners, take(&mut rest.0, polygons), take(&mut rest.1, corners), columns)
-        };
-        let stretches = (0..).zip(walls).flat_map(|(n, wall)| wall.nodes.chunks(STRETCH).map(move |nodes| (n, nodes)));
-        let rooms = stretches.zip(walls.iter().flat_map(|wall| &wall.sizes).map(room)).listed().into_par_iter();
-        rooms.try_for_each(|((wall, nodes), (first, offsets, connectivity, columns))| {
-            columns.0.fill(family.index as i8);
-            columns.1.fill((family.first_id + wall) as i64);
-            columns.2.fill(source_ids[wall]);
-            let mut at = 0;
-            for (corners, offset) in nodes.iter().flat_map(|&node| shape.of(node)).zip(offsets) {
-                *offset = (first + at) as i32;
-                connectivity[at..].iter_mut().zip(corners).for_each(|(to, point)| *to = point + first_point as i32);
-                at += corners.len();
-            }
-            token.advance(1);
-            token.check()
-        })?;
-        first_point += shape.points.len() / 3;
-    }
-    Ok(Surface {
-        points: Array::pooled(names::POINTS, points, 3),
-        offsets: Array::pooled("offsets", offsets, 1),
-        connectivity: Array::pooled("connectivity", connectivity, 1),
-        cell_data: vec![
-            Array::pooled(names::SEPARATRIX_TYPE, types, 1),
-            Array::pooled(names::SEPARATRIX_ID, ids, 1),
-            Array::pooled(names::SOURCE_ID, sources, 1),
-        ],
-    })
-}
-
-/// Splits the first `count` elements off a slice.
-fn take<'a, T>(rest: &mut &'a mut [T], count: usize) -> &'a mut [T] {
-    rest.split_off_mut(..count).expect("the sizes add up")
 }

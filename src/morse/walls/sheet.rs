@@ -5,11 +5,11 @@
 
 use std::ops::Range;
 
-use super::kernels::{ListLinks, ListPolygons, MarkWallEdges, MeasureSheet, NumberCorners, SheetView};
+use super::kernels::{ListLinks, ListPolygons, MarkWallEdges, MeasureSheet, NumberCorners, SheetView, WallMembers};
 use super::smoothing::smoothed;
 use crate::Result;
 use crate::device::lists::*;
-use crate::device::{Buffer, Device, IndexSet, Pooled, bits_below, prefetch};
+use crate::device::{Buffer, Device, In, IndexSet, Pooled, bits_below, prefetch};
 use crate::domain::{Domain, Space};
 use crate::error::fits_index;
 use crate::morse::Arrows;
@@ -58,8 +58,9 @@ pub(super) struct Sheet {
     nodes: Nodes,
     first_links: Pooled<u64>,
     links: Pooled<u32>,
-    first_polygons: Pooled<u64>,
-    first_corners: Pooled<u64>,
+    /// The host needs it too, to count polygons while it searches.
+    first_polygons: (Buffer<u64>, Pooled<u64>),
+    first_corners: Buffer<u64>,
 }
 
 impl Sheet {
@@ -84,38 +85,35 @@ impl Sheet {
             nodes,
             first_links: device.fetch(first_links)?,
             links: device.fetch(links)?,
-            first_polygons: device.fetch(first_polygons)?,
-            first_corners: device.fetch(first_corners)?,
+            first_polygons: device.fetch_copy(&first_polygons).map(|copy| (first_polygons, copy))?,
+            first_corners,
         })
     }
 
-    /// The polygons and the corners that a node has.
-    pub fn size_of(&self, node: u32) -> [usize; 2] {
-        [&self.first_polygons, &self.first_corners].map(|starts| stretch(starts, node).len())
+    /// How many polygons a node has.
+    pub fn size_of(&self, node: u32) -> usize {
+        stretch(&self.first_polygons.1, node).len()
     }
 
-    pub fn polygons(&self, run: &mut Run, arrows: Arrows, space: &Space, smoothing: u32) -> Result<Polygons<'_>> {
+    pub fn members<'a>(&'a self, nodes: In<'a, u32>) -> WallMembers<'a> {
+        WallMembers { nodes, first_polygons: self.first_polygons.0.read(), first_corners: self.first_corners.read() }
+    }
+
+    pub fn polygons(&self, run: &mut Run, arrows: Arrows, space: &Space, smoothing: u32) -> Result<Polygons> {
         let (device, count) = (run.device, self.nodes.len());
-        let mut cells = device.alloc(fits_index(self.first_corners[count], "corners in walls")?)?;
-        let mut starts = device.alloc(self.first_polygons[count] as usize + 1)?;
-        let (first_polygons, first_corners) =
-            (device.upload_pooled(&self.first_polygons)?, device.upload_pooled(&self.first_corners)?);
+        let mut cells = device.alloc(fits_index(self.first_corners.get(count)?, "corners in walls")?)?;
+        let mut starts = device.alloc(self.first_polygons.1[count] as usize + 1)?;
         let list = ListPolygons {
             sheet: self.nodes.view(arrows),
-            first_polygons: first_polygons.read(),
-            first_corners: first_corners.read(),
+            first_polygons: self.first_polygons.0.read(),
+            first_corners: self.first_corners.read(),
             polygons: starts.write(),
             corners: cells.write(),
         };
         device.launch(count, list)?;
         let (distinct, corners) = number_corners(device, arrows.domain, cells)?;
         let points = smoothed(run, space, distinct.read(), (starts.read(), corners.read()), smoothing)?;
-        Ok(Polygons {
-            first: &self.first_polygons,
-            starts: device.fetch(starts)?,
-            corners: device.fetch(corners)?,
-            points: device.fetch(points)?,
-        })
+        Ok(Polygons { starts, corners, points: device.fetch(points)? })
     }
 }
 
@@ -136,19 +134,11 @@ fn number_corners(device: &Device, domain: &Domain, cells: Buffer<u64>) -> Resul
 }
 
 /// Those of the nodes of a sheet.
-pub(super) struct Polygons<'a> {
-    first: &'a [u64],
+pub(super) struct Polygons {
     /// Where each starts in `corners`, and then where the last one ends.
-    starts: Pooled<u32>,
-    corners: Pooled<i32>,
+    pub starts: Buffer<u32>,
+    pub corners: Buffer<i32>,
     pub points: Pooled<f64>,
-}
-
-impl Polygons<'_> {
-    /// The points of each polygon of a node.
-    pub fn of(&self, node: u32) -> impl Iterator<Item = &[i32]> {
-        stretch(self.first, node).map(|n| &self.corners[self.starts[n] as usize..self.starts[n + 1] as usize])
-    }
 }
 
 fn stretch(starts: &[u64], node: u32) -> Range<usize> {
