@@ -14,16 +14,13 @@ namespace thalweg {
 // A missing child in the minor, or the end of a list of links.
 constexpr u32 NO_NODE = ~0u;
 
-// Fetches what lies within two steps of a cell.
+// Fetches the rows of a cell's facets, and if it `rises`, those of its cofacets too. Fetching more pushes out as much.
 template <class Domain, class Span>
-THALWEG_FN void prefetch_around(const Domain& domain, const Span& gradient, Cell cell) {
+THALWEG_FN void prefetch_around(const Domain& domain, const Span& gradient, Cell cell, bool rises) {
   if constexpr (!Domain::IS_MESH) {
-    for (i64 z = -2; z <= 2; ++z) {
-      for (i64 y = -1; y <= 1; ++y) {
-        const u64 index = cell + 8 * (z * stride(domain.grid, 2) + y * stride(domain.grid, 1));
-        if (index < gradient.len) prefetch(&gradient[index]);
-      }
-    }
+    const u64 y = 8 * u64(stride(domain.grid, 1)), z = 8 * u64(stride(domain.grid, 2)), last = gradient.len - 1;
+    const u64 rows[5] = {cell, cell + y, cell + z, cell - y, cell - z};
+    THALWEG_UNROLL for (u32 n = 0; n < 5; ++n) if (n < 3 || rises) prefetch(gradient.data + lesser(rows[n], last));
   }
 }
 
@@ -75,9 +72,12 @@ THALWEG_FN void flood_alone(const Flooding<Domain>& flooding, u64 batch) {
   const Flood& a = flooding.a;
   Cell queue[ROOM];
   u32 head = 0, tail = take_items(a.frontier, batch, queue);
-  const auto push = [&](Cell item) { queue[tail++ % ROOM] = item; };
+  for (u32 n = 0; n < tail; ++n) prefetch_around(flooding.domain, a.gradient, queue[n], a.upward);
+  const auto push = [&](Cell item) {
+    queue[tail++ % ROOM] = item;
+    prefetch_around(flooding.domain, a.gradient, item, a.upward);
+  };
   for (; head < tail && tail - head + 3 <= ROOM && head < a.most_steps; ++head) {
-    if (head + 4 < tail) prefetch_around(flooding.domain, a.gradient, queue[(head + 4) % ROOM]);
     const Cell item = queue[head % ROOM];
     Way ways[Domain::EDGES];
     u32 open = 0;
@@ -176,8 +176,8 @@ template <class Domain>
 THALWEG_FN void link_node(const Domain& domain, const LinkMinor& a, u64 node) {
   const u32 first_junction = u32(a.saddles.len), first_sink = u32(a.saddles.len + a.junctions.len);
   if (const u64 later = node + 2; LOOKS_AHEAD && later < first_sink) {
-    prefetch_around(domain, a.gradient,
-                    later < first_junction ? a.saddles[later] : a.junctions[later - first_junction]);
+    prefetch_around(domain, a.gradient, later < first_junction ? a.saddles[later] : a.junctions[later - first_junction],
+                    true);
   }
   const Cell entry = node < first_junction ? NO_CELL : a.junctions[node - first_junction];
   const Cell face = node < first_junction ? a.saddles[node] : partner_of(domain, a.gradient, entry);

@@ -49,6 +49,12 @@ fn millions_of_keys_are_sorted() {
 }
 
 #[test]
+fn an_upload_of_several_slabs_arrives_whole() {
+    let values = Vec::from_iter(0..13_000_001u64);
+    assert!(device().upload(&values).unwrap().to_vec().unwrap() == values);
+}
+
+#[test]
 fn sorting_pairs_is_stable() {
     let device = device();
     for (len, bits) in SIZES.into_iter().flat_map(|len| [3, 63].map(|bits| (len, bits))) {
