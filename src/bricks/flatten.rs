@@ -93,7 +93,7 @@ impl Bricks {
         })?;
         let (mut levels, mut canvas) = (levels.reader(), Canvas::new(team, layout, image.scalar.width())?);
         for (brick, terminals) in layout.own().iter().zip(terminals) {
-            let (values, labels) = (source.values(device, &brick.window)?, device.upload_pooled(&terminals)?);
+            let (values, labels) = (source.values(device, &brick.window)?, device.upload(&terminals)?);
             let bytes = flattened(device, &values, kind, &labels, &device.upload(levels.take())?)?;
             canvas.paint(device, &brick.window, bytes)?;
             run.poll()?;

@@ -86,7 +86,7 @@ fn flood_brick(
     (way, mark): (Spread, u8),
 ) -> Result<Pooled<FreshEdge>> {
     let (device, upward) = (run.device, matches!(way, Spread::Up { .. }));
-    let (domain, entries) = (Domain::whole(device, window.grid)?, device.upload_pooled(entries)?);
+    let (domain, entries) = (Domain::whole(device, window.grid)?, device.upload(entries)?);
     let (mut before, mut seeds) = (device.resized(&entries, entries.len())?, device.upload(seeds)?);
     device.launch(entries.len(), GatherArrows { gradient: gradient.read(), vertices: before.write() })?;
     let admit = AdmitEdges { domain: domain.view(), gradient: gradient.write(), upward, mark, edges: seeds.write() };

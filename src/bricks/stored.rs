@@ -66,7 +66,7 @@ impl StoredGradient {
         };
         let (mut gradient, storage) = match self {
             Self::Packed(parked) => (unpacked(parked)?, Storage::Packed),
-            Self::Parked(parked) => (unpacked(&device.upload_pooled(parked)?)?, Storage::Parked),
+            Self::Parked(parked) => (unpacked(&device.upload(parked)?)?, Storage::Parked),
             Self::Resident(gradient) if stale == 0 => return work(gradient),
             Self::Resident(gradient) => {
                 return mark_foreign(device, window, stale, gradient).and_then(|()| work(gradient));

@@ -288,10 +288,6 @@ impl<T> Pooled<T> {
         HostBytes::new(len.saturating_mul(size_of::<T>())).map(Self::new)
     }
 
-    pub(super) fn bytes(&self) -> &HostBytes {
-        &self.0
-    }
-
     pub fn into_bytes(self) -> HostBytes {
         self.0
     }

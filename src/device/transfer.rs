@@ -17,7 +17,7 @@ impl Device {
         let mut buffer = self.alloc(values.len())?;
         match &self.backend {
             Backend::Cpu(threads) => threads.copy(bytemuck::cast_slice(values), buffer.host_mut())?,
-            Backend::Cuda(_) => buffer.cuda().write(bytemuck::cast_slice(values), false)?,
+            Backend::Cuda(_) => buffer.cuda().write(bytemuck::cast_slice(values))?,
         }
         Ok(buffer)
     }
@@ -31,7 +31,7 @@ impl Device {
                 let counted = if self.meter.admits(bytes.len())? { bytes.len() } else { 0 };
                 Ok(Buffer::new(Memory::Host(bytes), len, self.meter.charge(counted)))
             }
-            Backend::Cuda(_) => self.upload_bytes(&bytes),
+            Backend::Cuda(_) => self.upload(bytemuck::cast_slice(&bytes)),
         }
     }
 
@@ -47,11 +47,6 @@ impl Device {
         Ok(Pooled::new(bytes))
     }
 
-    /// Like [`upload`](Self::upload), for that, or for what [`fetch`](Self::fetch) gave.
-    pub(crate) fn upload_pooled<T: Pod>(&self, values: &Pooled<T>) -> Result<Buffer<T>> {
-        self.upload_bytes(values.bytes())
-    }
-
     /// Like [`download`](Self::download), into memory that is there already.
     pub(crate) fn download_into<T: Pod>(&self, buffer: &Buffer<T>, target: &mut [u8]) -> Result<()> {
         let copy = self.download(buffer)?;
@@ -59,15 +54,6 @@ impl Device {
             target.par_chunks_mut(1 << 20).zip(copy.par_chunks(1 << 20)).for_each(|(to, from)| to.copy_from_slice(from))
         });
         Ok(())
-    }
-
-    fn upload_bytes<T: Pod>(&self, bytes: &HostBytes) -> Result<Buffer<T>> {
-        if matches!(self.backend, Backend::Cpu(_)) || !bytes.is_pinned() {
-            return self.upload(bytemuck::cast_slice(bytes));
-        }
-        let buffer = self.alloc(bytes.len() / size_of::<T>())?;
-        buffer.cuda().write(bytes, true)?;
-        Ok(buffer)
     }
 
     /// Makes `bytes` readable by kernels, without a copy on the CPU.
@@ -120,7 +106,7 @@ impl Device {
             let bytes = self.download(&buffer)?;
             drop(buffer);
             let between = Instant::now();
-            buffer = self.upload_bytes(&bytes)?;
+            buffer = self.upload(&bytes)?;
             let seconds = [between.elapsed(), between - start].map(|time| time.as_secs_f64());
             rates = [0, 1].map(|way| rates[way].max(SIZE as f64 / seconds[way]));
         }

@@ -3,6 +3,7 @@
 use cudarc::driver::{result, sys};
 use rayon::prelude::*;
 
+use super::memory::is_pinned;
 use super::{Event, Stream};
 use crate::Result;
 use crate::device::kernels::CopyBytes;
@@ -44,7 +45,9 @@ impl Stream {
             return Ok(());
         } else if source.len() > LETTER {
             // SAFETY: by the contract.
-            return unsafe { self.write_staged(to, source) };
+            return unsafe {
+                if is_pinned(source) { self.write_pinned(to, source) } else { self.write_staged(to, source) }
+            };
         }
         let mut mailbox = self.lane().mailbox();
         if LETTER + mailbox.used + source.len() > Mailbox::SIZE {
@@ -63,7 +66,7 @@ impl Stream {
     ///
     /// # Safety
     /// As above.
-    pub(in crate::device) unsafe fn write_pinned(&self, to: sys::CUdeviceptr, source: &[u8]) -> Result<()> {
+    unsafe fn write_pinned(&self, to: sys::CUdeviceptr, source: &[u8]) -> Result<()> {
         // SAFETY: by the contract, and the copy is over before the borrow of `source` is.
         self.inside(|stream| unsafe { result::memcpy_htod_async(to, source, stream) })?;
         self.wait()

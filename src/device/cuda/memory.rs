@@ -1,8 +1,9 @@
 //! GPU allocations, and pinned host pages.
 
+use std::collections::BTreeMap;
 use std::ptr::NonNull;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use cudarc::driver::{result, sys};
 
@@ -102,11 +103,11 @@ impl Allocation {
         self.stream.inside(|stream| unsafe { result::memset_d8_async(to, byte, size, stream) })
     }
 
-    pub fn write(&self, source: &[u8], is_pinned: bool) -> Result<()> {
+    pub fn write(&self, source: &[u8]) -> Result<()> {
         assert!(source.len() <= self.size);
         let to = self.address_to_write();
         // SAFETY: the bytes fit.
-        unsafe { if is_pinned { self.stream.write_pinned(to, source) } else { self.stream.write(to, source) } }
+        unsafe { self.stream.write(to, source) }
     }
 
     pub fn read(&self, offset: usize, target: &mut [u8]) -> Result<()> {
@@ -162,13 +163,23 @@ impl Drop for Allocation {
 
 /// Pinned pages cannot be swapped out, so the process pins no more than this.
 const PINNED_LIMIT: usize = 8 << 30;
-static PINNED: AtomicUsize = AtomicUsize::new(0);
+
+/// The size of each pinned range, by its start.
+fn pins() -> MutexGuard<'static, BTreeMap<usize, usize>> {
+    static PINS: Mutex<BTreeMap<usize, usize>> = Mutex::new(BTreeMap::new());
+    PINS.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether a card can read these bytes where they are.
+pub(super) fn is_pinned(bytes: &[u8]) -> bool {
+    let start = bytes.as_ptr() as usize;
+    pins().range(..=start).next_back().is_some_and(|(first, size)| start + bytes.len() <= first + size)
+}
 
 /// Keeps a range of host memory pinned.
 pub(in crate::device) struct Pin {
     context: &'static Context,
     start: usize,
-    size: usize,
 }
 
 impl Pin {
@@ -177,15 +188,15 @@ impl Pin {
     /// # Safety
     /// The range must stay mapped until the pin is dropped.
     pub unsafe fn new(stream: &Stream, start: NonNull<u8>, size: usize) -> Option<Self> {
-        if PINNED.load(Relaxed) + size > PINNED_LIMIT {
+        if pins().values().sum::<usize>() + size > PINNED_LIMIT {
             return None;
         }
         let flags = sys::CU_MEMHOSTREGISTER_PORTABLE | sys::CU_MEMHOSTREGISTER_DEVICEMAP;
         // SAFETY: the caller keeps the range mapped.
         let register = || unsafe { sys::cuMemHostRegister_v2(start.as_ptr().cast(), size, flags) }.result();
         stream.context.inside(register).ok()?;
-        PINNED.fetch_add(size, Relaxed);
-        Some(Self { context: stream.context, start: start.as_ptr() as usize, size })
+        pins().insert(start.as_ptr() as usize, size);
+        Some(Self { context: stream.context, start: start.as_ptr() as usize })
     }
 
     /// Where kernels on the card of `stream` find the range, if they can reach it.
@@ -199,7 +210,7 @@ impl Pin {
 
 impl Drop for Pin {
     fn drop(&mut self) {
-        PINNED.fetch_sub(self.size, Relaxed);
+        pins().remove(&self.start);
         // SAFETY: `new` registered this range, and it is still mapped.
         let _ = self.context.inside(|| unsafe { sys::cuMemHostUnregister(self.start as *mut _) }.result());
     }
