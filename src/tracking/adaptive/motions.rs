@@ -93,50 +93,63 @@ impl Round<'_> {
     ) -> Result<Vec<Association>> {
         let (device, memory) = (run.device, &mut memory.0[usize::from(!self.is_first)]);
         let odds_of = |own: &Option<Motion>| own.as_ref().map_or(0.0, |own| own.errors().log_odds);
-        let mut own = run.stage("nearest", 0.0, |_| self.own_motion(device))?;
         let left = self.clouds[0].len() as f64 / self.pair.frames[0].tree.len() as f64;
         let are_ghosts = |before: f64| left < FEW_LEFTOVERS && left < MORE_LEFTOVERS.0 * before;
-        let mut flow = None;
-        if memory.without_flow.is_some_and(|before| self.is_decisive(odds_of(&own)) || are_ghosts(before)) {
-            memory.without_flow = memory.without_flow.map(|before| before * MORE_LEFTOVERS.1);
-        } else {
-            flow = find_flow(run)?;
-            memory.without_flow = flow.is_none().then_some(left);
-        }
-        let flow_odds = flow.as_ref().map_or(0.0, |flow| flow.log_odds);
+        let (mut own, flow) = match memory.without_flow {
+            None => {
+                let flow = find_flow(run)?;
+                memory.without_flow = flow.is_none().then_some(left);
+                (run.stage("nearest", 0.0, |_| self.own_motion(device, self.odds_to_beat(&flow)))?, flow)
+            }
+            Some(before) => {
+                let own = run.stage("nearest", 0.0, |_| self.own_motion(device, f64::MIN))?;
+                let is_needless = self.is_decisive(odds_of(&own)) || are_ghosts(before);
+                let flow = if is_needless { None } else { find_flow(run)? };
+                memory.without_flow =
+                    flow.is_none().then_some(if is_needless { before * MORE_LEFTOVERS.1 } else { left });
+                (own, flow)
+            }
+        };
+        let (flow_odds, to_beat) = (flow.as_ref().map_or(0.0, |flow| flow.log_odds), self.odds_to_beat(&flow));
 
         run.stage("nearest", 0.0, |_| {
             if !self.is_decisive(odds_of(&own).max(flow_odds)) {
                 own = likeliest(own.take().into_iter().chain(self.first_steps(device, memory)?.map(Motion::Inertia)));
             }
             let (flow, context) = (flow.map(|flow| flow.association), &self.pair.context);
-            let mut associations =
-                match own.filter(|own| own.errors().log_odds > flow_odds - FLOW_COST * self.clouds[0].len() as f64) {
-                    None => Vec::from_iter(flow),
-                    Some(Motion::Diffusion(errors)) => {
-                        vec![diffusion::associate(device, self.clouds, &errors, context.limit)?]
-                    }
-                    Some(Motion::Inertia(inertia)) => {
-                        let flow = flow.filter(|_| self.is_decisive(flow_odds));
-                        let shares = flow.is_none().then_some(&mut memory.shares);
-                        [inertia.associate(device, self.clouds, context, shares)?].into_iter().chain(flow).collect()
-                    }
-                };
+            let mut associations = match own.filter(|own| own.errors().log_odds > to_beat) {
+                None => Vec::from_iter(flow),
+                Some(Motion::Diffusion(errors)) => {
+                    vec![diffusion::associate(device, self.clouds, &errors, context.limit)?]
+                }
+                Some(Motion::Inertia(inertia)) => {
+                    let flow = flow.filter(|_| self.is_decisive(flow_odds));
+                    let shares = flow.is_none().then_some(&mut memory.shares);
+                    [inertia.associate(device, self.clouds, context, shares)?].into_iter().chain(flow).collect()
+                }
+            };
             associations.iter_mut().try_for_each(|it| self.weigh_appearances(device, it, memory))?;
             Ok(associations)
         })
+    }
+
+    /// The log odds with which another motion is taken before this flow.
+    fn odds_to_beat(&self, flow: &Option<Flow>) -> f64 {
+        flow.as_ref().map_or(0.0, |flow| flow.log_odds) - FLOW_COST * self.clouds[0].len() as f64
     }
 
     fn is_decisive(&self, log_odds: f64) -> bool {
         log_odds > DECISIVE * self.clouds[0].len() as f64
     }
 
-    /// The likelier of those that need neither neighbours nor later frames.
-    fn own_motion(&self, device: &Device) -> Result<Option<Motion>> {
+    /// The likelier of those that need neither neighbours nor later frames. It may lack one that is no likelier than
+    /// a `rival`.
+    fn own_motion(&self, device: &Device, rival: f64) -> Result<Option<Motion>> {
         let (widest, whole) = (if self.is_first { WIDEST } else { WIDEST_LATER }, &self.pair.frames[1].tree);
         let diffusion =
             self.diffusion.map_or_else(|| diffusion::estimate(device, self.clouds, widest), Ok)?.map(Motion::Diffusion);
-        let inertia = Inertia::of_last_steps(device, self.clouds, &self.pair.context, widest)?.map(Motion::Inertia);
+        let inertia =
+            Inertia::of_last_steps(device, self.clouds, &self.pair.context, (widest, rival))?.map(Motion::Inertia);
         let leap = LEAP.0 * spacing_within(self.pair.radius, whole.len(), whole.dimension);
         let is_sound = |it: &Errors| {
             self.is_first || f64::from(it.scale) < leap || it.log_odds > LEAP.1 * self.clouds[0].len() as f64
@@ -171,7 +184,9 @@ pub(in crate::tracking) fn link_by_inertia(
     let clouds = clouds(run, [sources, targets], Some(pair.radius))?;
     let round = Round { pair, clouds: clouds.each_ref(), is_first: true, diffusion: None };
     let is_likely = |inertia: &Inertia| inertia.errors.log_odds > least_odds;
-    let inertia = match Inertia::of_last_steps(device, round.clouds, &pair.context, WIDEST_LATER)?.filter(is_likely) {
+    let inertia = match Inertia::of_last_steps(device, round.clouds, &pair.context, (WIDEST_LATER, least_odds))?
+        .filter(is_likely)
+    {
         None => round.first_steps(device, memory)?.filter(is_likely),
         known => known,
     };

@@ -169,6 +169,26 @@ impl MissSample {
         median(self.misses.iter().map(|misses| misses.spacings[0].into()).filter(|&spacing| spacing > 0.0)) as f32
     }
 
+    /// Log odds that no errors reach: those if each target had the scale and the tails that suit it best. For any tails,
+    /// that scale is its distance over the root of the dimension.
+    pub fn most_log_odds(&self) -> f64 {
+        /// It covers the rounding of floats.
+        const MARGIN: f32 = 1.001;
+        let (dimension, mut at_best, mut sharpest) = (self.dimension as f32, 0f32, 0f32);
+        for freedom in FREEDOMS {
+            let StudentT { peak, freedom, .. } = Errors { freedom, ..Errors::USUAL }.student_t(self.dimension);
+            let peak = MARGIN * self.weight * peak / per_spacing(self.dimension) as f32;
+            let fall = (1.0 + dimension / freedom).powf((freedom + dimension) / 2.0);
+            at_best = at_best.max(peak * dimension.powf(dimension / 2.0) / fall);
+            sharpest = sharpest.max(peak * SHARPEST.powf(dimension));
+        }
+        let most = |misses: &Misses| {
+            let rooms = powers(from_fn(|n| misses.spacings[n] / misses.distances[n].sqrt()), self.dimension as u32);
+            rooms.iter().map(|room| (at_best * room).min(sharpest)).sum::<f32>().max(1.0)
+        };
+        log_odds(&Vec::from_iter(self.misses.iter().map(most)), 1.0) * self.stride as f64
+    }
+
     /// The likeliest errors with a scale of at most `widest` spacings, if they beat chance.
     pub fn search(&self, widest: f32) -> Option<Errors> {
         let few = ByRank::of(&Vec::from_iter(sample(&self.misses, ROUGH_SAMPLES).copied()));
@@ -178,6 +198,7 @@ impl MissSample {
         let rough =
             rough.max_by(|a, b| a.log_odds.total_cmp(&b.log_odds)).filter(|rough| rough.log_odds > PROMISING)?;
         let errors = self.likeliest_for(&all, &FINE_SCALES.map(|factor| (factor * rough.scale).min(widest)), &FREEDOMS);
+        debug_assert!(errors.log_odds <= self.most_log_odds());
         let cautious = self.fit_weighted(&all, errors.scale, errors.freedom, self.weight / self.crowding);
         (cautious.log_odds > (SIGNIFICANT.0 + self.misses.len()).min(SIGNIFICANT.1) as f64).then_some(errors)
     }

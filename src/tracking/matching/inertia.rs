@@ -52,14 +52,21 @@ pub(in crate::tracking) struct Inertia {
 pub(in crate::tracking) type InertialShares = [PartnerShare; 2];
 
 impl Inertia {
-    /// If the sources' last steps beat chance, with errors of at most `widest` spacings.
-    pub fn of_last_steps(device: &Device, clouds: [&Cloud; 2], context: &Context, widest: f32) -> Result<Option<Self>> {
+    /// If the sources' last steps beat chance, with errors of at most `widest` spacings. They are not fitted if they
+    /// cannot beat the log odds of a `rival`.
+    pub fn of_last_steps(
+        device: &Device,
+        clouds: [&Cloud; 2],
+        context: &Context,
+        (widest, rival): (f32, f64),
+    ) -> Result<Option<Self>> {
         if context.last_steps.is_empty() {
             return Ok(None);
         }
         let predictions = own_steps(device, clouds[0], context.device_steps.read())?;
         let sample = MissSample::take(device, clouds, predictions.read(), (device.alloc(0)?.read(), 0))?;
-        Ok(sample.search(widest).map(|errors| Self { errors, first_steps: Vec::new() }))
+        let may_win = sample.most_log_odds() > rival;
+        Ok(may_win.then(|| sample.search(widest)).flatten().map(|errors| Self { errors, first_steps: Vec::new() }))
     }
 
     /// If the third frame continues more steps from the sources than chance would.
