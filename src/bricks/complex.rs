@@ -46,7 +46,7 @@ impl Bricks {
     ) -> Result<(Self, Complex)> {
         let (device, layout) = (run.device, Layout::new(image, team.rank(), plan.most_vertices)?);
         let (source, mut message) = (Source::of(team, &layout, image)?, Message::default());
-        device.on_host(|| layout.own().par_iter().for_each(|brick| _ = (brick.window.exits(), brick.window.entries())));
+        device.on_host(|| layout.own().par_iter().for_each(|brick| brick.window.keep_faces()));
         let (mut stored_gradients, mut saddles) = (Vec::new(), Vec::new());
         for (done, brick) in layout.own().iter().enumerate() {
             let site = run.stage("upload", 0.0, |_| source.site(device, &brick.window))?;

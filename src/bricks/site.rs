@@ -47,7 +47,7 @@ impl<'a> Source<'a> {
         let (values, mut domain) = (self.values(device, window)?, Domain::whole(device, window.grid)?);
         let mask = self.mask.as_ref().map(|mask| mask.on::<u8>(device, window)).transpose()?;
         let survey = values.survey(device, &mut domain, mask.as_ref().map_or(In::EMPTY, Buffer::read))?;
-        Ok(Site { window, domain, values, survey, exits: device.upload(window.exits())? })
+        Ok(Site { window, domain, values, survey, exits: device.upload(&window.exits())? })
     }
 }
 
@@ -169,7 +169,7 @@ impl Site<'_> {
             device.launch(count, describe)?;
             message.attach(device.hand_over(described)?);
         }
-        let entries = device.gather(labels, device.lend_values(self.window.entries())?.read())?;
+        let entries = device.gather(labels, device.lend_values(&self.window.entries())?.read())?;
         message.attach(device.hand_over(owned_sides)?).attach(device.hand_over(entries)?);
         Ok(())
     }

@@ -31,7 +31,7 @@ pub(super) fn spread(
 ) -> Result<Vec<Vec<u64>>> {
     let (device, first, mut is_first_round) = (run.device, layout.first_own(), true);
     let (mut inboxes, mut told) = (vec![Vec::new(); stored_gradients.len()], vec![Vec::new(); stored_gradients.len()]);
-    let entries = layout.own().iter().map(|brick| device.ready_to_upload(brick.window.entries())).try_listed()?;
+    let entries = layout.own().iter().map(|brick| device.ready_to_upload(&brick.window.entries())).try_listed()?;
     loop {
         let mut outgoing = vec![Message::default(); team.count()];
         for (own, (brick, stored)) in layout.own().iter().zip(&mut *stored_gradients).enumerate() {

@@ -12,6 +12,7 @@
 //!   window   o o o x . . | . . x                    0 1 2 3 4 5 | 11 12 13
 //! ```
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::OnceLock;
 
@@ -75,8 +76,7 @@ pub(super) struct Window {
     pub grid: Grid,
     whole: Grid,
     axes: [Axis; 3],
-    exits: OnceLock<Vec<u64>>,
-    entries: OnceLock<Vec<u64>>,
+    faces: OnceLock<[Vec<u64>; 2]>,
 }
 
 fn coordinates(grid: Grid, vertex: u64) -> [usize; 3] {
@@ -93,7 +93,7 @@ impl Window {
         let range = |axis: usize| owned.low[axis] as usize..owned.high[axis] as usize;
         let axes = [0, 1, 2].map(|axis| Axis::new(whole.dims()[axis], whole.periodic()[axis], range(axis)));
         let grid = Grid::new(axes.each_ref().map(Axis::len))?.wrapped(axes.each_ref().map(|axis| axis.wraps));
-        Ok(Self { owned, grid, whole, axes, exits: OnceLock::new(), entries: OnceLock::new() })
+        Ok(Self { owned, grid, whole, axes, faces: OnceLock::new() })
     }
 
     /// The image's index of one of the window's vertices.
@@ -138,13 +138,19 @@ impl Window {
     }
 
     /// In the window's indices, ascending, like the entries.
-    pub fn exits(&self) -> &[u64] {
-        self.exits.get_or_init(|| self.shell(Axis::reaches, |axis| axis.exits))
+    pub fn exits(&self) -> Cow<'_, [u64]> {
+        self.faces.get().map_or_else(|| self.shell(Axis::reaches, |axis| axis.exits).into(), |[exits, _]| exits.into())
     }
 
-    pub fn entries(&self) -> &[u64] {
+    pub fn entries(&self) -> Cow<'_, [u64]> {
         let ends = |axis: &Axis| [axis.exits[0].map(|_| axis.owned.start), axis.exits[1].map(|_| axis.owned.end - 1)];
-        self.entries.get_or_init(|| self.shell(|axis, at| axis.owned.contains(&at), ends))
+        let list = || self.shell(|axis, at| axis.owned.contains(&at), ends).into();
+        self.faces.get().map_or_else(list, |[_, entries]| entries.into())
+    }
+
+    /// Keeps both lists, for a brick that is visited many times.
+    pub fn keep_faces(&self) {
+        _ = self.faces.set([self.exits().into_owned(), self.entries().into_owned()]);
     }
 
     /// The vertices whose coordinates are all `within`, and of which any is among the `ends`.
