@@ -41,7 +41,7 @@ impl Engine {
             maximum_geometry_size: u64::MAX,
             ..Outputs::without_geometry()
         };
-        let request = Request { arcs: false, names_cells: true, ..outputs.into() };
+        let request = Request { arcs: false, names_cells: true, needs_lines: true, ..outputs.into() };
 
         let task = Task {
             pieces: &Pieces::of(&valleys),
@@ -61,7 +61,7 @@ impl Engine {
             };
             let ports = &outcome.simplified.ports;
             if ports.separatrices.cells.count() < 2 * outcome.simplified.critical[1] {
-                refuse!("the skeleton has too many lines for the memory; raise the threshold");
+                refuse!("the lines of the skeleton have more than 2^31 - 1 steps; raise the threshold");
             }
             run.stage("branches", 1.0, |run| {
                 run.on_host(0, |token| skeleton::build(field, ports, options, outcome.threshold, token))

@@ -14,6 +14,7 @@ use super::{Arrows, Complex};
 use crate::Result;
 use crate::device::{Buffer, Device, In, IndexSet};
 use crate::domain::{Field, ScalarType, Space};
+use crate::error::refuse;
 use crate::output::{Array, Cells, PolyData, names};
 use crate::progress::Run;
 
@@ -287,6 +288,9 @@ impl Builder<'_> {
                     let points = Array::points(device, polylines.points)?;
                     let cells = Cells::lines(device, polylines.strands.offsets, polylines.strands.connectivity)?;
                     return Ok(PolyData { points, cells, point_data, cell_data });
+                }
+                Traced::OverMemory(_) if self.request.needs_lines => {
+                    refuse!("out of host memory, because there are too many lines; raise the threshold");
                 }
                 Traced::OverMemory(excess) if graph.points.dimension == 3 && wanted_types & CONNECTORS != 0 => {
                     warnings.push(self.request.left_out("saddle connectors", excess));

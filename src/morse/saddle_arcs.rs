@@ -55,11 +55,13 @@ pub(crate) struct Request {
     pub erases_loops: bool,
     /// Whether lines are left uncut, with the slot of each point as an array.
     pub names_cells: bool,
+    /// Whether lines that do not fit the host fail the job, because it has no result without them.
+    pub needs_lines: bool,
 }
 
 impl From<Outputs> for Request {
     fn from(outputs: Outputs) -> Self {
-        Self { outputs, arcs: true, refines: false, erases_loops: false, names_cells: false }
+        Self { outputs, arcs: true, refines: false, erases_loops: false, names_cells: false, needs_lines: false }
     }
 }
 
