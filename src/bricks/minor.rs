@@ -3,8 +3,9 @@
 //! A live edge at an entry is one more junction of its brick: a *relay*. Joining passes through the relays, which
 //! leaves the very minor that one piece has.
 
-use super::kernels::WindowPoints;
-use super::kernels::{JoinNodes, KeyNodes, LinkBrick, MarkRelays, MinorKeys, NODE_WORDS, NodeKind, PassRelays};
+use super::kernels::{
+    JoinNodes, KeyNodes, LinkBrick, MarkRelays, MinorKeys, NODE_WORDS, NodeKind, PassRelays, WindowPoints,
+};
 use super::layout::Layout;
 use super::site::owned_among;
 use super::spread::spread;

@@ -44,6 +44,6 @@ pub(super) fn split_pairs<'a>(model: &mut Model<'a>) -> Result<Spots<'a>> {
             parents.add(spot);
         }
     }
-    model.spots = Spots { raster, list: raster.device.upload(&spots)? }.and(&Spots::of(raster, &second_halves)?)?;
+    model.spots = Spots::of(raster, &spots)?.and(&Spots::of(raster, &second_halves)?)?;
     Spots::of(raster, &parents)
 }
