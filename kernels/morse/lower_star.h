@@ -146,7 +146,7 @@ THALWEG_FN bool pair_on_level_ground(const LowerStarGradient& a, const Batch& ba
 
 // Sees neither seams nor holes.
 THALWEG_FN void run(const LowerStarGradient& a, u64 index) {
-  const Batch batch(a.grid, index);
+  const Batch batch(a.grid, a.first + index);
   LowerStars stars;
   bool is_done = false;
   with_block(a.grid, a.field, batch, [&](const auto& block) {

@@ -116,7 +116,7 @@ THALWEG_FN void run(const Steer& a, u64 index) {
   const SteeringView& view = a.steering;
   const GridView& grid = view.space.domain.grid;
   const u32 in_slice = (grid.size[0] + BATCH - 1) / BATCH * grid.size[1],
-            first_slice = u32(index) / in_slice * STEERED_SLICES;
+            first_slice = a.first_slice + u32(index) / in_slice * STEERED_SLICES;
   const Batch batch(grid, u32(index) % in_slice);
   const Star& star = batch.star;
   const Symmetric<double> steps = {point_in(a.steps, 0), point_in(a.steps, 1)};

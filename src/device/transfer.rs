@@ -7,7 +7,7 @@ use bytemuck::Pod;
 use rayon::prelude::*;
 
 use super::buffer::Memory;
-use super::{Backend, Buffer, Device, HostBytes, Lent, LentValues, Pooled};
+use super::{Backend, Buffer, Device, HostBytes, In, Lent, LentValues, Pooled};
 use crate::Result;
 
 impl Device {
@@ -64,7 +64,24 @@ impl Device {
         })
     }
 
-    /// The same for values of any type.
+    /// The same, but while a long copy is under way, `meanwhile` may launch kernels on the bytes that have arrived.
+    pub(crate) fn lend_in_parts<'a>(
+        &self,
+        bytes: &'a [u8],
+        mut meanwhile: impl FnMut(In<u8>) -> Result<()>,
+    ) -> Result<Lent<'a>> {
+        if let Backend::Cpu(_) = self.backend {
+            // So that tests take this way without a GPU.
+            let (lent, parts) = (Lent::Borrowed(bytes), self.tuned(3, 1));
+            (1..parts).try_for_each(|part| meanwhile(lent.read().slice(0..bytes.len() * part / parts)))?;
+            return Ok(lent);
+        }
+        let buffer = self.alloc(bytes.len())?;
+        buffer.cuda().write_in_parts(bytes, |arrived| meanwhile(buffer.read().slice(0..arrived)))?;
+        Ok(Lent::Copied(buffer))
+    }
+
+    /// Like [`lend`](Self::lend), for values of any type.
     pub(crate) fn lend_values<'a, T: Pod>(&self, values: &'a [T]) -> Result<LentValues<'a, T>> {
         self.lend(bytemuck::cast_slice(values)).map(|bytes| LentValues(bytes, PhantomData))
     }

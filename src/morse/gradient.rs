@@ -2,11 +2,12 @@
 
 use super::extrema::Extremum;
 use super::kernels::{LowerStarGradient, MendLowerStars, MeshGradient, SortCorners, TwoPassGradient};
-use super::steering::Steering;
+use super::steering::{Centring, STEERED_SLICES, Steering};
 use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device};
-use crate::domain::{Domain, Values};
+use crate::domain::kernels::FieldView;
+use crate::domain::{Domain, Field, Values};
 use crate::error::refuse;
 
 /// How cells are paired.
@@ -51,24 +52,92 @@ pub(crate) fn assign(
         }
         return assign_on_mesh(device, domain, values);
     }
-    let (mut bytes, grid, field) = (device.alloc(domain.slots())?, domain.grid, values.view());
     if method == Gradient::TwoPass {
-        device.launch(grid.vertices(), TwoPassGradient { domain: domain.view(), field, gradient: bytes.write() })?;
-        return Ok(bytes);
+        let (mut bytes, field) = (device.alloc(domain.slots())?, values.view());
+        let pair = TwoPassGradient { domain: domain.view(), field, gradient: bytes.write() };
+        return device.launch(domain.grid.vertices(), pair).map(|()| bytes);
     }
-    let directions = Steering::directions(steering, device, values, Extremum::Minimum)?;
-    let directions = directions.read();
-    device.launch(
-        grid.batches(device),
-        LowerStarGradient { directions, grid: grid.view(), field, gradient: bytes.write() },
-    )?;
-    if domain.is_irregular() {
+    Draft::new(device, domain, steering)?.finish(device, domain, values, steering)
+}
+
+/// The lower-star gradient in the first slices of a grid. It is wrong at seams and holes.
+pub(super) struct Draft {
+    bytes: Buffer<u8>,
+    directions: Buffer<u8>,
+    slices: usize,
+}
+
+impl Draft {
+    /// Takes the values to the device. If that is slow, their gradient is begun meanwhile.
+    pub fn while_uploading<'a>(
+        device: &Device,
+        domain: &Domain,
+        field: &Field<'a>,
+        method: Gradient,
+    ) -> Result<(Values<'a>, Option<Self>)> {
+        if method == Gradient::TwoPass || !field.is_image() || field.is_resident() {
+            return Ok((Values::of(device, field)?, None));
+        }
+        let steering = Steering::of(device, method, (domain, Centring::of_whole(domain.grid)), field)?;
+        let (steering, scalar, mut draft) = (steering.as_ref(), field.scalar(), None::<Self>);
+        let ([nx, ny, _], format) = (domain.grid.dims(), scalar.format());
+        let bytes = device.lend_in_parts(field.bytes(), |bytes| {
+            let (arrived, step) = (bytes.len() / scalar.width() / (nx * ny), STEERED_SLICES as usize);
+            if arrived > step && steering.is_none_or(|it| it.takes_slices(format)) {
+                let begun = draft.take().map_or_else(|| Self::new(device, domain, steering), Ok)?;
+                let end = (arrived - 1) / step * step;
+                draft.insert(begun).extend(device, domain, (FieldView { bytes, format }, steering), end)?;
+            }
+            Ok(())
+        })?;
+        Ok((Values { scalar, bytes }, draft))
+    }
+
+    fn new(device: &Device, domain: &Domain, steering: Option<&Steering>) -> Result<Self> {
+        let directions = device.alloc(steering.map_or(0, |_| domain.grid.vertices()))?;
+        Ok(Self { bytes: device.alloc(domain.slots())?, directions, slices: 0 })
+    }
+
+    /// Adds the slices before `end`.
+    fn extend(
+        &mut self,
+        device: &Device,
+        domain: &Domain,
+        (field, steering): (FieldView, Option<&Steering>),
+        end: usize,
+    ) -> Result<()> {
+        let (grid, slices) = (domain.grid, std::mem::replace(&mut self.slices, end)..end);
+        steering
+            .map(|it| it.steer(device, (field, Extremum::Minimum), slices.clone(), &mut self.directions))
+            .transpose()?;
+        let (in_slice, directions) = (grid.batches(device) / grid.dims()[2], self.directions.read());
+        let (first, gradient) = ((slices.start * in_slice) as u64, self.bytes.write());
         device.launch(
-            grid.vertices(),
-            MendLowerStars { directions, domain: domain.view(), field, gradient: bytes.write() },
-        )?;
+            slices.len() * in_slice,
+            LowerStarGradient { first, directions, grid: grid.view(), field, gradient },
+        )
     }
-    Ok(bytes)
+
+    /// The gradient that [`assign`] gives.
+    pub fn finish(
+        mut self,
+        device: &Device,
+        domain: &Domain,
+        values: &Values,
+        steering: Option<&Steering>,
+    ) -> Result<Buffer<u8>> {
+        let field = values.view();
+        self.extend(device, domain, (field, steering), domain.grid.dims()[2])?;
+        if domain.is_irregular() {
+            steering.map(|it| it.mend(device, (field, Extremum::Minimum), &mut self.directions)).transpose()?;
+            let (directions, gradient) = (self.directions.read(), self.bytes.write());
+            device.launch(
+                domain.grid.vertices(),
+                MendLowerStars { directions, domain: domain.view(), field, gradient },
+            )?;
+        }
+        Ok(self.bytes)
+    }
 }
 
 fn assign_on_mesh(device: &Device, domain: &Domain, values: &Values) -> Result<Buffer<u8>> {

@@ -115,9 +115,10 @@ pub struct LabelPairs<'a> {
     pub maxima: u64,
 }
 
-/// For each batch of vertices.
+/// For each batch of vertices, from the `first` on.
 #[repr(C)]
 pub struct LowerStarGradient<'a> {
+    pub first: u64,
     /// From a [`Steering`](super::steering::Steering), or empty.
     pub directions: In<'a, u8>,
     pub grid: GridView,

@@ -24,10 +24,11 @@ use std::sync::{Arc, OnceLock};
 
 use crate::Result;
 use crate::device::{Buffer, Device, In};
-use crate::domain::{Domain, Extremes, Field, Values};
+use crate::domain::{Domain, Extremes, Field};
 use crate::error::refuse;
 use crate::progress::Run;
 use extrema::{Extremum, Flow};
+use gradient::Draft;
 #[doc(hidden)]
 pub use gradient::Gradient;
 pub use gradient::GradientMethod;
@@ -110,14 +111,18 @@ impl Complex {
             Some(_) => run.stage("connectivity", 0.01, |_| Domain::of(device, field))?,
             None => Domain::of(device, field)?,
         };
-        let (values, extremes) = run.stage("upload", 0.02, |_| {
-            let values = Values::of(device, field)?;
+        let (values, draft, extremes) = run.stage("upload", 0.02, |_| {
+            let (values, draft) = Draft::while_uploading(device, &domain, field, method)?;
             let survey = values.survey(device, &mut domain, field.lend_hidden(device)?.read())?;
-            Ok((values, survey.extremes(field.scalar())?))
+            Ok((values, draft, survey.extremes(field.scalar())?))
         })?;
         let (steering, mut gradient) = run.stage("gradient", 0.15, |_| {
             let steering = Steering::of(device, method, (&domain, Centring::of_whole(domain.grid)), field)?;
-            gradient::assign(device, &domain, &values, method, steering.as_ref()).map(|gradient| (steering, gradient))
+            let gradient = match draft {
+                Some(draft) => draft.finish(device, &domain, &values, steering.as_ref()),
+                None => gradient::assign(device, &domain, &values, method, steering.as_ref()),
+            };
+            gradient.map(|gradient| (steering, gradient))
         })?;
         let (mut points, finder) =
             run.stage("critical cells", 0.17, |_| critical::find(device, &domain, &values, &gradient))?;

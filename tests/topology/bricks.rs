@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use thalweg::Error;
 use thalweg::domain::{Field, Placement};
-use thalweg::jobs::Engine;
 use thalweg::jobs::Pieces;
 use thalweg::jobs::Team;
+use thalweg::jobs::{DeviceChoice, Engine};
 use thalweg::persistence::{Cancellation, Method, Threshold};
 use thalweg::progress::Unwatched;
 
@@ -59,6 +59,24 @@ fn noise_in_pieces_equals_one_piece() {
 fn landscapes_in_2_to_27_bricks_equal_one_piece() {
     for count in 2..=27 {
         assert!(compare(&Sample::landscape(count as u64), count as u64, count, 1) > count / 2);
+    }
+}
+
+/// The gradient of one piece is begun while its last slices are on their way. That of a brick is not.
+#[test]
+fn tall_fields_in_pieces_equal_one_piece() {
+    let long_upload = (choice() == DeviceChoice::Gpu).then_some([200, 210, 420]);
+    for (seed, dims) in (0..).zip((46..58).map(|depth| [5, 4, depth]).chain(long_upload)) {
+        let (mut sample, mut rng) = (Sample::noise(dims, 7 * (seed as i32 % 2), seed), Rng::with_seed(seed));
+        if Some(dims) == long_upload {
+            sample = Sample::from_fn(dims, |at| at.iter().map(|&n| (1e4 * (n as f64 / 23.0).sin()) as i32).sum());
+        }
+        sample.shape.periodic = [seed % 3 == 0; 3];
+        if seed % 4 == 0 {
+            sample.shape.hidden =
+                Vec::from_iter((0..sample.values.len()).map(|n| u8::from(n < 900 && rng.u8(..20) == 0)));
+        }
+        compare(&sample, seed, 3, 1);
     }
 }
 

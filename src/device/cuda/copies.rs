@@ -5,9 +5,9 @@ use rayon::prelude::*;
 
 use super::memory::is_pinned;
 use super::{Event, Stream};
-use crate::Result;
 use crate::device::kernels::CopyBytes;
 use crate::device::{HostBytes, In, Out};
+use crate::{Result, catch_panic};
 
 /// The longest copy that takes a lane's mailbox.
 const LETTER: usize = 256 << 10;
@@ -46,7 +46,10 @@ impl Stream {
         } else if source.len() > LETTER {
             // SAFETY: by the contract.
             return unsafe {
-                if is_pinned(source) { self.write_pinned(to, source) } else { self.write_staged(to, source) }
+                match is_pinned(source) {
+                    true => self.write_pinned(to, source),
+                    false => self.write_staged(to, source, self.lane().handle, |_, _| Ok(())),
+                }
             };
         }
         let mut mailbox = self.lane().mailbox();
@@ -72,25 +75,57 @@ impl Stream {
         self.wait()
     }
 
-    /// The driver would stage it on one thread. Here each thread sends its share off as soon as it has copied it.
-    unsafe fn write_staged(&self, to: sys::CUdeviceptr, source: &[u8]) -> Result<()> {
-        let (mut staging, lane) = (HostBytes::pinned(source.len().min(2 * SLAB), self)?, self.lane().handle as usize);
+    /// A long copy takes the courier. After each slab but the last, `arrived` may give the lane work on so many bytes.
+    ///
+    /// # Safety
+    /// As above.
+    pub(super) unsafe fn write_in_parts(
+        &self,
+        to: sys::CUdeviceptr,
+        source: &[u8],
+        mut arrived: impl FnMut(usize) -> Result<()>,
+    ) -> Result<()> {
+        // SAFETY: by the contract.
+        unsafe {
+            if source.len() <= SLAB || is_pinned(source) {
+                return self.write(to, source);
+            }
+            self.write_staged(to, source, self.courier_after_lane()?, |copied, bytes| {
+                copied.hold_back(self.lane().handle).and_then(|()| arrived(bytes))
+            })
+        }
+    }
+
+    /// The driver would stage it on one thread. Here each thread sends its share off on `stream` as soon as it has copied
+    /// it. `queued` is given the end of each slab but the last, as an event and in bytes.
+    unsafe fn write_staged(
+        &self,
+        to: sys::CUdeviceptr,
+        source: &[u8],
+        stream: sys::CUstream,
+        mut queued: impl FnMut(&Event, usize) -> Result<()>,
+    ) -> Result<()> {
+        let (mut staging, handle) = (HostBytes::pinned(source.len().min(2 * SLAB), self)?, stream as usize);
         let (share, mut read) = (if source.len() > SLAB { SHARES.1 } else { SHARES.0 }, [None, None]);
-        let queued = source.chunks(SLAB).enumerate().try_for_each(|(number, slab)| {
+        let mut stage = |(number, slab): (usize, &[u8])| {
             read[number % 2].iter().try_for_each(Event::wait)?;
             let shares = staging[number % 2 * SLAB..].par_chunks_mut(share).zip(slab.par_chunks(share)).enumerate();
             shares.try_for_each(|(n, (staged, bytes))| {
                 let (staged, to) = (&mut staged[..bytes.len()], to + (number * SLAB + n * share) as u64);
                 staged.copy_from_slice(bytes);
                 // SAFETY: the card has room, and the copy is waited for before its slab is written again or freed.
-                self.context.inside(|| unsafe { result::memcpy_htod_async(to, staged, lane as sys::CUstream) })
+                self.context.inside(|| unsafe { result::memcpy_htod_async(to, staged, handle as sys::CUstream) })
             })?;
-            if (number + 2) * SLAB < source.len() {
-                read[number % 2] = Some(Event::after(self.context, lane as sys::CUstream)?);
+            let end = (number + 1) * SLAB;
+            if end < source.len() {
+                queued(read[number % 2].insert(Event::after(self.context, stream)?), end)?;
             }
             Ok(())
-        });
-        self.wait().and(queued)
+        };
+        let staged = catch_panic(|| source.chunks(SLAB).enumerate().try_for_each(&mut stage));
+        // SAFETY: the stream lives as long as `self`.
+        self.context.inside(|| unsafe { result::stream::synchronize(stream) })?;
+        staged
     }
 
     /// Waits for the lane, and for the copy.

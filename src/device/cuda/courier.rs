@@ -1,4 +1,4 @@
-//! A second stream, which takes results to the host while kernels go on.
+//! A second stream, which takes results to the host, and large fields to the card, while kernels go on.
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};

@@ -110,6 +110,13 @@ impl Allocation {
         unsafe { self.stream.write(to, source) }
     }
 
+    /// The same, while `arrived` gives the lane work on the first bytes.
+    pub fn write_in_parts(&self, source: &[u8], arrived: impl FnMut(usize) -> Result<()>) -> Result<()> {
+        assert!(source.len() <= self.size);
+        // SAFETY: the bytes fit.
+        unsafe { self.stream.write_in_parts(self.address_to_write(), source, arrived) }
+    }
+
     pub fn read(&self, offset: usize, target: &mut [u8]) -> Result<()> {
         assert!(offset + target.len() <= self.size);
         // SAFETY: the range lies in this allocation.

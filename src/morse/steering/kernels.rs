@@ -41,6 +41,7 @@ pub struct WeighAxes<'a> {
 /// For each batch of vertices in the first of so many slices of an image.
 #[repr(C)]
 pub struct Steer<'a> {
+    pub first_slice: u32,
     pub steps: In<'a, f64>,
     pub steering: SteeringView<'a>,
     pub directions: Out<'a, u8>,

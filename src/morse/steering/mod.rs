@@ -10,13 +10,16 @@
 
 mod kernels;
 
+use std::ops::Range;
+
 use super::Gradient;
 use super::extrema::Extremum;
 use crate::Result;
 use crate::device::{Buffer, Device};
+use crate::domain::kernels::{Encoding, FieldView, Format};
 use crate::domain::{Domain, Field, Grid, Space, Values};
-pub(crate) use kernels::{Centring, UNSTEERED};
-use kernels::{MendSteering, STEERED_SLICES, Steer, SteeringView, WeighAxes};
+pub(crate) use kernels::{Centring, STEERED_SLICES, UNSTEERED};
+use kernels::{MendSteering, Steer, SteeringView, WeighAxes};
 
 impl Centring {
     /// For a part of the `whole` grid. Along each axis it has so many vertices from one coordinate on, and the rest from
@@ -55,24 +58,54 @@ impl<'a> Steering<'a> {
     /// For each vertex, the direction of its next step towards such an extremum, or `UNSTEERED`. Without any
     /// `steering` the list is empty.
     pub fn directions(steering: Option<&Self>, device: &Device, values: &Values, to: Extremum) -> Result<Buffer<u8>> {
-        let Some(&Self { ref space, centring }) = steering else { return device.alloc(0) };
-        let (domain, sign) = (space.domain, if to == Extremum::Minimum { 1.0 } else { -1.0 });
-        let steering = SteeringView { space: space.view(), field: values.view(), centring, sign };
-        let mut directions = device.alloc(domain.grid.vertices())?;
-        // The fast kernel knows one metric, and takes values as doubles.
-        let does_all = space.is_bent() || values.scalar.width() == 8 && !values.scalar.is_float();
-        if !does_all {
-            let (slices, batches) = (domain.grid.dims()[2], domain.grid.batches(device));
-            let mut steps = device.alloc(6)?;
-            device.launch(1, WeighAxes { space: space.view(), steps: steps.write() })?;
-            device.launch(
-                batches / slices * slices.div_ceil(STEERED_SLICES as usize),
-                Steer { steps: steps.read(), steering, directions: directions.write() },
-            )?;
+        let Some(steering) = steering else { return device.alloc(0) };
+        let (grid, field) = (steering.space.domain.grid, values.view());
+        let mut directions = device.alloc(grid.vertices())?;
+        steering.steer(device, (field, to), 0..grid.dims()[2], &mut directions)?;
+        steering.mend(device, (field, to), &mut directions).map(|()| directions)
+    }
+
+    /// Whether some slices can be steered before the rest. The kernel for that knows one metric, and takes values as
+    /// doubles.
+    pub(super) fn takes_slices(&self, format: Format) -> bool {
+        !self.space.is_bent() && (format.width < 8 || format.encoding == Encoding::Float)
+    }
+
+    /// Finds the directions in these `slices`, but for those at seams and holes. They are all slices, or else end at a
+    /// multiple of `STEERED_SLICES`, and `field` has one more.
+    pub(super) fn steer(
+        &self,
+        device: &Device,
+        (field, to): (FieldView, Extremum),
+        slices: Range<usize>,
+        directions: &mut Buffer<u8>,
+    ) -> Result<()> {
+        let (grid, steering, directions) = (self.space.domain.grid, self.view(field, to), directions.write());
+        if !self.takes_slices(field.format) {
+            return device.launch(grid.vertices(), MendSteering { does_all: true, steering, directions });
         }
-        if does_all || domain.is_irregular() {
-            device.launch(directions.len(), MendSteering { does_all, steering, directions: directions.write() })?;
-        }
-        Ok(directions)
+        let mut steps = device.alloc(6)?;
+        device.launch(1, WeighAxes { space: self.space.view(), steps: steps.write() })?;
+        device.launch(
+            grid.batches(device) / grid.dims()[2] * slices.len().div_ceil(STEERED_SLICES as usize),
+            Steer { first_slice: slices.start as u32, steps: steps.read(), steering, directions },
+        )
+    }
+
+    /// Finds those that [`steer`](Self::steer) has left.
+    pub(super) fn mend(
+        &self,
+        device: &Device,
+        (field, to): (FieldView, Extremum),
+        directions: &mut Buffer<u8>,
+    ) -> Result<()> {
+        let is_needed = self.takes_slices(field.format) && self.space.domain.is_irregular();
+        let (count, steering) = (if is_needed { directions.len() } else { 0 }, self.view(field, to));
+        device.launch(count, MendSteering { does_all: false, steering, directions: directions.write() })
+    }
+
+    fn view<'s>(&'s self, field: FieldView<'s>, to: Extremum) -> SteeringView<'s> {
+        let sign = if to == Extremum::Minimum { 1.0 } else { -1.0 };
+        SteeringView { space: self.space.view(), field, centring: self.centring, sign }
     }
 }
