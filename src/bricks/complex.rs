@@ -68,16 +68,13 @@ impl Bricks {
         }
         drop(source);
         let flows = team.gather(message)?;
-        let nodes = match image.grid.dimension() {
-            3 => minor::survey(run, team, (&layout, &mut stored_gradients), &saddles)?,
-            _ => vec![Message::default(); team.count()],
+        let join = |token: &CancellationToken| {
+            let crossings = Crossings::new(&layout)?;
+            Joined::new(image, &layout, &crossings, flows, token).map(|joined| (crossings, joined))
         };
-
-        let (crossings, joined) = run.stage("join", 0.36, |run| {
-            run.on_host(0, |token| {
-                let crossings = Crossings::new(&layout)?;
-                Joined::new(image, &layout, &crossings, flows, token).map(|joined| (crossings, joined))
-            })
+        let (nodes, (crossings, joined)) = device.with_chore(join, || match image.grid.dimension() {
+            3 => minor::survey(run, team, (&layout, &mut stored_gradients), &saddles),
+            _ => Ok(vec![Message::default(); team.count()]),
         })?;
         let nodes = Nodes::read(&layout, &nodes);
         let count = joined.by_index(image).iter().map(|points| points.len()).sum::<usize>();

@@ -7,8 +7,9 @@ use super::drainage::Basins;
 use super::image::Image;
 use super::mosaic::{Canvas, Mosaic};
 use super::site::Source;
-use super::stored::Marks;
+use super::stored::{Marks, StoredGradient};
 use super::traced::Traced;
+use super::window::Window;
 use crate::Result;
 use crate::device::lists::*;
 use crate::device::{Buffer, Device, HostBytes};
@@ -65,12 +66,11 @@ impl Bricks {
                 (team.broadcast(message)?, Some(traced))
             }
         };
-        let [down, up] =
-            [0, 1].map(|kind| (wanted[kind] || wanted[2]).then(|| Canvas::new(team, layout, 4)).transpose());
+        let is_needed = [0, 1].map(|kind| wanted[kind] || wanted[2]);
+        let [down, up] = is_needed.map(|is_needed| is_needed.then(|| Canvas::new(team, layout, 4)).transpose());
         let (mut canvases, mut tables, mut pairs) = ([down?, up?], tables.reader(), Vec::new());
 
-        for (brick, stored) in layout.own().iter().zip(&mut self.stored_gradients) {
-            let window = &brick.window;
+        let mut label = |window: &Window, stored: &mut StoredGradient| {
             let [descending, ascending] = if let Some(traced) = &traced {
                 let mut tables = tables;
                 traced.each_ref().map(|labels| relabelled(device, labels.on(device, window)?, tables.take()))
@@ -81,10 +81,10 @@ impl Bricks {
                     let points = site.critical_points(device, gradient)?;
                     Ok(Extremum::BOTH.map(|kind| {
                         let (table, is_peak) = (tables.take(), kind == Extremum::Maximum && image.has_peaks());
-                        match canvases[kind as usize] {
-                            None => device.alloc(0),
-                            Some(_) if is_peak => relabelled(device, site.climb(run, steering.as_ref(), None)?, table),
-                            Some(_) => relabelled(device, site.flow(run, (gradient, &points), kind, None)?, table),
+                        match is_needed[kind as usize] {
+                            false => device.alloc(0),
+                            _ if is_peak => relabelled(device, site.climb(run, steering.as_ref(), None)?, table),
+                            _ => relabelled(device, site.flow(run, (gradient, &points), kind, None)?, table),
                         }
                     }))
                 })?
@@ -93,14 +93,24 @@ impl Bricks {
             if wanted[2] {
                 pairs.add_all(labels.distinct_pairs(device, window.grid, extrema)?.to_vec()?);
             }
-            for (canvas, labels) in canvases.iter_mut().zip([labels.descending, labels.ascending]) {
-                canvas
-                    .iter_mut()
-                    .zip([labels])
-                    .try_for_each(|(canvas, labels)| canvas.paint(device, window, labels))?;
-            }
             run.poll()?;
+            Ok([device.hand_over(labels.descending)?, device.hand_over(labels.ascending)?])
+        };
+        let mut paint = |unpainted: Option<(&Window, [HostBytes; 2])>| {
+            let Some((window, labels)) = unpainted else { return };
+            for (canvas, labels) in canvases.iter_mut().zip(labels) {
+                canvas.iter_mut().for_each(|canvas| canvas.paint_bytes(window, &labels));
+            }
+        };
+        let mut unpainted = None;
+        for (brick, stored) in layout.own().iter().zip(&mut self.stored_gradients) {
+            let paint_the_last = |_: &_| {
+                paint(unpainted);
+                Ok(())
+            };
+            unpainted = Some((&brick.window, device.with_chore(paint_the_last, || label(&brick.window, stored))?.0));
         }
+        device.on_host(|| paint(unpainted));
 
         let [down, up] = canvases.map(|canvas| canvas.map_or(Ok(Vec::new()), |canvas| canvas.finish(team)));
         let (down, up) = (down?, up?);

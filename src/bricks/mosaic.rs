@@ -93,9 +93,14 @@ impl<'a> Canvas<'a> {
     }
 
     pub fn paint<T: Pod>(&mut self, device: &Device, window: &Window, values: Buffer<T>) -> Result<()> {
-        let (bytes, frame) = (device.hand_over(values)?, window.frame_at(window.owned.low));
-        device.on_host(|| self.spread(window.owned, (&bytes, &frame)));
+        let bytes = device.hand_over(values)?;
+        device.on_host(|| self.paint_bytes(window, &bytes));
         Ok(())
+    }
+
+    /// The same for values that are on the host, from one of its threads.
+    pub fn paint_bytes(&mut self, window: &Window, bytes: &[u8]) {
+        self.spread(window.owned, (bytes, &window.frame_at(window.owned.low)));
     }
 
     /// Onto the pieces of all ranks.

@@ -1,12 +1,13 @@
-//! Many small tasks at once. One of them would leave most of a GPU, or most cores, idle.
+//! Several tasks at once, where one of them would leave most of a GPU, or most cores, idle.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use rayon::prelude::*;
 
 use super::lists::*;
+use super::watch::wait_after;
 use super::{Backend, CancellationToken, Device, cuda};
-use crate::{Result, catch_panic};
+use crate::{Error, Result, catch_panic};
 
 impl Device {
     /// The results of so many tasks, which neither depend on one another nor change any buffer that is there already.
@@ -21,22 +22,33 @@ impl Device {
         self.on_host_with(token, || self.share_out(count, token, &task))
     }
 
-    /// Runs `work` on this thread, and some such tasks too: on a GPU meanwhile, and on the CPU afterwards.
+    /// Runs `work` on this thread, and some such tasks as a [chore](Self::with_chore).
     pub(crate) fn with_tasks<W, T: Send>(
         &self,
         (count, task): (usize, impl Fn(usize) -> Result<T> + Sync),
         work: impl FnOnce() -> Result<W>,
     ) -> Result<(W, Vec<T>)> {
-        if count == 0 || !matches!(self.backend, Backend::Cuda(_)) || rayon::current_thread_index().is_some() {
-            return Ok((work()?, if count == 0 { Vec::new() } else { self.side_by_side(count, task)? }));
+        if count == 0 {
+            return Ok((work()?, Vec::new()));
         }
         self.synchronize()?;
-        let (token, mut results) = (&CancellationToken::default(), Ok(Vec::new()));
-        let outcome = rayon::in_place_scope(|scope| {
-            scope.spawn(|_| results = self.share_out(count, token, &task));
-            catch_panic(work).inspect_err(|_| token.cancel())
-        });
-        Ok((outcome?, results?))
+        self.with_chore(|token| self.share_out(count, token, &task), work)
+    }
+
+    /// Runs `work` on this thread, and a `chore` on the host's others: on a GPU meanwhile, and on the CPU beforehand.
+    pub(crate) fn with_chore<W, T: Send>(
+        &self,
+        chore: impl FnOnce(&CancellationToken) -> Result<T> + Send,
+        work: impl FnOnce() -> Result<W>,
+    ) -> Result<(W, T)> {
+        let (token, mut outcome) = (&CancellationToken::default(), Err(Error::Cancelled));
+        if !matches!(self.backend, Backend::Cuda(_)) || rayon::current_thread_index().is_some() {
+            let done = self.on_host_with(token, || chore(token))?;
+            return Ok((work()?, done));
+        }
+        let done =
+            wait_after(None, token, || chore(token), || outcome = catch_panic(work).inspect_err(|_| token.cancel()));
+        Ok((outcome?, done?))
     }
 
     fn share_out<T: Send>(

@@ -84,6 +84,16 @@ pub(super) fn wait_for<T: Send>(
     if pool.map_or(rayon::current_thread_index(), ThreadPool::current_thread_index).is_some() || !WATCHER.is_set() {
         return if let Some(pool) = pool { pool.install(work) } else { work() };
     }
+    wait_after(pool, token, work, || ())
+}
+
+/// The same on a thread that is in no pool, and has work of its own to do `first`.
+pub(super) fn wait_after<T: Send>(
+    pool: Option<&ThreadPool>,
+    token: &CancellationToken,
+    work: impl FnOnce() -> T + Send,
+    first: impl FnOnce(),
+) -> T {
     let (mut outcome, (finished, wait)) = (None, mpsc::channel::<()>());
     let task = |_: &_| {
         let _dropped_at_the_end = finished;
@@ -91,6 +101,7 @@ pub(super) fn wait_for<T: Send>(
     };
     let watch = || {
         let guard = CancelOnDrop(token);
+        first();
         while wait.recv_timeout(NAP) == Err(RecvTimeoutError::Timeout) {
             if look_up().is_err() {
                 return;
