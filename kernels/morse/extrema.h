@@ -4,6 +4,7 @@
 // one points at another cell's label.
 #pragma once
 
+#include "domain/block.h"
 #include "domain/placement.h"
 #include "morse/arrows.h"
 
@@ -32,7 +33,20 @@ THALWEG_FN i32 pointer_onward(const Cubical<false>& domain, const PointAlongGrad
   return pointer_to(next) | (i32(is_paired(byte) & (next < a.labels.len) & (next_byte != ABSENT)) - 1);
 }
 
+// Beyond the edge of a vertex there is always another, so a CPU can take a whole batch of them in its vectors.
+THALWEG_FN void point_vertices(const PointAlongGradient& a, u64 first) {
+  const u32 along_y = stride(a.domain.grid, 1), along_z = stride(a.domain.grid, 2);
+  u32 bytes[BATCH];
+  THALWEG_LANES(lane) bytes[lane] = u32(load_as<u64>(a.gradient[8 * (first + lane)])) & ARROW;
+  THALWEG_LANES(lane) {
+    const u32 arrow = bytes[lane] - 2, length = arrow < 2 ? 1 : arrow < 4 ? along_y : along_z;
+    a.labels[first + lane] = arrow < 6 ? pointer_to(u32(first) + lane + (arrow & 1 ? length : 0 - length)) : OUTSIDE;
+  }
+}
+
 THALWEG_FN void run(const PointAlongGradient& a, u64 batch) {
+  const bool is_plain = a.domain.mesh.dimension == 0 && !a.domain.grid.periodic;
+  if (is_plain && !a.top && (batch + 1) * BATCH <= a.labels.len) return point_vertices(a, batch * BATCH);
   with_domain(a.domain, [&](auto domain) {
     for (u64 rank = batch * BATCH; rank < lesser((batch + 1) * BATCH, a.labels.len); ++rank)
       a.labels[rank] = pointer_onward(domain, a, rank);
@@ -58,16 +72,39 @@ THALWEG_FN void jump(const JumpPointers& a, u64 own) {
     poke(a.labels[own], label);
   }
   // Where few threads run at once, the cells on the way have yet to start.
-  for (i32 on_the_way = first; a.compress && is_pointer(on_the_way);) {
+  for (i32 on_the_way = first; LOOKS_AHEAD && is_pointer(on_the_way);) {
     i32& visited = a.labels[target_of(on_the_way)];
     on_the_way = peek(visited);
     if (is_pointer(on_the_way)) poke(visited, label);
   }
 }
 
+// Most paths are done in a few hops. A CPU makes those for a whole run in step, with no branch to guess.
+THALWEG_FN void jump_in_step(const JumpPointers& a, u64 index) {
+  constexpr u32 HOPS_IN_STEP = 6, IN_A_LINE = 16;
+  const u64 in_slice = a.labels.len / a.slices, start = index / a.slices * JUMPED_AT_ONCE;
+  const u64 first = index % a.slices * in_slice + start, end = first + lesser<u64>(JUMPED_AT_ONCE, in_slice - start);
+  const auto place = [&](u64 n) { return a.backwards ? a.labels.len - 1 - n : n; };
+  u32 left[JUMPED_AT_ONCE], count = 0;
+  const auto hop = [&](u64 own) {
+    const i32 label = peek(a.labels[own]), onward = peek(a.labels[either(is_pointer(label), target_of(label), own)]);
+    poke(a.labels[own], onward);
+    left[count] = u32(own), count += is_pointer(onward);
+  };
+  for (u64 n = first; n < end; ++n) {
+    if (n % IN_A_LINE == 0) prefetch(a.labels.data + place(lesser(n + 2 * in_slice, a.labels.len - 1)));
+    hop(place(n));
+  }
+  for (u32 hops = 1; hops < HOPS_IN_STEP; ++hops) {
+    const u32 before = count;
+    count = 0;
+    for (u32 n = 0; n < before; ++n) hop(left[n]);
+  }
+  for (u32 n = 0; n < count; ++n) jump(a, left[n]);
+}
+
 THALWEG_FN void run(const JumpPointers& a, u64 index) {
-  const u64 first = (a.slices == 1 ? index : index % a.slices * a.runs_in_slice + index / a.slices) * a.run_length;
-  for (u64 n = first; n < first + a.run_length; ++n) jump(a, a.backwards ? a.labels.len - 1 - n : n);
+  LOOKS_AHEAD ? jump_in_step(a, index) : jump(a, a.backwards ? a.labels.len - 1 - index : index);
 }
 
 THALWEG_FN void run(const FindExtremaOfSaddles& a, u64 index) {

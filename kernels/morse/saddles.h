@@ -1,4 +1,4 @@
-// The paths between saddles: reachability (Algorithm 1 of the gMSC supplement) and the junction minor (Algorithm 2).
+// The paths between saddles: which edges lie on one (Algorithm 1 of the gMSC supplement), and how to follow them.
 //
 // A path runs down from a 2-saddle to one of its edges, on to that edge's partner face, to another of its edges, and
 // so on to a 1-saddle. A paired edge is REACHED if a path leads through it from a 2-saddle, and LIVE if one also goes
@@ -144,19 +144,6 @@ THALWEG_FN u32 ways_on(const Domain& domain, const In<u8>& gradient, Cell face, 
 
 THALWEG_FN bool is_several(u32 ways) { return ways & (ways - 1); }
 
-THALWEG_FN void run(const MarkJunctions& a, u64 word) {
-  u64 junctions = 0;
-  with_domain(a.domain, [&](auto domain) {
-    for (u64 live = slots_marked(a.bytes, word, LIVE); live; live &= live - 1) {
-      const Cell edge = word * 64 + lowest_bit(live);
-      if (!(a.bytes[edge] & FOREIGN) &&
-          is_several(ways_on(domain, a.gradient, partner_of(domain, a.gradient, edge), edge)))
-        junctions |= live & -live;
-    }
-  });
-  a.words[word] = junctions;
-}
-
 // Follows way `n` from a face as far as the next junction or 1-saddle, and returns that edge. `visit` sees every cell
 // after `face`, up to that edge, and may end the walk early by returning false.
 template <class Domain, class Visit>
@@ -170,40 +157,6 @@ THALWEG_FN Cell follow(const Domain& domain, const In<u8>& gradient, Cell face, 
     visit(face);
     n = lowest_bit(ways);
   }
-}
-
-template <class Domain>
-THALWEG_FN void link_node(const Domain& domain, const LinkMinor& a, u64 node) {
-  const u32 first_junction = u32(a.saddles.len), first_sink = u32(a.saddles.len + a.junctions.len);
-  if (const u64 later = node + 2; LOOKS_AHEAD && later < first_sink) {
-    prefetch_around(domain, a.gradient, later < first_junction ? a.saddles[later] : a.junctions[later - first_junction],
-                    true);
-  }
-  const Cell entry = node < first_junction ? NO_CELL : a.junctions[node - first_junction];
-  const Cell face = node < first_junction ? a.saddles[node] : partner_of(domain, a.gradient, entry);
-  const u32 ways = ways_on(domain, a.gradient, face, entry);
-  for (u32 n = 0; n < 4; ++n) a.children[4 * node + n] = NO_NODE;
-  for (u32 left = ways; left; left &= left - 1) {
-    const Cell edge = follow(domain, a.gradient, face, lowest_bit(left), [](Cell) { return true; });
-    a.children[4 * node + lowest_bit(left)] = is_critical(a.gradient[edge])
-                                                  ? first_sink + a.point_of[rank_in(a.critical_set, edge)] - a.minima
-                                                  : first_junction + u32(rank_in(a.junction_set, edge));
-  }
-}
-
-THALWEG_FN void run(const LinkMinor& a, u64 node) {
-  with_domain(a.domain, [&](auto domain) { link_node(domain, a, node); });
-}
-
-// Apart from the walk, where a CPU would have to finish every pending read before each atomic.
-THALWEG_FN void run(const ListParents& a, u64 node) {
-  u32 waiting = 0;
-  for (u64 link = 4 * node; link < 4 * node + 4; ++link) {
-    const u32 child = a.children[link];
-    a.next_link[link] = child < a.first_link.len ? atomic_swap(a.first_link[child], u32(link)) : NO_NODE;
-    waiting += child < a.waiting.len;
-  }
-  a.waiting[node] = waiting;
 }
 
 }  // namespace thalweg

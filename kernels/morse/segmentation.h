@@ -8,17 +8,25 @@ namespace thalweg {
 
 // Neighbours mostly share a few labels, so each is counted here for as long as it keeps its slot.
 THALWEG_FN void count_alone(const CountLabels& a, u64 chunk) {
-  constexpr u32 SLOTS = BATCH * BATCH;
+  constexpr u32 SLOTS = 8 * BATCH * BATCH;
   i32 labels[SLOTS] = {}, counts[SLOTS] = {};
   const auto flush = [&](u32 slot) {
-    if (labels[slot] >= 0 && counts[slot] > 0) atomic_add(a.sizes[a.first + labels[slot]], counts[slot]);
+    if (counts[slot] > 0 && labels[slot] >= 0) atomic_add(a.sizes[a.first + labels[slot]], counts[slot]);
   };
-  for (u64 vertex = chunk * a.chunk; vertex < lesser((chunk + 1) * a.chunk, a.labels.len); ++vertex) {
-    const i32 label = a.labels[vertex];
+  const auto note = [&](i32 label, i32 count) {
     const u32 slot = u32(label) % SLOTS;
     if (labels[slot] != label) flush(slot), labels[slot] = label, counts[slot] = 0;
-    counts[slot] += 1;
+    counts[slot] += count;
+  };
+  u64 vertex = chunk * a.chunk;
+  const u64 end = lesser(vertex + a.chunk, a.labels.len);
+  for (; vertex + BATCH <= end; vertex += BATCH) {
+    i32 differences = 0;
+    THALWEG_ROLLED for (u32 n = 0; n < BATCH; ++n) differences |= a.labels[vertex + n] ^ a.labels[vertex];
+    if (!differences) note(a.labels[vertex], BATCH);
+    for (u32 n = 0; differences && n < BATCH; ++n) note(a.labels[vertex + n], 1);
   }
+  for (; vertex < end; ++vertex) note(a.labels[vertex], 1);
   for (u32 slot = 0; slot < SLOTS; ++slot) flush(slot);
 }
 

@@ -6,16 +6,20 @@
 
 namespace thalweg {
 
-// The positions that the highest top cell covers. Each turn finds the highest neighbour that only some of the remaining
-// cells have, and keeps those cells.
-template <class Key>
-THALWEG_FN u32 narrow_top_cells(const Block<Key>& block, u32 remaining, u32 lane) {
+// The positions that only some of the `remaining` top cells cover.
+THALWEG_FN u32 deciding_among(u32 remaining) {
   u32 deciding = 0;
   THALWEG_UNROLL
   for (u32 axis = 0; axis < 3; ++axis) {
     const u32 is_open = u32((remaining & plane(axis, -1)) != 0) & u32((remaining & plane(axis, 1)) != 0);
     deciding |= remaining & ~plane(axis, 0) & (0 - is_open);
   }
+  return deciding;
+}
+
+// Keeps the cells that have the highest of those. Three turns leave the positions that the highest top cell covers.
+template <class Key>
+THALWEG_FN u32 narrow_top_cells(const Block<Key>& block, u32 remaining, u32 deciding, u32 lane) {
   Key highest = Key(u64(1) << (8 * sizeof(Key) - 1));
   u32 kept = ~0u;
   THALWEG_UNROLL
@@ -47,10 +51,12 @@ THALWEG_FN void run(const LabelByHighestTopCell& a, u64 index) {
                    [&](u64 anchor) { return a.top_labels[anchor]; });
   }
   // Inside a manifold they all agree, and values need no look.
-  i32 differences = 0;
+  i32 differs[BATCH], differences = 0;
   THALWEG_LANES(lane) {
+    i32 own = 0;
     THALWEG_UNROLL
-    for (u32 corner = 1; corner < 8; ++corner) differences |= labels[corner / 2][lane + corner % 2] ^ labels[0][lane];
+    for (u32 corner = 1; corner < 8; ++corner) own |= labels[corner / 2][lane + corner % 2] ^ labels[0][lane];
+    differences |= differs[lane] = -i32(own != 0);
   }
   u32 covered[BATCH];
   THALWEG_LANES(lane) covered[lane] = batch.present(a.grid, lane);
@@ -61,8 +67,12 @@ THALWEG_FN void run(const LabelByHighestTopCell& a, u64 index) {
         return;
       }
       THALWEG_ROLLED
-      for (u32 turn = 0; turn < 3; ++turn)
-        THALWEG_LANES(lane) covered[lane] = narrow_top_cells(block, covered[lane], lane);
+      for (u32 turn = 0; turn < 3; ++turn) {
+        u32 deciding[BATCH], any = 0;
+        THALWEG_LANES(lane) any |= deciding[lane] = deciding_among(covered[lane]) & differs[lane];
+        if (!any) return;
+        THALWEG_LANES(lane) covered[lane] = narrow_top_cells(block, covered[lane], deciding[lane], lane);
+      }
     });
   }
   i32 chosen[BATCH];

@@ -123,7 +123,7 @@ impl<'a> Nodes<'a> {
         if is_broken.get(0)? != 0 {
             return Err(Error::Internal("a path between saddles ends at the face of a brick".into()));
         }
-        jump_in_columns(run, &mut onward, [1, relays, 1], false)?;
+        jump_in_columns(run, &mut onward, 1, false)?;
         device.launch(links, PassRelays { onward: onward.read(), children: children.write() })?;
         Ok(Minor { junctions, sinks: sinks.len(), children: children.retyped() })
     }

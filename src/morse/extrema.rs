@@ -2,7 +2,7 @@
 
 use super::critical::CriticalPoints;
 use super::kernels::{
-    FindExtremaOfSaddles, JumpPointers, LabelByHighestSimplex, LabelByHighestTopCell, MendTopLabels,
+    FindExtremaOfSaddles, JUMPED_AT_ONCE, JumpPointers, LabelByHighestSimplex, LabelByHighestTopCell, MendTopLabels,
     PointAlongGradient, SeedExits, SeedExtrema,
 };
 use crate::Result;
@@ -96,33 +96,24 @@ impl Flow {
 pub(crate) fn jump_pointers(run: &mut Run, domain: &Domain, labels: &mut Buffer<i32>, to: Extremum) -> Result<()> {
     // Across a plateau, paths climb towards higher indices. Starting at their ends makes each one a single hop. Those
     // paths run along z first, so a CPU thread that takes whole columns of rows need not wait for another.
-    let columns = if domain.mesh.is_some() { [1, labels.len(), 1] } else { domain.grid.dims() };
-    jump_in_columns(run, labels, columns, to == Extremum::Maximum)
+    let slices = if domain.mesh.is_some() { 1 } else { domain.grid.dims()[2] };
+    jump_in_columns(run, labels, slices, to == Extremum::Maximum)
 }
 
-/// The same for labels that lie in a box of this size.
+/// The same for labels that lie in so many slices.
 pub(crate) fn jump_in_columns(
     run: &mut Run,
     labels: &mut Buffer<i32>,
-    columns: [usize; 3],
+    slices: usize,
     mut backwards: bool,
 ) -> Result<()> {
     let (device, count) = (run.device, labels.len());
     // On a GPU, a path is soon done if it leads to threads that have run. So it makes few hops, and sweeps both ways in turn.
-    let (compress, most_hops, runs) = device.tuned((false, 8, [1, count, 1]), (true, 256, columns));
-    let [run_length, runs_in_slice, slices] = runs.map(|size| size as u32);
+    let (most_hops, threads) =
+        device.tuned((8, count), (256, (count / slices).div_ceil(JUMPED_AT_ONCE as usize) * slices));
     run.until_finished(|unfinished| {
-        let jump = JumpPointers {
-            labels: labels.write(),
-            run_length,
-            runs_in_slice,
-            slices,
-            backwards,
-            compress,
-            most_hops,
-            unfinished,
-        };
+        let jump = JumpPointers { labels: labels.write(), slices: slices as u32, backwards, most_hops, unfinished };
         backwards ^= device.tuned(true, false);
-        device.launch(count / runs[0], jump)
+        device.launch(threads, jump)
     })
 }

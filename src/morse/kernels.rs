@@ -226,15 +226,15 @@ pub struct SeedExits<'a> {
     pub labels: Out<'a, i32>,
 }
 
-/// For each run of labels, which are taken across the slices first.
+/// How many labels a CPU thread takes together: a page of them.
+pub const JUMPED_AT_ONCE: u32 = 1024;
+
+/// For each label; on the CPU, for each run of so many in a slice, which are taken across the slices first.
 #[repr(C)]
 pub struct JumpPointers<'a> {
     pub labels: Out<'a, i32>,
-    pub run_length: u32,
-    pub runs_in_slice: u32,
     pub slices: u32,
     pub backwards: bool,
-    pub compress: bool,
     pub most_hops: u32,
     pub unfinished: Out<'a, u32>,
 }
@@ -338,7 +338,10 @@ pub struct MarkJunctions<'a> {
     pub words: Out<'a, u64>,
 }
 
-/// For each 2-saddle and junction.
+/// How many nodes a CPU thread links together.
+pub const LINKED_AT_ONCE: u32 = 32;
+
+/// For each 2-saddle and junction; on the CPU, for so many of them.
 #[repr(C)]
 pub struct LinkMinor<'a> {
     pub domain: DomainView<'a>,

@@ -5,8 +5,8 @@
 
 use super::critical::{CriticalPoints, PointFinder};
 use super::kernels::{
-    FLOOD_ROOM, FLOOD_SHARE, FLOOD_WIDTH, Flood, LIVE, LinkMinor, ListParents, MarkFirstWave, MarkJunctions,
-    ParentsView, REACHED,
+    FLOOD_ROOM, FLOOD_SHARE, FLOOD_WIDTH, Flood, LINKED_AT_ONCE, LIVE, LinkMinor, ListParents, MarkFirstWave,
+    MarkJunctions, ParentsView, REACHED,
 };
 use crate::Result;
 use crate::device::kernels::{GROUPS_AT_ONCE, LARGE_GROUP, RoundView};
@@ -103,7 +103,7 @@ impl Minor {
             minima: points.starts[1],
             children: children.write(),
         };
-        device.launch(nodes, link)?;
+        device.launch(nodes.div_ceil(device.tuned(1, LINKED_AT_ONCE as usize)), link)?;
         Ok(Self { junctions: junctions.len(), sinks: sinks.len(), children })
     }
 
