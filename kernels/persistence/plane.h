@@ -42,42 +42,57 @@ THALWEG_FN u64 vertices_where(const Bytes& lower, u64 first, u64 count, Test pas
   }
 }
 
+THALWEG_FN void start_trees(const CompareInPlane& a, u64 first, u64 end) {
+  const auto is_extremum = [](u8 lower) { return !(lower & ALONG_EDGES) | (lower == ALL_ROUND); };
+  for (; first < end; first += 64) {
+    u64 extrema = vertices_where(a.lower, first, lesser<u64>(64, end - first), is_extremum);
+    for (; extrema; extrema &= extrema - 1) a.tree[first + lowest_bit(extrema)] = NO_LINK;
+  }
+}
+
+// Some rows of a stretch. Each vertex is compared with the four neighbours after it, which tells those of the rest too.
 template <class Key>
 THALWEG_FN void compare_in_plane(const CompareInPlane& a, u32 index) {
   // A CPU compares only signed numbers in its vectors.
   using Signed = std::make_signed_t<Key>;
   const auto key = [&](u64 vertex) { return Signed(turn_of<Key>(a.batch, vertex) ^ Key(1) << (8 * sizeof(Key) - 1)); };
-  const u32 width = a.size[0], in_row = (width + STRETCH - 1) / STRETCH, row = index / in_row, y = row % a.size[1];
+  const u32 width = a.size[0], in_row = (width + STRETCH - 1) / STRETCH;
+  const u32 top = index / in_row * BATCH, last_row = u32(a.lower.len) / width - 1;
   const u64 start = index % in_row * STRETCH, count = STRETCH == 1 ? 1 : lesser<u64>(STRETCH, width - start);
-  const bool has_left = start > 0, has_right = start + count < width, has_above = y > 0, has_below = y + 1 < a.size[1];
-  const u32 rows[3] = {row - has_above, row, row + has_below};
-  Signed keys[3][STRETCH + 2];
-  THALWEG_UNROLL
-  for (u32 r = 0; r < 3; ++r) {
-    const u64 first = u64(rows[r]) * width + start;
-    keys[r][0] = key(first - has_left), keys[r][count + 1] = key(first + count - 1 + has_right);
-    for (u64 n = 0; n < count; ++n) keys[r][n + 1] = key(first + n);
-  }
-  Signed bits[STRETCH];
-  for (u64 n = 0; n < count; ++n) {
-    Signed differing = 0;
-    THALWEG_UNROLL
-    for (u32 k = 0; k < 8; ++k) {
-      const Signed own = keys[1][n + 1], other = keys[1 + step_in_y(k)][n + 1 + step_in_x(k)];
-      differing |= -Signed(k < 4 ? other < own : own < other) & Signed(1 << k);
+  const bool has_left = start > 0, has_right = start + count < width;
+  const auto read = [&](u32 row, Signed(&keys)[STRETCH + 4]) {
+    const u64 first = u64(row) * width + start;
+    keys[0] = keys[1] = key(first - has_left), keys[count + 2] = keys[count + 3] = key(first + count - 1 + has_right);
+    for (u64 n = 0; n < count; ++n) keys[n + 2] = key(first + n);
+  };
+  // For two rows in turn, with a margin.
+  Signed keys[2][STRETCH + 4], bits[STRETCH + 2];
+  u8 after[2][STRETCH + 2];
+  read(top - (top > 0), keys[0]);
+  THALWEG_VECTORISED
+  for (u32 turn = 0; turn <= BATCH; ++turn) {
+    const auto &own = keys[turn % 2], &below = keys[~turn % 2];
+    const auto &here = after[turn % 2], &above = after[~turn % 2];
+    read(lesser(top + turn, last_row), keys[~turn % 2]);
+    for (u64 n = 0; n < count + 2; ++n) {
+      const auto bit = [&](Signed other, u32 k) { return -Signed(other < own[n + 1]) & Signed(1 << k); };
+      bits[n] = bit(own[n + 2], 0) | bit(below[n + 2], 1) | bit(below[n + 1], 2) | bit(below[n], 3);
     }
+    // In one loop, the compiler would narrow each bit by itself.
+    for (u64 n = 0; n < count + 2; ++n) after[turn % 2][n] = u8(bits[n]);
+    if (turn == 0) continue;
+    const u32 row = top + turn - 1, y = row % a.size[1];
+    const u8 inside = u8((y > 0 ? ALL_ROUND : ~0xE0) & (y + 1 < a.size[1] ? ALL_ROUND : ~0x0E));
+    const u64 first = u64(row) * width + start;
     // Of two equal values, that with the lower index comes first.
-    bits[n] = differing ^ Signed(0xF0);
-  }
-  if (!has_left) bits[0] &= Signed(~0x38);
-  if (!has_right) bits[count - 1] &= Signed(~0x83);
-  const u8 inside = u8((has_above ? ALL_ROUND : ~0xE0) & (has_below ? ALL_ROUND : ~0x0E));
-  for (u64 n = 0; n < count; ++n) a.lower[u64(row) * width + start + n] = u8(bits[n]) & inside;
-
-  const auto is_extremum = [](u8 lower) { return !(lower & ALONG_EDGES) | (lower == ALL_ROUND); };
-  for (u64 first = u64(row) * width + start, end = first + count; first < end; first += 64) {
-    u64 extrema = vertices_where(a.lower, first, lesser<u64>(64, end - first), is_extremum);
-    for (; extrema; extrema &= extrema - 1) a.tree[first + lowest_bit(extrema)] = NO_LINK;
+    for (u64 n = 0; n < count; ++n) {
+      const u8 higher = (here[n] & 1) | (above[n] & 2) | (above[n + 1] & 4) | (above[n + 2] & 8);
+      a.lower[first + n] = u8(here[n + 1] | ~higher << 4) & inside;
+    }
+    if (!has_left) a.lower[first] &= u8(~0x38);
+    if (!has_right) a.lower[first + count - 1] &= u8(~0x83);
+    start_trees(a, first, first + count);
+    if (row == last_row) break;
   }
   if (index == 0) a.tree[a.lower.len] = NO_LINK;
 }
@@ -119,6 +134,11 @@ THALWEG_FN void run(const PointInPlane& a, u64 vertex) {
 
 // The label at the end of a path. The vertices on the way get it too.
 THALWEG_FN i32 label_at_end(const Out<i32>& labels, Walker start, bool is_up) {
+  // Labels pay only on long paths, since a CPU must fetch them. A GPU has them all.
+  constexpr u32 STEPS_WITHOUT_LABELS = LOOKS_AHEAD ? 64 : 0;
+  for (u32 left = STEPS_WITHOUT_LABELS; left > 0 && !start.is_outside(); --left) {
+    if (!start.step(is_up)) return i32(start.vertex);
+  }
   Walker end = start;
   i32 label;
   u32 steps = 0;

@@ -19,13 +19,15 @@ fn sorted(mut rows: Vec<[i64; 6]>) -> Vec<[i64; 6]> {
     rows
 }
 
-/// Superlevel sets are the sublevel sets of the negated field.
-fn compare(session: &mut Session, dims: [usize; 3], items: usize, seed: u64) {
+/// Superlevel sets are the sublevel sets of the negated field. The noise lies on wide waves of this `height`.
+fn compare(session: &mut Session, dims: [usize; 3], items: usize, seed: u64, height: f64) {
     println!("seed {seed}, {items} of {dims:?}");
     let (mut rng, size) = (Rng::with_seed(seed), dims.iter().product::<usize>());
     let (sign, levels) = (if rng.bool() { 1 } else { -1 }, [2, 5, 1 << 20][rng.usize(..3)]);
     let periodic = if rng.u8(..4) == 0 { [(); 3].map(|()| rng.bool()) } else { [false; 3] };
-    let (values, has_holes) = (Vec::from_iter((0..size * items).map(|_| rng.i32(-levels..levels))), rng.u8(..4) == 0);
+    let wave = |n: usize| (height * ((n % dims[0]) as f64 / 45.0).sin() * ((n / dims[0]) as f64 / 37.0).cos()) as i32;
+    let values = Vec::from_iter((0..size * items).map(|n| wave(n) + rng.i32(-levels..levels)));
+    let has_holes = rng.u8(..4) == 0;
     let hidden = Vec::from_iter((0..size * items).map(|n| u8::from(has_holes && n % size > 0 && rng.u8(..8) == 0)));
     fn shaped<'a>(field: Field<'a>, hidden: &'a [u8], periodic: [bool; 3]) -> Field<'a> {
         if hidden.contains(&1) { field.masked(hidden).unwrap() } else { field }.periodic(periodic).unwrap()
@@ -52,7 +54,7 @@ fn compare_random(seeds: u64, longest: usize) {
         let flat = [0, 1, 2, 4, 4, 4, 3, 5, 6, 7][seed as usize % 10];
         let dims = [0, 1, 2]
             .map(|axis| if flat >> axis & 1 == 1 { 1 } else { rng.usize(2..if flat == 0 { 9 } else { longest }) });
-        compare(session, dims, rng.usize(1..5), seed);
+        compare(session, dims, rng.usize(1..5), seed, 0.0);
     }
 }
 
@@ -64,5 +66,10 @@ fn small_cases_equal_the_diagram_of_the_complex() {
 #[test]
 fn every_item_has_the_diagram_of_its_complex() {
     compare_random(300, 60);
-    (0..4).for_each(|seed| compare(&mut Session::default(), [300, 200, 1], 2, seed));
+    (0..4).for_each(|seed| compare(&mut Session::default(), [300, 200, 1], 2, seed, 0.0));
+}
+
+#[test]
+fn so_have_items_with_long_paths() {
+    (0..6).for_each(|seed| compare(&mut Session::default(), [420, 330, 1], 2, seed, 1e9));
 }

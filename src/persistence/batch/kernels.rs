@@ -96,7 +96,7 @@ pub struct BatchArrays<'a> {
     pub items: Out<'a, i64>,
 }
 
-/// For each stretch of a row.
+/// For each stretch of a batch of rows.
 #[repr(C)]
 pub struct CompareInPlane<'a> {
     pub batch: BatchView<'a>,

@@ -16,7 +16,7 @@ pub(super) fn pairs(run: &mut Run, batch: BatchView, (grid, items): (Grid, usize
     let size = [width, grid.vertices() / width].map(|size| size as u32);
     let (mut lower, mut tree, stretch) = (device.alloc(count)?, device.alloc(count + 1)?, device.batch().pow(2));
     device.launch(
-        count / width * width.div_ceil(stretch),
+        (count / width).div_ceil(device.batch()) * width.div_ceil(stretch),
         CompareInPlane { batch, size, lower: lower.write(), tree: tree.write() },
     )?;
 
