@@ -104,6 +104,11 @@ THALWEG_FN void run(const AllowForSwaps& a, u64 index) {
   winner.confidence = odds_against < FAR ? 1 / (1 + odds_against) : 0;
 }
 
+THALWEG_FN void run(const ClearLinks& a, u64 index) {
+  if (index < a.is_settled.len) a.is_settled[index] = 0;
+  if (index < a.sources.len) a.sources[index] = NOBODY, a.confidences[index] = 0;
+}
+
 THALWEG_FN void run(const RecordLinks& a, u64 index) {
   const Winner winner = a.winners[index];
   const u32 source = a.source_ids[index];

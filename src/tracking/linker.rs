@@ -111,7 +111,7 @@ impl<'a> Linker<'a> {
                 (ahead.min(pairs - now), unread.split_off(..at_once.min(unread.len())).unwrap_or_default());
             let look_ahead = |n: usize| match n.checked_sub(coming) {
                 None => Run::aside(device, |run| helper.prepare(run, &window[now + n..][..2], seeks_flow)).map(Left),
-                Some(n) => helper.read_small(device, &later[n]).map(Right),
+                Some(n) => helper.read_aside(device, &later[n]).map(Right),
             };
             let link = || {
                 known.into_iter().take(now).enumerate().try_for_each(|(n, known)| {
@@ -143,14 +143,16 @@ impl<'a> Linker<'a> {
 
     fn read(&self, run: &mut Run, frames: &'a [Frame], are_small: bool) -> Result<Vec<FrameRows<'a>>> {
         let (device, recording) = (run.device, &self.recording);
-        run.stage("trees", 0.0, |_| match are_small {
-            true => device.side_by_side(frames.len(), |n| self.read_small(device, &frames[n])),
+        // A GPU builds the tree of one large frame while the host places the particles of another.
+        let take_turns = device.tuned(frames.len() > 1, false) && frames[0].span.len() > SMALL_FRAMES.0;
+        run.stage("trees", 0.0, |_| match are_small || take_turns {
+            true => device.side_by_side(frames.len(), |n| self.read_aside(device, &frames[n])),
             false => frames.iter().map(|frame| recording.rows_of(device, frame)).try_listed(),
         })
     }
 
     /// Tasks side by side will share it, so it goes to the device at once.
-    fn read_small(&self, device: &Device, frame: &'a Frame) -> Result<FrameRows<'a>> {
+    fn read_aside(&self, device: &Device, frame: &'a Frame) -> Result<FrameRows<'a>> {
         let rows = self.recording.rows_of(device, frame)?;
         (!rows.rows.is_empty()).then(|| self.recording.on_device(device, &rows)).transpose()?;
         Ok(rows)
@@ -214,7 +216,7 @@ impl<'a> Linker<'a> {
         }
 
         let made = run.stage("links", 0.0, |run| {
-            run.device.on_host_for(to.rows.len(), || self.recording.record(from, to, &links, longest))
+            Ok(run.device.on_host_for(to.rows.len(), || self.recording.record(from, to, &links, longest)))
         })?;
         self.recording.link_copies(from, to);
         self.warnings.add_pair(&self.recording, [from, to], made, iterations);

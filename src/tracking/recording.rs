@@ -97,23 +97,28 @@ impl<'a> Recording<'a> {
     }
 
     /// Keeps the `links` that are no longer than `longest`, in the user's lengths, and counts them.
-    pub fn record(&mut self, from: &FrameRows, to: &FrameRows, links: &Links, longest: f64) -> Result<usize> {
+    pub fn record(&mut self, from: &FrameRows, to: &FrameRows, links: &Links, longest: f64) -> usize {
         let (targets, interval) = (&*to.rows, to.frame.time - from.frame.time);
-        let new = Pooled::from_fn(targets.len(), |target| {
+        let positions = self.positions;
+        let arrival = |target: usize| {
             // The kernels have kept to the limit already, but only within a plane, and as floats.
-            let is_short = |&row: &u32| longest.is_infinite() || self.distance(row, targets[target]) <= longest;
+            let is_short = |&row: &u32| longest.is_infinite() || distance(positions, row, targets[target]) <= longest;
             let source = from.rows.get(links.sources[target] as usize).copied().filter(is_short);
             Arrival { from: source.unwrap_or(NOBODY), confidence: links.confidences[target], interval }
-        })?;
+        };
         // A frame's rows ascend, so each thread can have a stretch of them.
         let rows = targets[0] as usize..=targets[targets.len() - 1] as usize;
-        self.arrivals[rows].par_chunks_mut(GRAIN).enumerate().for_each(|(n, stretch)| {
-            let start = targets[0] as usize + n * GRAIN;
+        let in_stretch = |(n, stretch): (usize, &mut [Arrival])| {
+            let (start, mut count) = (targets[0] as usize + n * GRAIN, 0);
             let [first, end] =
                 [start, start + GRAIN].map(|bound| targets.partition_point(|&row| (row as usize) < bound));
-            (first..end).for_each(|target| stretch[targets[target] as usize - start] = new[target]);
-        });
-        Ok(new.par_iter().with_min_len(GRAIN).filter(|arrival| arrival.from != NOBODY).count())
+            for (&row, new) in targets[first..end].iter().zip((first..end).map(arrival)) {
+                stretch[row as usize - start] = new;
+                count += usize::from(new.from != NOBODY);
+            }
+            count
+        };
+        self.arrivals[rows].par_chunks_mut(GRAIN).enumerate().map(in_stretch).sum()
     }
 
     /// Links the copies of two rows in order, where the rows themselves are linked.
@@ -165,8 +170,12 @@ impl<'a> Recording<'a> {
 
     /// The distance between two rows, in the user's lengths.
     pub fn distance(&self, a: u32, b: u32) -> f64 {
-        length(minus(self.positions[a as usize], self.positions[b as usize]))
+        distance(self.positions, a, b)
     }
+}
+
+fn distance(positions: &[[f64; 3]], a: u32, b: u32) -> f64 {
+    length(minus(positions[a as usize], positions[b as usize]))
 }
 
 /// The fewest rows that are worth a thread.

@@ -57,6 +57,8 @@ pub(super) enum Phase {
     Growing,
     Finishing,
 }
+/// So many tallies are cleared at once. With small frames, the calls of the driver take longer than the kernels.
+const TALLIES: usize = 16;
 
 /// The links of one coherent motion.
 pub(in crate::tracking) struct Flow {
@@ -76,6 +78,9 @@ pub(super) struct Growth<'a> {
     /// Its share of partners is that among the locked particles that stay in view.
     errors: Errors,
     tally: Tally,
+    /// Room for the next ones, and how many there have been.
+    tallies: Buffer<Tally>,
+    tallied: usize,
     /// As the tally had it before islands were last dropped.
     frontier: u64,
     passes: usize,
@@ -95,6 +100,8 @@ impl<'a> Growth<'a> {
             is_stale: device.all_ones(count)?,
             errors: Errors { partner_share: FIRST_SHARE, ..Errors::USUAL },
             tally: Tally::default(),
+            tallies: device.alloc(0)?,
+            tallied: 0,
             frontier: 0,
             passes: 0,
         })
@@ -268,17 +275,20 @@ impl<'a> Growth<'a> {
     }
 
     fn count(&mut self, device: &Device) -> Result<()> {
-        let mut tally = device.zeros(1)?;
+        let place = self.tallied % TALLIES;
+        if place == 0 {
+            self.tallies = device.zeros(TALLIES)?;
+        }
         let count = TallyLinks {
             states: self.states.read(),
             links: self.map.links.read(),
             winners: self.association.winners.read(),
             evidence: self.evidence.read(),
             spacings: self.map.cloud.spacings.read(),
-            tally: tally.write(),
+            tally: self.tallies.write().slice(place..place + 1),
         };
         device.launch_groups(self.states.len().div_ceil(LARGE_GROUP as usize), LARGE_GROUP, count)?;
-        self.tally = tally.get(0)?;
+        (self.tally, self.tallied) = (self.tallies.get(place)?, self.tallied + 1);
         let Tally { trusted, residual, partners, in_view, .. } = self.tally;
         if trusted > FEWEST_MEASURED {
             self.map.noise = (from_fixed(residual) / trusted as f64) as f32;

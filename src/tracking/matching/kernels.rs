@@ -11,6 +11,7 @@ kernels![
     PickWinners,
     ClaimTargets,
     AllowForSwaps,
+    ClearLinks,
     RecordLinks,
     PredictOwnSteps,
     SampleMisses,
@@ -152,6 +153,14 @@ pub struct AllowForSwaps<'a> {
     pub candidates: In<'a, Candidate>,
     pub owners: In<'a, u64>,
     pub winners: Out<'a, Winner>,
+}
+
+/// For each source, and for each target. With small frames, one launch takes less time than three fills.
+#[repr(C)]
+pub struct ClearLinks<'a> {
+    pub is_settled: Out<'a, u32>,
+    pub sources: Out<'a, u32>,
+    pub confidences: Out<'a, f32>,
 }
 
 /// For each source.

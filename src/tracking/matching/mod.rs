@@ -17,7 +17,7 @@ pub(super) use appearance::{AppearanceModel, Appearances};
 pub(super) use association::{Association, FINAL_SWEEPS};
 pub(super) use errors::{Errors, MissSample};
 pub(super) use inertia::{Context, Inertia, InertialShares};
-use kernels::{ClaimTargets, RecordLinks, Winner};
+use kernels::{ClaimTargets, ClearLinks, RecordLinks, Winner};
 pub(super) use partners::PartnerShare;
 
 /// No particle.
@@ -46,11 +46,14 @@ pub(super) struct LinkTable {
 
 impl LinkTable {
     pub fn new(device: &Device, sources: usize, targets: usize) -> Result<Self> {
-        Ok(Self {
-            is_settled: device.zeros(sources)?,
-            sources: device.all_ones(targets)?,
-            confidences: device.zeros(targets)?,
-        })
+        let (is_settled, confidences) = (device.alloc(sources)?, device.alloc(targets)?);
+        let mut table = Self { is_settled, sources: device.alloc(targets)?, confidences };
+        let clear = ClearLinks {
+            is_settled: table.is_settled.write(),
+            sources: table.sources.write(),
+            confidences: table.confidences.write(),
+        };
+        device.launch(sources.max(targets), clear).map(|()| table)
     }
 
     /// Adds the likely winners, where both ends are free.

@@ -30,11 +30,11 @@ impl Tree {
         let choose = |count, words: crate::device::Out<u64>| {
             device.launch(count, ChooseFree { marks: marks.read(), free, words })
         };
-        let ids = IndexSet::select(device, marks.len(), choose)?.short_members(device)?;
-        if ids.is_empty() {
+        let ids = IndexSet::select(device, marks.len(), choose)?;
+        if ids.len() == 0 {
             return Ok(None);
         }
-        Self::over(device, places, ids, places.len() / marks.len()).map(Some)
+        Self::over(device, places, ids.short_members(device)?, places.len() / marks.len()).map(Some)
     }
 
     fn over(device: &Device, source: &Buffer<f64>, mut ids: Buffer<u32>, dimension: usize) -> Result<Self> {
