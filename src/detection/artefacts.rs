@@ -98,7 +98,7 @@ impl Troughs {
             strips[1][y].add(depth_of(trough));
         }
         Ok(Self {
-            depths: Ranked::new(troughs.iter().map(depth_of)),
+            depths: Ranked::on(extrema.raster.device, troughs.iter().map(depth_of))?,
             widespread: quantile(&mut deepest, TILE_SHARE),
             strips,
         })

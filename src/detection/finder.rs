@@ -118,7 +118,7 @@ impl<'a> Finder<'a> {
                 break;
             }
         }
-        let mut misfits = prune(run, model, pruning)?;
+        let mut misfits = prune(run, model, pruning)?.misfits()?;
         if pruning == Pruning::Unsupported {
             misfits += prune_on_slopes(model)?;
         }

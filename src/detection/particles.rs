@@ -36,11 +36,12 @@ impl Particles {
     pub(super) fn of(picture: &Picture, spots: &Spots, unit: f64, shade: Shade) -> Result<Self> {
         let (device, dims) = (spots.raster.device, spots.raster.grid.dims());
         let is_inside = |place: [f64; 3]| (0..3).all(|axis| (-0.5..=dims[axis] as f64 - 0.5).contains(&place[axis]));
-        let spots = spots.sorted(SpotOrder::Pixel)?.filtered(|_, spot| is_inside(spot.place()))?.fetch()?;
-        Self::new(&spots, &device.tabulate(spots.len(), |n| Outline::of(&spots[n], picture)), unit, shade)
+        let sorted = device.fetch(spots.sorted(SpotOrder::Pixel)?.list)?;
+        let spots = sorted.iter().filter(|spot| is_inside(spot.place())).listed();
+        Self::new(&spots, &device.tabulate(spots.len(), |n| Outline::of(spots[n], picture)), unit, shade)
     }
 
-    fn new(spots: &[Spot], outlines: &[Outline], unit: f64, shade: Shade) -> Result<Self> {
+    fn new(spots: &[&Spot], outlines: &[Outline], unit: f64, shade: Shade) -> Result<Self> {
         let of_spots = |name, value: fn(&Spot) -> f32| {
             Array::of(name, &spots.iter().map(|spot| f64::from(value(spot)) * unit).listed())
         };

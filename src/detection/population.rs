@@ -4,6 +4,7 @@ use super::kernels::{ShapePrior, Spot};
 use super::raster::{Raster, Widths, scaled};
 use super::shape::NARROWEST;
 use super::statistics::quantile;
+use crate::device::lists::*;
 
 /// How many times narrower or wider than usual a spot may be.
 pub(super) const WIDTH_RANGE: f32 = 3.0;
@@ -47,16 +48,17 @@ impl Population {
     /// From the medians of `spots`, of which there are some.
     pub fn measured(spots: &[Spot], raster: Raster) -> Self {
         let dimension = raster.dimension();
-        let at = |share, value: &(dyn Fn(&Spot) -> f32 + Sync)| {
-            quantile(&mut raster.device.tabulate(spots.len(), |n| value(&spots[n])), share)
-        };
-        let widths_at = |share| [0, 1, 2].map(|axis| at(share, &|spot| spot.widths()[axis]));
-        let widths = widths_at(0.5);
-        let passes = |share, (stretch, length)| {
-            at(share, &|spot| spot.ellipsoid(widths, dimension).stretch()) > stretch
-                && at(share, &|spot| spot.ellipsoid([1.0; 3], dimension).longest.sqrt() as f32) > length
-        };
-        let misfit = at(0.5, &|spot| (spot.misfit.powi(2) - spot.noise.powi(2)).max(0.0).sqrt() / spot.height);
+        let at = |share, value: &dyn Fn(usize) -> f32| quantile(&mut (0..spots.len()).map(value).listed(), share);
+        let misfit_of = |spot: &Spot| (spot.misfit.powi(2) - spot.noise.powi(2)).max(0.0).sqrt() / spot.height;
+        let sizes = raster.device.tabulate(spots.len(), |n| (spots[n].widths(), misfit_of(&spots[n])));
+        let widths_at = |share| [0, 1, 2].map(|axis| at(share, &|n| sizes[n].0[axis]));
+        let (widths, misfit) = (widths_at(0.5), at(0.5, &|n| sizes[n].1));
+        let shapes = raster.device.tabulate(spots.len(), |n| {
+            let length = spots[n].ellipsoid([1.0; 3], dimension).longest.sqrt() as f32;
+            (spots[n].ellipsoid(widths, dimension).stretch(), length)
+        });
+        let passes =
+            |share, (stretch, length)| at(share, &|n| shapes[n].0) > stretch && at(share, &|n| shapes[n].1) > length;
         match passes(0.25, ALL_STREAKS) || passes(0.75, SOME_STREAKS) {
             true => Self { widths: widths_at(STREAK_QUANTILE), form: Form::Streaks, misfit },
             false => Self { widths, form: Form::Alike, misfit },

@@ -1,10 +1,13 @@
 //! Dropping the spots that are no particles. `kernels/detection/prune.h` judges each.
 
+use super::kernels::{GreySample, Spot};
 use super::model::Model;
 use super::neighbours::CellList;
 use super::population::{Form, WIDTH_RANGE};
+use super::spots::Spots;
 use super::spots::kernels::{JudgeSpots, PruningLimits, SPOT_MISFITS, SPOT_STAYS, SPOT_WAITS, SpotOrder};
 use crate::Result;
+use crate::device::Buffer;
 use crate::device::lists::*;
 use crate::progress::Run;
 
@@ -31,8 +34,17 @@ pub(super) enum Pruning {
     Unsupported,
 }
 
-/// Returns how many went because their pixels are no spot's.
-pub(super) fn prune(run: &mut Run, model: &mut Model, pruning: Pruning) -> Result<usize> {
+/// The spots as they were, and what has become of each.
+pub(super) struct Pruned<'a>(Spots<'a>, Buffer<u8>);
+
+impl Pruned<'_> {
+    /// How many went because their pixels are no spot's.
+    pub fn misfits(&self) -> Result<usize> {
+        Ok(self.0.with_verdict(&self.1, SPOT_MISFITS)?.len())
+    }
+}
+
+pub(super) fn prune<'a>(run: &mut Run, model: &mut Model<'a>, pruning: Pruning) -> Result<Pruned<'a>> {
     let (device, population) = (run.device, model.population);
     let limits = PruningLimits {
         closest: CLOSEST.0.max(CLOSEST.1 / population.widest(model.raster.dimension())),
@@ -53,15 +65,17 @@ pub(super) fn prune(run: &mut Run, model: &mut Model, pruning: Pruning) -> Resul
         })
     })?;
     model.spots = spots.kept(&verdicts, SPOT_STAYS)?;
-    Ok(spots.with_verdict(&verdicts, SPOT_MISFITS)?.len())
+    Ok(Pruned(spots, verdicts))
 }
 
 /// Drops the spots that are faint beside the slope of their background, and returns how many.
 pub(super) fn prune_on_slopes(model: &mut Model) -> Result<usize> {
     let (raster, before) = (model.raster, model.spots.len());
     let widest = model.population.widest(raster.dimension());
-    let pixels = raster.device.upload(&model.spots.fetch()?.iter().map(|spot| raster.pixel_at(spot.seed)).listed())?;
+    let spots = model.spots.fetch()?;
+    let pixels = raster.device.upload(&spots.iter().map(|spot| raster.pixel_at(spot.seed)).listed())?;
     let sides = raster.greys_at(&pixels, &model.background()?, (STEEPEST.1 * widest).ceil() as i32)?;
-    model.spots = model.spots.filtered(|n, spot| sides[n].highest - sides[n].lowest <= STEEPEST.0 * spot.height)?;
+    let stays = |(spot, sides): (&Spot, GreySample)| u8::from(sides.highest - sides.lowest <= STEEPEST.0 * spot.height);
+    model.spots = model.spots.kept(&raster.device.upload(&spots.iter().zip(sides).map(stays).listed())?, SPOT_STAYS)?;
     Ok(before - model.spots.len())
 }
