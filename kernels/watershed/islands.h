@@ -1,23 +1,14 @@
 // The parts of regions that tracing has cut off, by union-find on the runs of one label along x.
 #pragma once
 
+#include "device/disjoint_sets.h"
 #include "device/index_set.h"
 #include "watershed/relief.h"
 
 namespace thalweg {
 
-THALWEG_FN i32 run_of(const SetView& starts, u64 vertex) {
-  return i32(rank_in(starts, vertex) + contains(starts, vertex)) - 1;
-}
-
-// A parent always comes before its child, so whatever a thread reads leads to the same root.
-THALWEG_FN i32 root_of(const Out<i32>& parents, i32 run) {
-  for (i32 parent; (parent = peek(parents[run])) != run;) {
-    const i32 above = peek(parents[parent]);
-    if (above != parent) poke(parents[run], above);
-    run = above;
-  }
-  return run;
+THALWEG_FN u32 run_of(const SetView& starts, u64 vertex) {
+  return u32(rank_in(starts, vertex) + contains(starts, vertex)) - 1;
 }
 
 THALWEG_FN void run(const MarkRuns& a, u64 word) {
@@ -31,11 +22,7 @@ THALWEG_FN void run(const JoinRuns& a, u64 run) {
   const DomainView& domain = a.relief.space.domain;
   const u64 vertex = a.firsts[run];
   for_edges(domain, vertex, coordinates_of(domain.grid, vertex), [&](u64 other, u32) {
-    if (a.labels[other] != a.labels[vertex]) return;
-    for (i32 first = i32(run), second = run_of(a.starts, other); first != second;) {
-      first = root_of(a.parents, first), second = root_of(a.parents, second);
-      if (replace_if(a.parents[greater(first, second)], greater(first, second), lesser(first, second))) return;
-    }
+    if (a.labels[other] == a.labels[vertex]) join_sets(a.parents, u32(run), run_of(a.starts, other));
   });
 }
 
@@ -44,16 +31,16 @@ THALWEG_FN void run(const AnchorRuns& a, u64 run) {
   bool is_anchored = a.bottoms[a.labels[first]] - first < end - first;
   for (u64 vertex = first; a.relief.markers.bytes.len > 0 && vertex < end && a.labels[vertex] != OUTSIDE; ++vertex)
     is_anchored |= is_marked(a.relief, vertex);
-  if (is_anchored) poke(a.is_anchored[root_of(a.parents, i32(run))], u8(1));
+  if (is_anchored) poke(a.is_anchored[first_in_set(a.parents, u32(run))], u8(1));
 }
 
 THALWEG_FN void run(const MarkIslands& a, u64 word) {
   a.words[word] =
-      word_where(word, a.parents.len, [&](u64 run) { return a.parents[run] == i32(run) && !a.is_anchored[run]; });
+      word_where(word, a.parents.len, [&](u64 run) { return a.parents[run] == run && !a.is_anchored[run]; });
 }
 
 THALWEG_FN void run(const LabelIslands& a, u64 run) {
-  const i32 root = root_of(a.parents, i32(run));
+  const u32 root = first_in_set(a.parents, u32(run));
   if (!contains(a.islands, root)) return;
   const u64 end = run + 1 < a.firsts.len ? a.firsts[run + 1] : a.labels.len;
   for (u64 vertex = a.firsts[run]; vertex < end && a.labels[vertex] != OUTSIDE; ++vertex)

@@ -28,7 +28,7 @@ impl Relief<'_> {
         })?;
         let runs = fits_index(starts.len() as u64, "runs of one label along x")?;
         let (firsts, mut parents, mut is_anchored) =
-            (starts.members(device)?, device.iota(runs, 1)?, device.zeros(runs)?);
+            (starts.members(device)?, device.iota(runs, 1)?.retyped(), device.zeros(runs)?);
         let (starts, firsts) = (starts.view(), firsts.read());
         device.launch(runs, JoinRuns { relief, labels: labels.read(), starts, firsts, parents: parents.write() })?;
         let anchor = AnchorRuns {

@@ -314,7 +314,7 @@ pub struct JoinRuns<'a> {
     pub labels: In<'a, i32>,
     pub starts: SetView<'a>,
     pub firsts: In<'a, u64>,
-    pub parents: Out<'a, i32>,
+    pub parents: Out<'a, u32>,
 }
 
 #[repr(C)]
@@ -323,14 +323,14 @@ pub struct AnchorRuns<'a> {
     pub labels: In<'a, i32>,
     pub bottoms: In<'a, u64>,
     pub firsts: In<'a, u64>,
-    pub parents: Out<'a, i32>,
+    pub parents: Out<'a, u32>,
     pub is_anchored: Out<'a, u8>,
 }
 
 /// For each word of the set of runs that are the roots of islands.
 #[repr(C)]
 pub struct MarkIslands<'a> {
-    pub parents: In<'a, i32>,
+    pub parents: In<'a, u32>,
     pub is_anchored: In<'a, u8>,
     pub words: Out<'a, u64>,
 }
@@ -341,7 +341,7 @@ pub struct LabelIslands<'a> {
     pub islands: SetView<'a>,
     pub first: u64,
     pub firsts: In<'a, u64>,
-    pub parents: Out<'a, i32>,
+    pub parents: Out<'a, u32>,
     pub labels: Out<'a, i32>,
 }
 
