@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 pub(crate) use crate::device::CancellationToken;
-use crate::device::{Device, Moment, Out, check_headroom, watched};
+use crate::device::{Device, Moment, Out, check_headroom, system, watched};
 use crate::{Error, Result};
 
 /// While a job runs, its monitor is not left without a word for much longer than this.
@@ -97,13 +97,23 @@ pub struct Run<'a> {
     /// The stages that are not in `seconds` yet, each with its start and its end.
     untimed: Vec<(&'static str, [Moment; 2])>,
     is_timed: bool,
+    /// Asking the system at every stage would be a good part of a small job.
+    has_address_limit: bool,
 }
 
 impl<'a> Run<'a> {
     /// Starts a run, with nothing done.
     pub fn new(device: &'a Device, monitor: &'a mut dyn Monitor) -> Self {
         let (watch, seconds, untimed) = (Rc::new(Watch::new(monitor, "start")), Vec::new(), Vec::new());
-        Self { device, watch, goal: 0.0, seconds, untimed, is_timed: true }
+        Self {
+            device,
+            watch,
+            goal: 0.0,
+            seconds,
+            untimed,
+            is_timed: true,
+            has_address_limit: system::address_space() < usize::MAX,
+        }
     }
 
     /// Runs one of the tasks of [`Device::side_by_side`], whose stages are neither watched nor timed.
@@ -113,7 +123,9 @@ impl<'a> Run<'a> {
 
     /// Runs work in which devices poll the monitor by themselves.
     pub(crate) fn watching<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        check_headroom(0)?;
+        if self.has_address_limit {
+            check_headroom(0)?;
+        }
         let watch = self.watch.clone();
         let result = watched(&|| watch.poll_if_due(), || work(self))?;
         watch.check().map(|()| result)
