@@ -17,7 +17,7 @@ impl CpuBuild {
         let mut plain = cc::Build::new();
         plain.cpp(true).std("c++17").include("kernels");
         // No fused multiply-add on either device, so that both round alike.
-        plain.opt_level(3).flags(["-ffp-contract=off", "-fno-exceptions", "-fno-math-errno", "-fno-trapping-math"]);
+        plain.flags(["-ffp-contract=off", "-fno-exceptions", "-fno-math-errno", "-fno-trapping-math"]);
         plain.warnings_into_errors(variable("THALWEG_WERROR").is_some());
         let mut wide = plain.clone();
         wide.define("thalweg", "thalweg_avx2").flags(["-mavx2", "-mbmi", "-mbmi2", "-mpopcnt"]);
@@ -38,6 +38,8 @@ impl CpuBuild {
         for unit in sources.units(&out.join("cpu"), |header| header) {
             for (object, compiler) in &compilers {
                 let mut command = compiler.to_command();
+                // It comes after `CXXFLAGS`, in which conda and Debian ask for less. The last one counts.
+                command.arg("-O3");
                 command.arg("-I").arg(&unit.folder).arg("-c").arg(unit.folder.join("entries.cpp"));
                 steps.push(Step::new(command, &unit.input, unit.folder.join(object)));
             }
